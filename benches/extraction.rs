@@ -1,0 +1,3 @@
+//! Benchmarks of extraction.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks of gallery.
+
+fn main() {}

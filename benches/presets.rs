@@ -1,0 +1,3 @@
+//! Benchmarks of presets.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks of refining.
+
+fn main() {}

@@ -1,0 +1,15 @@
+//! Turns on the tests whose data or server is available. Without it they show as ignored.
+
+fn main() {
+    for (variable, flag) in [
+        ("REID_DATA", "real_data"),
+        ("REID_POSTGRES_URL", "postgres_server"),
+        ("REID_CHROMIUM", "chromium"),
+    ] {
+        println!("cargo::rustc-check-cfg=cfg({flag})");
+        println!("cargo::rerun-if-env-changed={variable}");
+        if std::env::var_os(variable).is_some_and(|value| !value.is_empty()) {
+            println!("cargo::rustc-cfg={flag}");
+        }
+    }
+}

@@ -1,0 +1,2 @@
+//! The reid command: train, evaluate, index and search.
+fn main() {}

@@ -1,0 +1,1 @@
+//! Image files, benchmarks, manifests and generated people for re-identification.

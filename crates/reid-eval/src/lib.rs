@@ -1,0 +1,1 @@
+//! Splits, protocols, CMC and mAP for person re-identification.

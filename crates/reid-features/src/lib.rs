@@ -1,0 +1,17 @@
+//! Appearance descriptors for person re-identification.
+
+mod covariance;
+mod histograms;
+mod pixels;
+mod pools;
+
+pub use covariance::*;
+pub use histograms::*;
+pub use pools::*;
+
+/// Adds this crate's descriptors and their loaders to `registry`.
+pub fn register(registry: &mut reid_core::Registry) {
+    covariance::register(registry);
+    histograms::register(registry);
+    pools::register(registry);
+}

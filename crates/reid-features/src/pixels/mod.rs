@@ -1,0 +1,1 @@
+//! The pixel work that descriptors share.

@@ -1,0 +1,1 @@
+//! Storage and exact top-k search for re-identification codes.

@@ -1,0 +1,1 @@
+//! Small symmetric matrices, one to each vector lane.

@@ -1,0 +1,47 @@
+//! The algorithm crates meet only through the traits of `reid-core`.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+const INDEPENDENT: [&str; 7] = [
+    "reid-boost",
+    "reid-data",
+    "reid-descriptive",
+    "reid-eval",
+    "reid-features",
+    "reid-gallery",
+    "reid-metric",
+];
+
+/// Each workspace package with the names of its dependencies, of every kind.
+fn packages() -> Vec<(String, Vec<String>)> {
+    let arguments = ["metadata", "--no-deps", "--format-version=1", "--offline"];
+    let output = Command::new(env!("CARGO")).args(arguments).output().unwrap();
+    let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let name = |item: &Value| item["name"].as_str().unwrap().to_owned();
+    let packages = metadata["packages"].as_array().unwrap().iter();
+    packages
+        .map(|package| {
+            (name(package), package["dependencies"].as_array().unwrap().iter().map(name).collect())
+        })
+        .collect()
+}
+
+#[test]
+fn algorithm_crates_depend_only_on_core_and_linalg() {
+    let packages = packages();
+    for independent in INDEPENDENT {
+        let (_, dependencies) = packages.iter().find(|(name, _)| name == independent).unwrap();
+        for dependency in dependencies.iter().filter(|name| name.starts_with("reid")) {
+            let shared = ["reid-core", "reid-linalg"].contains(&dependency.as_str());
+            assert!(shared, "{independent} depends on {dependency}");
+        }
+    }
+}
+
+#[test]
+fn only_linalg_calls_faer() {
+    let users = packages().into_iter().filter(|(_, needs)| needs.iter().any(|name| name == "faer"));
+    assert_eq!(users.map(|(name, _)| name).collect::<Vec<_>>(), ["reid-linalg"]);
+}
