@@ -18,6 +18,7 @@ mod matrix;
 mod options;
 mod registry;
 mod samples;
+mod shared;
 mod state;
 mod traits;
 

@@ -1,0 +1,38 @@
+//! A boxed or shared component is a component too, so one chosen by name fits wherever a concrete
+//! one does.
+
+use std::sync::Arc;
+
+use crate::{
+    Component, Context, Extractor, ImageView, Layout, Matrix, Metric, MetricLearner, Result, State,
+    TrainingSet,
+};
+
+macro_rules! forward {
+    ($pointer:ident) => {
+        impl<T: Component + ?Sized> Component for $pointer<T> {
+            fn to_state(&self) -> Result<State> {
+                (**self).to_state()
+            }
+        }
+
+        impl Extractor for $pointer<dyn Extractor> {
+            fn layout(&self) -> &Layout {
+                (**self).layout()
+            }
+
+            fn extract(&self, images: &[ImageView<'_>], cx: &Context) -> Result<Matrix> {
+                (**self).extract(images, cx)
+            }
+        }
+
+        impl MetricLearner for $pointer<dyn MetricLearner> {
+            fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
+                (**self).fit(data, cx)
+            }
+        }
+    };
+}
+
+forward!(Box);
+forward!(Arc);
