@@ -1,0 +1,147 @@
+//! The fitted normalization of GOG (Matsukawa et al. 2016), for any descriptor that asks for it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rayon::prelude::*;
+use reid_core::{
+    Component, Context, Error, Geometry, Layout, Matrix, Metric, MetricLearner, Registry, Result,
+    Rows, Sample, Samples, Side, State, TrainingSet,
+};
+use reid_linalg::squared_distances;
+
+pub(super) const KIND: &str = "group-centering";
+
+/// Takes the training mean from each group of blocks, and scales the group to unit length:
+/// `(x - mean) / |x - mean|`.
+///
+/// Only blocks that [ask for it](reid_core::Block::needs_centering) change. Log-Euclidean
+/// descriptors such as GOG (Matsukawa et al., CVPR 2016) share a large offset, which would
+/// otherwise decide their length. Labels are not used.
+///
+/// ```
+/// use reid_core::{Block, Context, Layout, Rows, Samples, Side, TrainingSet};
+/// use reid_metric::{GroupCentering, MetricLearner};
+///
+/// let layout = Layout::new([Block::vector(2).with_centering(true), Block::vector(1)]);
+/// let rows = Rows::new(&[13.0, 14.0, 1.0, 7.0, 6.0, 2.0], 3)?;
+/// let samples = Samples::new(rows).with_layout(&layout)?;
+/// let cx = Context::new();
+/// let step = GroupCentering::new().fit(&TrainingSet::unlabeled(samples.clone())?, &cx)?;
+/// assert_eq!(step.encode(&samples, Side::Gallery, &cx)?.row(0), [0.6, 0.8, 1.0]);
+/// # Ok::<(), reid_core::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct GroupCentering;
+
+impl GroupCentering {
+    /// The step, which has no parameters.
+    pub fn new() -> Self {
+        Self
+    }
+}
+
+impl Component for GroupCentering {}
+
+impl MetricLearner for GroupCentering {
+    fn fit(&self, data: &TrainingSet<'_>, _cx: &Context) -> Result<Box<dyn Metric>> {
+        let samples = data.samples();
+        if samples.is_empty() {
+            return Err(Error::input("centering needs at least one training row"));
+        }
+        Ok(Box::new(CenteredGroups::new(samples.layout().clone(), mean_row(samples.rows()))))
+    }
+}
+
+pub(crate) fn mean_row(rows: Rows<'_>) -> Matrix {
+    let mut sums = vec![0.0; rows.ncols()];
+    for row in rows.iter() {
+        sums.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
+    }
+    Matrix::from_fn(1, sums.len(), |_, column| (sums[column] / rows.nrows() as f64) as f32)
+}
+
+#[derive(Debug)]
+struct CenteredGroups {
+    input_layout: Layout,
+    code_layout: Layout,
+    mean: Matrix,
+    groups: Vec<Vec<Range<usize>>>,
+}
+
+impl CenteredGroups {
+    fn new(input_layout: Layout, mean: Matrix) -> Self {
+        let mut groups: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+        for (block, columns) in input_layout.iter().filter(|(block, _)| block.needs_centering()) {
+            groups.entry(block.group()).or_default().push(columns);
+        }
+        let groups = groups.into_values().collect();
+        let centered =
+            input_layout.blocks().iter().map(|block| block.clone().with_centering(false));
+        Self { code_layout: Layout::new(centered), input_layout, mean, groups }
+    }
+
+    fn normalize(&self, row: &mut [f32]) {
+        let mean = self.mean.row(0);
+        for group in &self.groups {
+            let mut squares = 0.0;
+            for columns in group {
+                for (value, mean) in row[columns.clone()].iter_mut().zip(&mean[columns.clone()]) {
+                    *value -= mean;
+                    squares += f64::from(*value).powi(2);
+                }
+            }
+            let scale = if squares > 0.0 { squares.sqrt().recip() } else { 0.0 };
+            for columns in group {
+                for value in &mut row[columns.clone()] {
+                    *value = (f64::from(*value) * scale) as f32;
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn load(state: &State, _: &Registry) -> Result<Box<dyn Metric>> {
+    let (layout, mean): (Layout, _) = (state.parameter("layout")?, state.tensor("mean")?);
+    if layout.dim() == 0 || (mean.nrows(), mean.ncols()) != (1, layout.dim()) {
+        return Err(state.damaged("the mean does not fit the layout"));
+    }
+    mean.view().check_finite().map_err(|error| state.damaged(error))?;
+    Ok(Box::new(CenteredGroups::new(layout, mean.clone())))
+}
+
+impl Component for CenteredGroups {
+    fn to_state(&self) -> Result<State> {
+        let state = State::new(KIND, 1).with_parameter("layout", self.input_layout.clone());
+        Ok(state.with_tensor("mean", self.mean.clone()))
+    }
+}
+
+impl Metric for CenteredGroups {
+    fn input_dim(&self) -> usize {
+        self.input_layout.dim()
+    }
+
+    fn code_layout(&self) -> &Layout {
+        &self.code_layout
+    }
+
+    fn encode(&self, descriptors: &Samples<'_>, _side: Side, _cx: &Context) -> Result<Matrix> {
+        descriptors.check_dim(self.input_dim())?;
+        descriptors.rows().check_finite()?;
+        let mut codes = descriptors.rows().to_matrix();
+        codes.as_mut_slice().par_chunks_mut(self.input_dim()).for_each(|row| self.normalize(row));
+        Ok(codes)
+    }
+
+    fn distances(&self, query: Sample<'_>, gallery: &Samples<'_>, out: &mut [f32]) -> Result<()> {
+        gallery.check_comparable(query, self.input_dim(), out)?;
+        squared_distances(query.values(), gallery.rows(), out);
+        Ok(())
+    }
+
+    fn geometry(&self) -> Geometry {
+        Geometry::SquaredEuclidean
+    }
+}
