@@ -2,6 +2,7 @@
 
 mod covariance;
 mod histograms;
+#[allow(dead_code, unused_imports)]
 mod pixels;
 mod pools;
 

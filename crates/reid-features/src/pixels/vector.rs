@@ -1,0 +1,56 @@
+//! Plain loops, compiled for the widest vector instructions that the processor has.
+//!
+//! The compiler neither reorders nor fuses floating-point operations, so such a loop gives the same
+//! bits on every processor. The helpers here stand in for operations that would keep it scalar.
+
+use pulp::Arch;
+
+/// Adding this leaves a small number's nearest integer in the low bits of the sum.
+const ROUNDER: f32 = 12_582_912.0;
+
+/// Runs `work` with vector instructions enabled. Only inlined code gets them, so mark the closure
+/// and what it calls `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    Arch::new().dispatch(work)
+}
+
+/// The nearest integer, with ties to even, for a magnitude under 2²². A saturating `as` cast does
+/// not vectorise.
+#[inline(always)]
+pub(crate) fn nearest(value: f32) -> i32 {
+    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i32
+}
+
+/// Which of `bins` equal parts of 0 to 1 holds `value`. The end bins take what lies outside.
+#[inline(always)]
+pub(crate) fn bin(value: f32, bins: usize) -> u8 {
+    nearest((value * bins as f32).floor()).max(0).min(bins as i32 - 1) as u8
+}
+
+/// The cube root of a positive number, by Newton's method on its reciprocal, which needs no
+/// division.
+#[inline(always)]
+pub(crate) fn cube_root(value: f32) -> f32 {
+    // Dividing the exponent by -3 gives a first guess within 4%.
+    let mut inverse = f32::from_bits(0x54a2_1d2a - value.to_bits() / 3);
+    let third = value * (1.0 / 3.0);
+    for _ in 0..3 {
+        inverse *= 4.0 / 3.0 - (third * inverse) * (inverse * inverse);
+    }
+    value * inverse * inverse
+}
+
+/// `buffer` with `len` items, whose values are left over from its last use.
+#[inline(always)]
+pub(crate) fn sized<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
+    buffer.resize(len, T::default());
+    &mut buffer[..len]
+}
+
+/// `buffer` with `len` zeros.
+#[inline(always)]
+pub(crate) fn zeroed<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
+    buffer.clear();
+    sized(buffer, len)
+}
