@@ -1,1 +1,47 @@
 //! Image files, benchmarks, manifests and generated people for re-identification.
+//!
+//! A [`Dataset`] is a list of labelled crops whose pixels are read, or drawn, on demand. It comes
+//! from a [`Benchmark`]'s folder, a tree of folders, a CSV manifest, images in memory or a
+//! [`Scene`].
+//!
+//! ```
+//! use reid_core::Context;
+//! use reid_data::Scene;
+//!
+//! let dataset = Scene::new().with_people(10).with_cameras(2).dataset()?;
+//! assert_eq!((dataset.len(), dataset.labels().person_count()), (20, 10));
+//! let crops = dataset.load(&[0, 1], &Context::new())?;
+//! assert_eq!((crops[0].width(), crops[0].height()), (48, 128));
+//! # Ok::<(), reid_core::Error>(())
+//! ```
+//!
+//! Decoding and encoding need the `images` feature, which is on by default. Labels, `.npy` files
+//! and scenes work without it.
+
+mod audit;
+#[cfg(feature = "images")]
+mod codec;
+mod dataset;
+mod files;
+mod folder;
+mod image_file;
+mod layouts;
+pub mod limits;
+mod manifest;
+mod npy;
+mod scene;
+mod splits;
+mod table;
+
+pub use audit::Audit;
+#[cfg(feature = "images")]
+pub use codec::{decode_image, encode_png, read_image, write_png};
+pub use dataset::Dataset;
+#[doc(hidden)]
+pub use files::write_atomically;
+pub use image_file::{ImageFile, list_images};
+pub use layouts::Benchmark;
+pub use manifest::read_labels;
+pub use npy::{read_npy, write_npy};
+pub use scene::Scene;
+pub use splits::read_splits;

@@ -1,0 +1,144 @@
+//! Image files to pixels, and back.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::codecs::png::PngEncoder;
+use image::{
+    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageFormat,
+    ImageReader, Limits, metadata::Orientation,
+};
+use reid_core::{Error, ErrorKind, Image, ImageView, Result};
+
+use crate::files::{read_limited, write_atomically};
+use crate::limits;
+
+/// The most that a decoder may allocate: the largest image, in 16-bit RGBA.
+const DECODED_BYTES: u64 = 8 * limits::IMAGE_PIXELS;
+
+/// Reads a JPEG, PNG, BMP, WebP, TIFF or PNM file as a viewer shows it.
+///
+/// The format is recognised by content, whatever the file is called. Grey, palette and 16-bit
+/// files become 8-bit RGB, an EXIF rotation is applied, and transparent parts show white.
+pub fn read_image(path: impl AsRef<Path>) -> Result<Image> {
+    let path = path.as_ref();
+    decode_image(&read_limited(path, limits::IMAGE_FILE_BYTES)?).map_err(|e| e.at(path.display()))
+}
+
+/// Decodes the bytes of an image file, like [`read_image`].
+pub fn decode_image(bytes: &[u8]) -> Result<Image> {
+    let decoded = decode(bytes)?;
+    let (width, height) = (decoded.width() as usize, decoded.height() as usize);
+    let rgb = if decoded.color().has_alpha() {
+        let over_white = |level: u8, alpha: u8| {
+            255 - ((u32::from(255 - level) * u32::from(alpha) + 127) / 255) as u8
+        };
+        let rgba = decoded.into_rgba8();
+        rgba.pixels().flat_map(|p| [0, 1, 2].map(|channel| over_white(p[channel], p[3]))).collect()
+    } else {
+        decoded.into_rgb8().into_raw()
+    };
+    Image::new(rgb, width, height)
+}
+
+/// Encodes the pixels, without the mask, as a PNG file.
+pub fn encode_png<'a>(image: impl Into<ImageView<'a>>) -> Result<Vec<u8>> {
+    let image = image.into().to_image();
+    let (width, height) = (image.width() as u64, image.height() as u64);
+    check_size(width, height)?;
+    let mut bytes = Vec::new();
+    PngEncoder::new(&mut bytes)
+        .write_image(image.rgb(), width as u32, height as u32, ExtendedColorType::Rgb8)
+        .map_err(|cause| Error::input(format!("cannot encode the image: {cause}")))?;
+    Ok(bytes)
+}
+
+/// Writes the pixels, without the mask, as a PNG file. A failure leaves an older file as it was.
+pub fn write_png<'a>(path: impl AsRef<Path>, image: impl Into<ImageView<'a>>) -> Result<()> {
+    let bytes = encode_png(image)?;
+    write_atomically(path.as_ref(), |file| file.write_all(&bytes))
+}
+
+/// Reads the mask of `image`: black or transparent is background, and all else is the person.
+pub(crate) fn read_mask(path: &Path, image: &Image) -> Result<Vec<u8>> {
+    let bytes = read_limited(path, limits::IMAGE_FILE_BYTES)?;
+    let mask = decode(&bytes).map_err(|e| e.at(path.display()))?;
+    let (width, height) = (mask.width() as usize, mask.height() as usize);
+    if (width, height) != (image.width(), image.height()) {
+        return Err(Error::input(format!(
+            "{}: the mask is {width} × {height} pixels, and its image is {} × {}",
+            path.display(),
+            image.width(),
+            image.height()
+        )));
+    }
+    // JPEG leaves faint ripples in the black around a shape; other formats may mark it with a 1.
+    let lossy = image::guess_format(&bytes).is_ok_and(|format| format == ImageFormat::Jpeg);
+    let black = if lossy { u16::MAX / 8 } else { 0 };
+    let is_person =
+        |[red, green, blue, alpha]: [u16; 4]| alpha > 0 && red.max(green).max(blue) > black;
+    Ok(mask.into_rgba16().pixels().map(|pixel| 255 * u8::from(is_person(pixel.0))).collect())
+}
+
+/// Whether the file starts with the header of an image that can be decoded.
+pub(crate) fn has_image_header(path: &Path) -> bool {
+    let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
+    reader.is_ok_and(|reader| reader.into_dimensions().is_ok())
+}
+
+fn decode(bytes: &[u8]) -> Result<DynamicImage> {
+    if bytes.is_empty() {
+        return Err(Error::new(ErrorKind::Damaged, "the file is empty"));
+    }
+    let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
+    let format = format.ok_or_else(|| {
+        Error::new(ErrorKind::Damaged, "this is not a JPEG, PNG, BMP, WebP, TIFF or PNM image")
+    })?;
+    let mut budget = Limits::default();
+    budget.max_alloc = Some(2 * DECODED_BYTES);
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.limits(budget);
+
+    // `ImageReader::decode` would ignore the rotation, and this route checks no size.
+    let mut decoder = reader.into_decoder().map_err(explain)?;
+    let (width, height) = decoder.dimensions();
+    check_size(width.into(), height.into())?;
+    limits::check(decoder.total_bytes(), "decoded bytes", DECODED_BYTES)?;
+    if format == ImageFormat::Jpeg && is_cut_short(bytes) {
+        return Err(Error::new(ErrorKind::Damaged, "the image is damaged: the file is cut short"));
+    }
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
+    image.apply_orientation(orientation);
+    Ok(image)
+}
+
+fn check_size(width: u64, height: u64) -> Result<()> {
+    limits::check(width.max(height), "pixels on a side", limits::IMAGE_SIDE)
+        .and_then(|()| limits::check(width * height, "pixels", limits::IMAGE_PIXELS))
+        .map_err(|error| error.at(format_args!("the image is {width} × {height}")))
+}
+
+/// Whether a JPEG file lacks its end marker. The decoder would paint the missing part grey, and
+/// the person would lose their trousers without a word.
+fn is_cut_short(jpeg: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xDA;
+    const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
+    // The segments before the scan are stepped over, as a thumbnail has an end marker of its own.
+    let mut rest = &jpeg[2..];
+    while let [0xFF, marker @ 0xC0..=0xFE, high, low, ..] = *rest
+        && marker != START_OF_SCAN
+    {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    !rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE)
+}
+
+fn explain(cause: ImageError) -> Error {
+    let (kind, problem) = match cause {
+        ImageError::Limits(_) => (ErrorKind::LimitExceeded, "is too large"),
+        ImageError::Unsupported(_) => (ErrorKind::Unsupported, "cannot be read"),
+        _ => (ErrorKind::Damaged, "is damaged"),
+    };
+    Error::new(kind, format!("the image {problem}: {}", cause.to_string().trim()))
+}

@@ -1,0 +1,161 @@
+//! Labelled crops whose pixels are read on demand.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use reid_core::{Context, Error, Image, Label, Labels, Result};
+
+use crate::image_file::Labeled;
+use crate::scene::Shot;
+use crate::{Benchmark, ImageFile, Scene, layouts, manifest};
+
+/// A list of labelled crops. Pixels are read or drawn when they are asked for, so a dataset of any
+/// size opens at once and is cheap to clone.
+///
+/// ```no_run
+/// use reid_core::Context;
+/// use reid_data::Dataset;
+///
+/// let dataset = Dataset::open("people/")?;
+/// println!("{} images of {} people", dataset.len(), dataset.labels().person_count());
+/// let first_two = dataset.load(&[0, 1], &Context::new())?;
+/// # Ok::<(), reid_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Dataset {
+    sources: Vec<Arc<Source>>,
+    labels: Labels,
+    benchmark: Option<Benchmark>,
+    uses_masks: bool,
+}
+
+pub(crate) enum Source {
+    File(ImageFile),
+    Memory { key: String, image: Image },
+    Drawn { key: String, scene: Scene, shot: Shot },
+}
+
+impl Dataset {
+    /// Opens a folder or a manifest. No image is read yet.
+    ///
+    /// - A [`Benchmark`]'s folder as distributed is recognised by its contents.
+    /// - Any other folder is a tree of `PERSON/*.jpg` or `PERSON/CAMERA/*.jpg`. A third level of
+    ///   folders names tracks.
+    /// - A file is a CSV manifest with the columns `path` and `person`, and optionally `camera`,
+    ///   `mask`, `track` and `split` (`train`, `query` or `gallery`). Its paths are relative to it.
+    ///
+    /// A folder's images are in sorted order, and a manifest's in the order of its rows.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let (benchmark, files): (_, Vec<Labeled>) = if path.is_dir() {
+            layouts::read_folder(path)?
+        } else {
+            (None, manifest::read_labeled(path)?)
+        };
+        let rows = files.into_iter().map(|(file, label)| (Source::File(file), label));
+        Ok(Self { benchmark, ..Self::from_rows(rows) })
+    }
+
+    /// Takes images that are already in memory, with one label each. Their keys are `0`, `1`, ….
+    pub fn from_images(images: Vec<Image>, labels: Labels) -> Result<Self> {
+        if images.len() != labels.len() {
+            let (images, labels) = (images.len(), labels.len());
+            return Err(Error::input(format!("there are {images} images and {labels} labels")));
+        }
+        let sources = images.into_iter().enumerate();
+        let sources = sources.map(|(row, image)| Source::Memory { key: row.to_string(), image });
+        let sources = sources.map(Arc::new).collect();
+        Ok(Self { sources, labels, benchmark: None, uses_masks: true })
+    }
+
+    pub(crate) fn from_rows(rows: impl Iterator<Item = (Source, Label)>) -> Self {
+        let (sources, labels): (_, Vec<_>) =
+            rows.map(|(source, label)| (Arc::new(source), label)).unzip();
+        Self { sources, labels: labels.into_iter().collect(), benchmark: None, uses_masks: true }
+    }
+
+    /// The same images under other labels, one each: to give them a fixed split, say.
+    pub fn with_labels(self, labels: Labels) -> Result<Self> {
+        if self.len() != labels.len() {
+            let (images, labels) = (self.len(), labels.len());
+            return Err(Error::input(format!("there are {images} images and {labels} labels")));
+        }
+        Ok(Self { labels, ..self })
+    }
+
+    /// The same images without their foreground masks.
+    #[must_use]
+    pub fn without_masks(self) -> Self {
+        Self { uses_masks: false, ..self }
+    }
+
+    /// The number of images.
+    pub fn len(&self) -> usize {
+        self.sources.len()
+    }
+
+    /// Whether there are no images.
+    pub fn is_empty(&self) -> bool {
+        self.sources.is_empty()
+    }
+
+    /// Each image's label.
+    pub fn labels(&self) -> &Labels {
+        &self.labels
+    }
+
+    /// The benchmark that the folder was recognised as.
+    pub fn benchmark(&self) -> Option<Benchmark> {
+        self.benchmark
+    }
+
+    /// An image's name: for a file, its path. Like slice indexing, it panics if there is no such
+    /// image.
+    pub fn key(&self, index: usize) -> &str {
+        match &*self.sources[index] {
+            Source::File(file) => file.key(),
+            Source::Memory { key, .. } | Source::Drawn { key, .. } => key,
+        }
+    }
+
+    /// Reads or draws one image, with its mask if it has one.
+    pub fn image(&self, index: usize) -> Result<Image> {
+        let source = self.sources.get(index).ok_or_else(|| {
+            Error::input(format!("there is no image {index} in a dataset of {}", self.len()))
+        })?;
+        let image = match &**source {
+            Source::File(file) if self.uses_masks => file.load()?,
+            Source::File(file) => ImageFile::new(file.path().to_owned()).load()?,
+            Source::Memory { image, .. } => image.clone(),
+            Source::Drawn { scene, shot, .. } => scene.draw_shot(*shot)?,
+        };
+        if image.mask().is_some() && !self.uses_masks {
+            return Image::new(image.rgb().to_vec(), image.width(), image.height());
+        }
+        Ok(image)
+    }
+
+    /// Reads or draws the images at `indices`, in parallel. The error names the first bad one;
+    /// [`audit`](Self::audit) finds them all.
+    pub fn load(&self, indices: &[usize], cx: &Context) -> Result<Vec<Image>> {
+        let load = |&index| cx.check_cancelled().and_then(|()| self.image(index));
+        // Collected in two steps, so that the error does not depend on which thread came first.
+        indices.par_iter().map(load).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// The images at `indices`, in that order. Like slice indexing, it panics if one is out of
+    /// bounds.
+    #[must_use]
+    pub fn select(&self, indices: &[usize]) -> Self {
+        let sources = indices.iter().map(|&index| Arc::clone(&self.sources[index])).collect();
+        Self { sources, labels: self.labels.select(indices), ..*self }
+    }
+}
+
+impl fmt::Debug for Dataset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Dataset({} images of {} people)", self.len(), self.labels.person_count())
+    }
+}

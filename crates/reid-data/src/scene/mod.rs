@@ -1,0 +1,130 @@
+//! Drawn pedestrians, for examples and tests that need no download.
+
+use reid_core::{Error, Image, Label, Result};
+use reid_linalg::Rng;
+
+use crate::dataset::Source;
+use crate::{Dataset, limits};
+
+/// A seeded generator of pedestrians seen by several cameras.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Scene {
+    people: usize,
+    cameras: usize,
+    shots: usize,
+    seed: u64,
+    has_masks: bool,
+    has_tracks: bool,
+}
+
+/// One person under one camera at one moment.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Shot {
+    person: usize,
+    camera: usize,
+    moment: usize,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self { people: 200, cameras: 2, shots: 1, seed: 0, has_masks: false, has_tracks: false }
+    }
+}
+
+impl Scene {
+    /// 200 people, each seen once by each of two cameras.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the number of people. The first ones stay the same.
+    #[must_use]
+    pub fn with_people(self, people: usize) -> Self {
+        Self { people, ..self }
+    }
+
+    /// Sets the number of cameras. The first ones stay the same.
+    #[must_use]
+    pub fn with_cameras(self, cameras: usize) -> Self {
+        Self { cameras, ..self }
+    }
+
+    /// Sets how many images each camera takes of each person.
+    #[must_use]
+    pub fn with_shots(self, shots: usize) -> Self {
+        Self { shots, ..self }
+    }
+
+    /// Sets the seed, which decides both the people and the cameras. To get new people under the
+    /// same cameras, keep the seed and take people with higher numbers.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Gives each image an exact foreground mask.
+    #[must_use]
+    pub fn with_masks(self, has_masks: bool) -> Self {
+        Self { has_masks, ..self }
+    }
+
+    /// Makes a camera's shots of a person the consecutive frames of one track, and labels them so.
+    /// Otherwise each shot is a separate sighting.
+    #[must_use]
+    pub fn with_tracks(self, has_tracks: bool) -> Self {
+        Self { has_tracks, ..self }
+    }
+
+    /// All shots, ordered by person, then camera, then shot. Each is drawn when it is loaded.
+    ///
+    /// People are named `0000`, `0001`, …, cameras `cam00`, `cam01`, …, and a key is
+    /// `PERSON/CAMERA/SHOT`.
+    pub fn dataset(&self) -> Result<Dataset> {
+        let counts = [("people", self.people), ("cameras", self.cameras), ("shots", self.shots)];
+        if let Some((name, _)) = counts.iter().find(|(_, count)| *count == 0) {
+            return Err(Error::parameter(name, "must be at least 1"));
+        }
+        let total = self.people.saturating_mul(self.cameras).saturating_mul(self.shots);
+        limits::check(total as u64, "images", limits::IMAGES)?;
+        Ok(Dataset::from_rows((0..total).map(|index| {
+            let (sighting, moment) = (index / self.shots, index % self.shots);
+            let (person, camera) = (sighting / self.cameras, sighting % self.cameras);
+            let shot = Shot { person, camera, moment };
+            let (person, camera) = (format!("{person:04}"), Self::camera_name(camera));
+            let key = format!("{person}/{camera}/{moment:03}");
+            let label = Label::new(person).with_camera(camera);
+            let label = if self.has_tracks { label.with_track("0") } else { label };
+            (Source::Drawn { key, scene: *self, shot }, label)
+        })))
+    }
+
+    /// The name that [`dataset`](Self::dataset) gives a camera, counting from 0.
+    pub fn camera_name(camera: usize) -> String {
+        format!("cam{camera:02}")
+    }
+
+    /// Draws one person under one camera at one moment, all counted from 0. The numbers may go
+    /// past the scene's own counts. With tracks, moments are consecutive frames.
+    pub fn draw(&self, person: usize, camera: usize, moment: usize) -> Result<Image> {
+        self.draw_shot(Shot { person, camera, moment })
+    }
+
+    pub(crate) fn draw_shot(&self, shot: Shot) -> Result<Image> {
+        let color =
+            |rng: &mut Rng, range: std::ops::Range<f64>| [0; 3].map(|_| rng.uniform(range.clone()));
+        let mut person = Rng::stream(self.seed, 3 * shot.person as u64);
+        let clothes = [color(&mut person, 30.0..220.0), color(&mut person, 30.0..160.0)];
+        let cast = color(&mut Rng::stream(self.seed, 3 * shot.camera as u64 + 1), 0.7..1.3);
+        let mut rng = Rng::stream(person.bits(), (shot.camera << 32 | shot.moment) as u64);
+        let (wall, light) = (color(&mut rng, 60.0..200.0), rng.uniform(0.8..1.2));
+        let left = 8 + rng.below(8);
+        let inside = |x, y| (left..left + 24).contains(&x) && y > 16;
+        let image = Image::from_fn(48, 128, |x, y| {
+            let base = if inside(x, y) { clothes[y / 64] } else { wall };
+            let noise = rng.uniform(-20.0..20.0);
+            [0, 1, 2].map(|c| (base[c] * cast[c] * light + noise) as u8)
+        })?;
+        let mask = (0..48 * 128).map(|at| 255 * u8::from(inside(at % 48, at / 48)));
+        if self.has_masks { image.with_mask(mask.collect()) } else { Ok(image) }
+    }
+}

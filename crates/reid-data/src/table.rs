@@ -1,0 +1,184 @@
+//! CSV files as spreadsheets and people write them.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use csv::{ReaderBuilder, StringRecord};
+use reid_core::{Error, Result};
+
+use crate::files::read_limited;
+use crate::limits;
+
+const DELIMITERS: [u8; 3] = *b",;\t";
+
+/// How far down the header may be, under titles and notes.
+const HEADER_SEARCH_ROWS: usize = 100;
+
+/// One row under the header.
+pub(crate) struct Row<'a> {
+    file: &'a Path,
+    line: u64,
+    columns: &'a [(&'a str, usize)],
+    cells: &'a StringRecord,
+}
+
+impl Row<'_> {
+    /// Whether the header has this column.
+    pub(crate) fn has(&self, column: &str) -> bool {
+        self.columns.iter().any(|(name, _)| *name == column)
+    }
+
+    /// The cell, unless it is empty or there is no such column.
+    pub(crate) fn get(&self, column: &str) -> Option<&str> {
+        let (_, position) = self.columns.iter().find(|(name, _)| *name == column)?;
+        self.cells.get(*position).map(str::trim).filter(|cell| !cell.is_empty())
+    }
+
+    /// The cell, which must not be empty.
+    pub(crate) fn require(&self, column: &str) -> Result<&str> {
+        self.get(column).ok_or_else(|| self.error(format_args!("`{column}` is empty")))
+    }
+
+    /// The value that `choices` gives for the cell's word, in any case.
+    pub(crate) fn choose<T: Copy>(&self, column: &str, choices: &[(&str, T)]) -> Result<T> {
+        let word = self.require(column)?;
+        let choice = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+        choice.map(|&(_, value)| value).ok_or_else(|| {
+            let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
+            self.error(format_args!("`{column}` is {word:?}; the choices are {}", names.join(", ")))
+        })
+    }
+
+    /// The file and the row, counted from 1 as an editor counts lines.
+    pub(crate) fn place(&self) -> String {
+        format!("{}, row {}", self.file.display(), self.line)
+    }
+
+    pub(crate) fn error(&self, problem: impl Display) -> Error {
+        Error::input(problem.to_string()).at(self.place())
+    }
+}
+
+/// Turns each row of a table into a value. The header is the first row that has all the `required`
+/// columns, in any case and order; columns that are neither required nor `optional` are ignored.
+pub(crate) fn read_table<T>(
+    file: &Path,
+    required: &[&str],
+    optional: &[&str],
+    mut parse: impl FnMut(&Row<'_>) -> Result<T>,
+) -> Result<Vec<T>> {
+    let in_file = |error: Error| error.at(file.display());
+    let text = read_text(file)?;
+    let (delimiter, title_rows, header) = find_header(&text, required).map_err(in_file)?;
+    let columns = find_columns(&header, required.iter().chain(optional)).map_err(in_file)?;
+
+    let mut values = Vec::new();
+    for cells in records(&text, delimiter).skip(title_rows + 1) {
+        let row = Row { file, line: line_of(&cells, &text), columns: &columns, cells: &cells };
+        let repeats_header = || required.iter().all(|name| row.get(name).is_some_and(named(name)));
+        if cells.iter().all(|cell| cell.trim().is_empty()) || repeats_header() {
+            continue;
+        }
+        check_shape(&row, header.len(), &text, delimiter)?;
+        values.push(parse(&row)?);
+        limits::check(values.len() as u64, "rows", limits::IMAGES).map_err(in_file)?;
+    }
+    if values.is_empty() {
+        return Err(in_file(Error::input("there are no rows under the header")));
+    }
+    Ok(values)
+}
+
+/// The file's text, with one kind of line end so that rows can be counted.
+fn read_text(file: &Path) -> Result<String> {
+    let text = String::from_utf8(read_limited(file, limits::TABLE_BYTES)?);
+    let text = text.ok().filter(|text| !text.contains('\0')).ok_or_else(|| {
+        Error::input("this is not UTF-8 text; in a spreadsheet, save it as \"CSV UTF-8\"")
+            .at(file.display())
+    })?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
+    let mut builder = ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).delimiter(delimiter);
+    // With valid text in memory and rows of any length, the reader has no way to fail.
+    builder.from_reader(text.as_bytes()).into_records().map_while(Result::ok)
+}
+
+fn named(name: &str) -> impl Fn(&str) -> bool {
+    move |cell| cell.trim().eq_ignore_ascii_case(name)
+}
+
+/// The delimiter, the number of rows above the header, and the header.
+fn find_header(text: &str, required: &[&str]) -> Result<(u8, usize, StringRecord)> {
+    let has = |cells: &StringRecord, name: &str| cells.iter().any(named(name));
+    let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
+        let rows = records(text, delimiter).take(HEADER_SEARCH_ROWS).enumerate();
+        rows.map(move |(above, cells)| (delimiter, above, cells))
+    });
+    let missing = |cells: &StringRecord| -> Vec<&str> {
+        required.iter().copied().filter(|name| !has(cells, name)).collect()
+    };
+    // A row of several cells comes before a lone one, which may be a title such as "Person".
+    let best = candidates
+        .min_by_key(|(_, above, cells)| (missing(cells).len(), cells.len() == 1, *above))
+        .ok_or_else(|| Error::input("the file is empty"))?;
+    let missing = missing(&best.2);
+    if missing.is_empty() {
+        return Ok(best);
+    }
+    let found: String = best.2.iter().collect::<Vec<_>>().join(", ").chars().take(120).collect();
+    Err(Error::input(format!(
+        "no header has the column `{}`; it needs `{}`, and the closest row is {found:?}",
+        missing.join("` or `"),
+        required.join("`, `"),
+    )))
+}
+
+fn find_columns<'a>(
+    header: &StringRecord,
+    wanted: impl Iterator<Item = &'a &'a str>,
+) -> Result<Vec<(&'a str, usize)>> {
+    let mut columns = Vec::new();
+    for &name in wanted {
+        let mut positions = (0..header.len()).filter(|&at| named(name)(&header[at]));
+        columns.extend(positions.next().map(|position| (name, position)));
+        if positions.next().is_some() {
+            return Err(Error::input(format!("the header has the column `{name}` twice")));
+        }
+    }
+    Ok(columns)
+}
+
+/// The text from the start of a record on, with the empty lines that the reader skipped before it.
+fn text_from<'a>(cells: &StringRecord, text: &'a str) -> &'a str {
+    cells.position().and_then(|start| text.get(start.byte() as usize..)).unwrap_or_default()
+}
+
+fn line_of(cells: &StringRecord, text: &str) -> u64 {
+    let skipped = text_from(cells, text).bytes().take_while(|&byte| byte == b'\n').count();
+    cells.position().map_or(0, csv::Position::line) + skipped as u64
+}
+
+/// Refuses the two slips that would shift cells or swallow rows without a word.
+fn check_shape(row: &Row<'_>, width: usize, text: &str, delimiter: u8) -> Result<()> {
+    if row.cells.iter().skip(width).any(|cell| !cell.trim().is_empty()) {
+        return Err(row.error(format_args!(
+            "there are {} cells under a header of {width}; put quotes around text that holds {:?}",
+            row.cells.len(),
+            char::from(delimiter)
+        )));
+    }
+    // A note in a column of the user's own may span lines, if its quote closes.
+    let spans_lines = |cell: &str| cell.contains('\n');
+    let is_closed = |cell: &str| {
+        text_from(row.cells, text).contains(&format!("\"{}\"", cell.replace('"', "\"\"")))
+    };
+    if row.columns.iter().any(|(name, _)| row.get(name).is_some_and(spans_lines))
+        || row.cells.iter().any(|cell| spans_lines(cell) && !is_closed(cell))
+    {
+        return Err(row.error("a quote opens here and does not close on this row"));
+    }
+    Ok(())
+}
