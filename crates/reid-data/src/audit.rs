@@ -7,9 +7,7 @@ use rayon::prelude::*;
 use reid_core::{Context, Error, Image, Result};
 
 use crate::Dataset;
-
-/// Images between two reports of progress.
-const BATCH: usize = 256;
+use crate::dataset::BATCH;
 
 /// What [`Dataset::audit`] found.
 #[derive(Debug, Clone, Default)]

@@ -11,6 +11,9 @@ use crate::image_file::Labeled;
 use crate::scene::Shot;
 use crate::{Benchmark, ImageFile, Scene, layouts, manifest};
 
+/// Images between two reports of progress.
+pub(crate) const BATCH: usize = 256;
+
 /// A list of labelled crops. Pixels are read or drawn when they are asked for, so a dataset of any
 /// size opens at once and is cheap to clone.
 ///
@@ -129,7 +132,7 @@ impl Dataset {
             Source::File(file) if self.uses_masks => file.load()?,
             Source::File(file) => ImageFile::new(file.path().to_owned()).load()?,
             Source::Memory { image, .. } => image.clone(),
-            Source::Drawn { scene, shot, .. } => scene.draw_shot(*shot)?,
+            Source::Drawn { scene, shot, .. } => shot.draw(scene)?,
         };
         if image.mask().is_some() && !self.uses_masks {
             return Image::new(image.rgb().to_vec(), image.width(), image.height());

@@ -22,6 +22,8 @@ mod audit;
 #[cfg(feature = "images")]
 mod codec;
 mod dataset;
+#[cfg(feature = "images")]
+mod export;
 mod files;
 mod folder;
 mod image_file;

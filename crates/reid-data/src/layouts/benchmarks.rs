@@ -100,7 +100,7 @@ fn prid_450s(listing: &Listing<'_>) -> Recognized {
         let person = entry.stem.strip_prefix("img_").filter(|number| matches(number, "####"))?;
         let (mut file, label) = entry.labeled(Label::new(person).with_camera(camera));
         let mask = |kind| entry.path.with_file_name(format!("{kind}_{person}.png"));
-        file.mask = ["seg", "man"].into_iter().map(mask).find(|mask| mask.is_file());
+        file.mask = ["man", "seg"].into_iter().map(mask).find(|mask| mask.is_file());
         folders.is_empty().then_some((file, label))
     })?;
     Some((Benchmark::Prid450s, files))

@@ -25,7 +25,7 @@ pub enum Benchmark {
     /// PRID 2011's tracks: `multi_shot/cam_{a,b}/person_NNNN/NNNN.png`. Open `multi_shot` itself if
     /// `single_shot` lies beside it. People are named as in [`Prid2011`](Self::Prid2011).
     Prid2011MultiShot,
-    /// PRID 450S: `cam_{a,b}/img_NNNN.png`, with `seg_NNNN.png` or else `man_NNNN.png` as the mask.
+    /// PRID 450S: `cam_{a,b}/img_NNNN.png`, with `man_NNNN.png` or else `seg_NNNN.png` as the mask.
     Prid450s,
     /// One sequence of ETHZ: `seqN/pNNN/*.png`, without cameras.
     Ethz,

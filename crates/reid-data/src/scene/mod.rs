@@ -1,12 +1,34 @@
 //! Drawn pedestrians, for examples and tests that need no download.
 
+mod camera;
+mod canvas;
+mod dice;
+mod figure;
+mod shot;
+mod wardrobe;
+
 use reid_core::{Error, Image, Label, Result};
-use reid_linalg::Rng;
 
 use crate::dataset::Source;
 use crate::{Dataset, limits};
+pub(crate) use shot::Shot;
 
-/// A seeded generator of pedestrians seen by several cameras.
+/// A seeded generator of pedestrians seen by several cameras, as crops of 48 × 128 pixels.
+///
+/// A person keeps their build, hair, clothes and luggage. A camera has its own street, angle, colour
+/// cast, exposure, blur and noise. Pose, light, framing and passers-by change with each sighting.
+/// Results on a scene show that code works; they say little about accuracy on real cameras.
+///
+/// ```
+/// use reid_data::Scene;
+///
+/// let scene = Scene::new().with_people(50).with_cameras(3).with_shots(2).with_seed(7);
+/// let dataset = scene.dataset()?;
+/// assert_eq!(dataset.len(), 300);
+/// assert_eq!(dataset.key(9), "0001/cam01/001");
+/// assert_eq!(dataset.image(9)?, scene.draw(1, 1, 1)?);
+/// # Ok::<(), reid_core::Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Scene {
     people: usize,
@@ -15,14 +37,6 @@ pub struct Scene {
     seed: u64,
     has_masks: bool,
     has_tracks: bool,
-}
-
-/// One person under one camera at one moment.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Shot {
-    person: usize,
-    camera: usize,
-    moment: usize,
 }
 
 impl Default for Scene {
@@ -106,25 +120,6 @@ impl Scene {
     /// Draws one person under one camera at one moment, all counted from 0. The numbers may go
     /// past the scene's own counts. With tracks, moments are consecutive frames.
     pub fn draw(&self, person: usize, camera: usize, moment: usize) -> Result<Image> {
-        self.draw_shot(Shot { person, camera, moment })
-    }
-
-    pub(crate) fn draw_shot(&self, shot: Shot) -> Result<Image> {
-        let color =
-            |rng: &mut Rng, range: std::ops::Range<f64>| [0; 3].map(|_| rng.uniform(range.clone()));
-        let mut person = Rng::stream(self.seed, 3 * shot.person as u64);
-        let clothes = [color(&mut person, 30.0..220.0), color(&mut person, 30.0..160.0)];
-        let cast = color(&mut Rng::stream(self.seed, 3 * shot.camera as u64 + 1), 0.7..1.3);
-        let mut rng = Rng::stream(person.bits(), (shot.camera << 32 | shot.moment) as u64);
-        let (wall, light) = (color(&mut rng, 60.0..200.0), rng.uniform(0.8..1.2));
-        let left = 8 + rng.below(8);
-        let inside = |x, y| (left..left + 24).contains(&x) && y > 16;
-        let image = Image::from_fn(48, 128, |x, y| {
-            let base = if inside(x, y) { clothes[y / 64] } else { wall };
-            let noise = rng.uniform(-20.0..20.0);
-            [0, 1, 2].map(|c| (base[c] * cast[c] * light + noise) as u8)
-        })?;
-        let mask = (0..48 * 128).map(|at| 255 * u8::from(inside(at % 48, at / 48)));
-        if self.has_masks { image.with_mask(mask.collect()) } else { Ok(image) }
+        Shot { person, camera, moment }.draw(self)
     }
 }

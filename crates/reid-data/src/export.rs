@@ -1,0 +1,57 @@
+//! Writing a dataset out as a tree of folders.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use reid_core::{Context, Error, Label, Result};
+
+use crate::dataset::BATCH;
+use crate::{Dataset, encode_png, write_atomically};
+
+impl Dataset {
+    /// Writes the images as `PERSON/CAMERA/TRACK/NNNN.png`, a tree that [`open`](Self::open) reads,
+    /// and returns their paths. Levels without a label are left out. A tree holds no masks and no
+    /// fixed split.
+    ///
+    /// Nothing is overwritten: a file that is already there must hold the same picture.
+    pub fn write_tree(&self, folder: impl AsRef<Path>, cx: &Context) -> Result<Vec<PathBuf>> {
+        let mut counts = HashMap::new();
+        let mut paths = Vec::with_capacity(self.len());
+        for label in self.labels().as_slice() {
+            let place = folder.as_ref().join(folders_of(label)?);
+            let number = counts.entry(place.clone()).and_modify(|count| *count += 1).or_insert(0);
+            paths.push(place.join(format!("{number:04}.png")));
+        }
+        for (start, batch) in (0..).step_by(BATCH).zip(paths.chunks(BATCH)) {
+            batch.par_iter().enumerate().try_for_each(|(offset, path)| {
+                write_new(path, &encode_png(&self.image(start + offset)?)?)
+            })?;
+            cx.progress("writing images", start + batch.len(), self.len())?;
+        }
+        Ok(paths)
+    }
+}
+
+fn folders_of(label: &Label) -> Result<PathBuf> {
+    let levels = [Some(label.person()), label.camera(), label.camera().and(label.track())];
+    let folders = levels.into_iter().flatten().map(|name| {
+        if name.is_empty() || name.starts_with('.') || name.contains(['/', '\\', ':', '\0']) {
+            return Err(Error::input(format!("the label {name:?} cannot be the name of a folder")));
+        }
+        Ok(name)
+    });
+    folders.collect()
+}
+
+fn write_new(path: &Path, png: &[u8]) -> Result<()> {
+    if path.exists() {
+        let is_same = fs::read(path).is_ok_and(|old| old == png);
+        let problem = "another file is already there; choose an empty folder";
+        return if is_same { Ok(()) } else { Err(Error::io(path, problem)) };
+    }
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
+    write_atomically(path, |file| file.write_all(png))
+}

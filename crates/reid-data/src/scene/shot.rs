@@ -1,0 +1,71 @@
+//! One picture: a person, a camera and the accidents of a moment.
+
+use std::f32::consts::{PI, TAU};
+
+use reid_core::{Image, Result};
+
+use super::Scene;
+use super::camera::{Camera, Light};
+use super::canvas::{Section, Shape, WIDTH, color};
+use super::dice::{Dice, Subject};
+use super::figure::{self, Pose};
+use super::wardrobe::Person;
+
+/// The frames in which a walker takes two steps.
+const FRAMES_PER_STRIDE: f32 = 12.0;
+
+/// One person under one camera at one moment.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Shot {
+    pub(super) person: usize,
+    pub(super) camera: usize,
+    pub(super) moment: usize,
+}
+
+impl Shot {
+    pub(crate) fn draw(self, scene: &Scene) -> Result<Image> {
+        let Self { person, camera, moment } = self;
+        let (sighting, time) = if scene.has_tracks { (0, moment as f32) } else { (moment, 0.0) };
+        let dice = &mut Dice::new(scene.seed, Subject::Sighting, &[person, camera, sighting]);
+        let frame = &mut Dice::new(scene.seed, Subject::Frame, &[person, camera, moment]);
+        let person = Person::new(&mut Dice::new(scene.seed, Subject::Person, &[person]));
+        let camera = Camera::new(scene.seed, camera);
+
+        // Wanders between -reach and reach along a track, each quantity at its own pace.
+        let drift = |dice: &mut Dice, reach: f32| {
+            let wave = (dice.between(0.0..TAU) + dice.between(0.03..0.12) * time).sin();
+            dice.spread(0.75 * reach) + 0.25 * reach * wave
+        };
+        let against_the_flow = if dice.chance(0.2) { PI } else { 0.0 };
+        let height = 116.0 + drift(dice, 10.0);
+        let pose = Pose {
+            crown: [
+                WIDTH as f32 / 2.0 + drift(dice, 6.0) + frame.spread(1.0),
+                63.0 - height / 2.0 + drift(dice, 6.0) + frame.spread(1.0),
+            ],
+            height,
+            heading: camera.heading + against_the_flow + drift(dice, 1.0),
+            gait: dice.between(0.0..TAU) + TAU * time / FRAMES_PER_STRIDE,
+            side_light: camera.side_light + dice.spread(0.2),
+        };
+        let light = Light {
+            exposure: 1.0 + drift(dice, 0.35),
+            warmth: drift(dice, 0.09),
+            slope: drift(dice, 0.3),
+        };
+
+        let scroll = 5.0 * time * pose.heading.sin();
+        let mut canvas = camera.backdrop(dice, scroll);
+        if dice.chance(0.15) {
+            let x = pose.crown[0] + dice.pick(&[-1.0, 1.0]) * dice.between(15.0..24.0);
+            let gait = pose.gait + 2.0;
+            let behind =
+                Pose { crown: [x, pose.crown[1] - 5.0], height: 0.9 * height, gait, ..pose };
+            figure::paint(&mut canvas, &Person::new(dice), behind, false);
+        }
+        let feet = Section { x: pose.crown[0], y: pose.crown[1] + 0.975 * height, radius: 19.0 };
+        canvas.fill(Shape::ellipse(feet, 5.0), 0.3, |_, _| color(0x202020));
+        figure::paint(&mut canvas, &person, pose, true);
+        camera.record(canvas, &light, frame.bits(), scene.has_masks)
+    }
+}
