@@ -92,6 +92,20 @@ impl Evaluation {
         self.over_trials(TrialScore::mrr)
     }
 
+    /// The [`OpenSet::identification_rate`](crate::OpenSet::identification_rate) at a false-match
+    /// rate, if every trial has queries for people who are absent from the gallery.
+    pub fn identification_rate(&self, false_match_rate: f64) -> Option<Estimate> {
+        let rate =
+            |trial: &TrialScore| Some(trial.open_set()?.identification_rate(false_match_rate));
+        self.trials.iter().map(rate).collect::<Option<Vec<_>>>().map(Estimate::of)
+    }
+
+    /// Whether the answers were re-ranked, so that each query's result depends on the others. Say
+    /// so wherever the figures are shown.
+    pub fn uses_other_queries(&self) -> bool {
+        self.trials.iter().any(|trial| trial.uses_other_queries)
+    }
+
     /// The time that fitting took in one trial.
     pub fn train_seconds(&self) -> Estimate {
         self.over_trials(TrialScore::train_seconds)

@@ -2,7 +2,8 @@
 //!
 //! This crate knows only labels. A [`Plan`] turns them into [`Trial`]s, a [`Method`] answers each
 //! trial with distances, and the [`Evaluation`] says how well those rank the true matches. For
-//! distances computed elsewhere there is [`score_distances`].
+//! distances computed elsewhere there is [`score_distances`]. A [`Reranker`] improves a batch of
+//! rankings, inside an evaluation or outside one.
 //!
 //! ```
 //! use reid_core::{Context, Label, Labels, Matrix};
@@ -23,15 +24,21 @@
 mod estimate;
 mod evaluation;
 mod method;
+mod open_set;
 mod plan;
 mod protocol;
+mod rerank;
 mod score;
+#[cfg(test)]
+mod tests;
 mod trial;
 
 pub use estimate::Estimate;
 pub use evaluation::{Evaluation, score_distances};
 pub use method::{LearnerMethod, Method, Outcome};
+pub use open_set::{OpenSet, OperatingPoint};
 pub use plan::Plan;
 pub use protocol::Protocol;
+pub use rerank::{Hubness, KReciprocal, Reranker};
 pub use score::{QueryExample, RankedImage, SkipCause, TrialScore};
 pub use trial::{Pooling, Subset, Trial};

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use reid_core::{
-    Context, Error, Matrix, Metric, MetricLearner, Result, Samples, Side, TrainingSet,
+    Context, Error, ErrorKind, Matrix, Metric, MetricLearner, Result, Samples, Side, TrainingSet,
 };
 
 use crate::score::Source;
-use crate::{Subset, Trial};
+use crate::{Reranker, Subset, Trial};
 
 /// Anything that answers a trial with distances. A closure will do.
 pub trait Method {
@@ -27,6 +27,7 @@ impl<F: FnMut(&Trial, &Context) -> Result<Outcome>> Method for F {
 pub struct Outcome {
     answer: Answer,
     train_seconds: f64,
+    uses_other_queries: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -38,7 +39,7 @@ enum Answer {
 impl Outcome {
     /// A row for each of the trial's query images, with a column for each gallery image.
     pub fn from_distances(distances: Matrix) -> Self {
-        Self { answer: Answer::Distances(distances), train_seconds: 0.0 }
+        Self { answer: Answer::Distances(distances), train_seconds: 0.0, uses_other_queries: false }
     }
 
     /// A code for each of the trial's query and gallery images, with the metric that compares them.
@@ -50,7 +51,7 @@ impl Outcome {
         gallery: Matrix,
     ) -> Self {
         let answer = Answer::Codes { metric: metric.into(), queries, gallery };
-        Self { answer, train_seconds: 0.0 }
+        Self { answer, train_seconds: 0.0, uses_other_queries: false }
     }
 
     /// Records how long fitting took.
@@ -63,6 +64,30 @@ impl Outcome {
     /// How long fitting took.
     pub fn train_seconds(&self) -> f64 {
         self.train_seconds
+    }
+
+    /// The answer to `trial` after re-ranking. Plain distances suit only
+    /// [`Hubness`](crate::Hubness).
+    pub fn reranked(&self, reranker: &Reranker, trial: &Trial, cx: &Context) -> Result<Self> {
+        let distances = match (self.source(trial)?, reranker) {
+            (Source::Codes { metric, queries, gallery }, _) => {
+                reranker.rerank(metric, &queries, &gallery, cx)?
+            }
+            (Source::Distances(rows), Reranker::Hubness(step)) => step.apply(rows.to_matrix())?,
+            (Source::Distances(_), _) => {
+                let message = format!(
+                    "`{reranker}` compares gallery images with each other, which this method \
+                     cannot do; `hubness` works with any method"
+                );
+                return Err(Error::new(ErrorKind::Unsupported, message));
+            }
+        };
+        Ok(Self { answer: Answer::Distances(distances), uses_other_queries: true, ..*self })
+    }
+
+    /// Whether the answer was re-ranked, so that each query's result depends on the others.
+    pub fn uses_other_queries(&self) -> bool {
+        self.uses_other_queries
     }
 
     /// The distances, once their shape is known to be the trial's.

@@ -136,6 +136,7 @@ impl Trial {
     pub fn score(&self, outcome: &Outcome, cx: &Context) -> Result<TrialScore> {
         let mut score = TrialScore::new(self, &outcome.source(self)?, cx)?;
         score.train_seconds = outcome.train_seconds();
+        score.uses_other_queries = outcome.uses_other_queries();
         Ok(score)
     }
 }

@@ -6,7 +6,7 @@ use reid_core::{CameraId, Error, Labels, PersonSplit, Result, Role};
 use reid_linalg::Rng;
 
 use super::split::{self, Duty, Person};
-use crate::{Pooling, Protocol, Trial};
+use crate::{Plan, Pooling, Protocol, Trial};
 
 /// Market-1501's name for boxes that are neither right nor wrong.
 const JUNK: &str = "-1";
@@ -27,6 +27,7 @@ struct Hand {
 pub(super) struct Dealer<'a> {
     protocol: Protocol,
     pooling: Option<Pooling>,
+    absent_share: f64,
     labels: &'a Labels,
     people: Vec<Person<'a>>,
     /// The camera of the queries and that of the gallery, in protocols with two sides.
@@ -35,11 +36,8 @@ pub(super) struct Dealer<'a> {
 }
 
 impl<'a> Dealer<'a> {
-    pub(super) fn new(
-        protocol: Protocol,
-        pooling: Option<Pooling>,
-        labels: &'a Labels,
-    ) -> Result<Self> {
+    pub(super) fn new(plan: &Plan, labels: &'a Labels) -> Result<Self> {
+        let Plan { protocol, pooling, absent_share, .. } = *plan;
         let cameras = labels.camera_names();
         let (sides, ignores_same_camera) = match protocol {
             Protocol::Fixed | Protocol::Market1501 => ([None; 2], cameras.len() >= 2),
@@ -49,7 +47,8 @@ impl<'a> Dealer<'a> {
         };
         let mut people = Person::all(labels);
         people.retain(|person| protocol != Protocol::Market1501 || person.name != JUNK);
-        let dealer = Self { protocol, pooling, labels, people, sides, ignores_same_camera };
+        let dealer =
+            Self { protocol, pooling, absent_share, labels, people, sides, ignores_same_camera };
         dealer.validate()?;
         Ok(dealer)
     }
@@ -116,6 +115,7 @@ impl<'a> Dealer<'a> {
             ignores_same_camera: self.ignores_same_camera,
             ..Trial::default()
         };
+        let mut hands = Vec::new();
         for ((person, duty), matchable) in self.people.iter().zip(duties).zip(matchable) {
             let hand = match self.protocol {
                 Protocol::Fixed | Protocol::Market1501 => self.by_role(person),
@@ -131,7 +131,15 @@ impl<'a> Dealer<'a> {
                     self.by_camera(person, duty, false)
                 }
             };
-            self.add(&mut trial, self.labels.people()[person.images[0]], &hand, rng);
+            hands.push((self.labels.people()[person.images[0]], hand));
+        }
+        let mut sought: Vec<&mut Hand> = hands.iter_mut().map(|(_, hand)| hand).collect();
+        sought.retain(|hand| !hand.queries.is_empty() && !hand.gallery.is_empty());
+        rng.shuffle(&mut sought);
+        let absent = (self.absent_share * sought.len() as f64).round() as usize;
+        sought[..absent].iter_mut().for_each(|hand| hand.gallery.clear());
+        for (person, hand) in &hands {
+            self.add(&mut trial, *person, hand, rng);
         }
         if trial.queries.is_empty() || trial.gallery.is_empty() {
             let message = format!("split {} leaves no query or no gallery", number + 1);

@@ -7,7 +7,7 @@ use reid_core::{Context, Error, Event, Labels, PersonSplit, Result};
 use reid_linalg::Rng;
 
 use self::deal::Dealer;
-use crate::{Evaluation, Method, Pooling, Protocol, Trial};
+use crate::{Evaluation, Method, Pooling, Protocol, Reranker, Trial};
 
 const MAX_TRIALS: usize = 1000;
 
@@ -32,12 +32,21 @@ pub struct Plan {
     trials: Option<usize>,
     splits: Option<Vec<PersonSplit>>,
     pooling: Option<Pooling>,
+    absent_share: f64,
+    reranker: Option<Reranker>,
 }
 
 impl Plan {
     /// The protocol with its usual number of trials and random splits.
     pub fn new(protocol: Protocol) -> Self {
-        Self { protocol, trials: None, splits: None, pooling: protocol.pooling() }
+        Self {
+            protocol,
+            trials: None,
+            splits: None,
+            pooling: protocol.pooling(),
+            absent_share: 0.0,
+            reranker: None,
+        }
     }
 
     /// Sets the number of trials, from 1 to 1000. A fixed split is always one trial.
@@ -62,6 +71,22 @@ impl Plan {
         self
     }
 
+    /// Takes this share of the queried people, from 0 to under 1, out of each gallery. Their
+    /// queries count as skipped in the ranking measures, and give the false-match rate of an
+    /// [`OpenSet`](crate::OpenSet).
+    #[must_use]
+    pub fn with_absent_share(mut self, share: f64) -> Self {
+        self.absent_share = share;
+        self
+    }
+
+    /// Makes [`evaluate`](Self::evaluate) re-rank each answer before scoring it.
+    #[must_use]
+    pub fn with_reranker(mut self, reranker: impl Into<Reranker>) -> Self {
+        self.reranker = Some(reranker.into());
+        self
+    }
+
     /// The protocol.
     pub fn protocol(&self) -> Protocol {
         self.protocol
@@ -80,7 +105,7 @@ impl Plan {
     /// unknown person or has a person on both sides.
     pub fn trials(&self, labels: &Labels, cx: &Context) -> Result<Vec<Trial>> {
         self.validate(cx)?;
-        let dealer = Dealer::new(self.protocol, self.pooling, labels)?;
+        let dealer = Dealer::new(self, labels)?;
         let trial = |number: usize| {
             cx.check_cancelled()?;
             let split = self.splits.as_ref().map(|splits| &splits[number]);
@@ -100,7 +125,11 @@ impl Plan {
         let mut scores = Vec::with_capacity(trials.len());
         cx.progress("evaluating", 0, trials.len())?;
         for trial in &trials {
-            scores.push(trial.score(&method.run(trial, cx)?, cx)?);
+            let mut outcome = method.run(trial, cx)?;
+            if let Some(reranker) = &self.reranker {
+                outcome = outcome.reranked(reranker, trial, cx)?;
+            }
+            scores.push(trial.score(&outcome, cx)?);
             cx.progress("evaluating", scores.len(), trials.len())?;
         }
         Evaluation::new(self.protocol, scores)
@@ -125,6 +154,10 @@ impl Plan {
         if !(1..=MAX_TRIALS).contains(&count) {
             let problem = format!("must be from 1 to {MAX_TRIALS}, not {count}");
             return Err(Error::parameter("trials", problem));
+        }
+        if !(0.0..1.0).contains(&self.absent_share) {
+            let problem = format!("must be from 0 to under 1, not {}", self.absent_share);
+            return Err(Error::parameter("absent-share", problem));
         }
         if count > self.trial_count() {
             cx.emit(&Event::Warning("the split is fixed, so there is only one trial"));

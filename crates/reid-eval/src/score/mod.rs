@@ -14,7 +14,7 @@ use self::query::QueryScore;
 pub(crate) use self::source::Source;
 pub use self::truth::SkipCause;
 use self::truth::Truth;
-use crate::Trial;
+use crate::{OpenSet, Trial};
 
 /// Queries whose distances one thread holds at a time.
 const BLOCK: usize = 16;
@@ -28,7 +28,9 @@ pub struct TrialScore {
     query_images: Vec<usize>,
     queries: Vec<Result<QueryScore, SkipCause>>,
     cmc: Vec<f64>,
+    open_set: Option<OpenSet>,
     pub(crate) train_seconds: f64,
+    pub(crate) uses_other_queries: bool,
     pub(crate) best: Vec<QueryExample>,
     pub(crate) worst: Vec<QueryExample>,
 }
@@ -48,17 +50,24 @@ impl TrialScore {
             let score = |(query, row): (usize, &[f32])| {
                 let relevant = truth.relevant(query);
                 if let Some(score) = QueryScore::new(row, &relevant.matches, &relevant.ignored) {
-                    return Ok(Ok(score));
+                    return Ok((Ok(score), None));
                 }
                 source::check_finite(query_images[query], row)?;
-                Ok(Err(relevant.skip_cause()))
+                let cause = relevant.skip_cause();
+                let closest = row.iter().copied().reduce(f32::min);
+                Ok((Err(cause), closest.filter(|_| cause == SkipCause::NotInGallery)))
             };
             (start..).zip(distances.chunks_exact(gallery_size)).map(score).collect()
         };
         let blocks: Vec<_> = (0..count).into_par_iter().step_by(BLOCK).map(score_block).collect();
-        let queries = blocks.into_iter().collect::<Result<Vec<_>>>()?.concat();
+        let blocks = blocks.into_iter().collect::<Result<Vec<_>>>()?;
+        let (queries, absent): (Vec<_>, Vec<_>) = blocks.into_iter().flatten().unzip();
+        let present =
+            queries.iter().flatten().map(|one| (one.match_distance, one.chance_of_rank_1()));
+        let open_set = OpenSet::new(present.collect(), absent.into_iter().flatten().collect());
 
-        let mut score = Self::from_queries(query_images, queries, gallery_size);
+        let mut score =
+            Self { open_set, ..Self::from_queries(query_images, queries, gallery_size) };
         if score.queries() == 0 {
             let causes = SkipCause::ALL.iter().filter(|&&cause| score.skipped_for(cause) > 0);
             let causes = causes.map(|&cause| format!("for {}, {cause}", score.skipped_for(cause)));
@@ -86,7 +95,16 @@ impl TrialScore {
             found += *rate;
             *rate = found / total;
         }
-        Self { query_images, queries, cmc, train_seconds: 0.0, best: Vec::new(), worst: Vec::new() }
+        Self {
+            query_images,
+            queries,
+            cmc,
+            open_set: None,
+            train_seconds: 0.0,
+            uses_other_queries: false,
+            best: Vec::new(),
+            worst: Vec::new(),
+        }
     }
 
     fn keep_examples(
@@ -123,7 +141,11 @@ impl TrialScore {
         };
         let queries = self.queries.iter().zip(&other.queries).map(better).collect::<Option<_>>()?;
         let score = Self::from_queries(self.query_images.clone(), queries, self.gallery_size());
-        Some(Self { train_seconds: self.train_seconds + other.train_seconds, ..score })
+        Some(Self {
+            train_seconds: self.train_seconds + other.train_seconds,
+            uses_other_queries: self.uses_other_queries || other.uses_other_queries,
+            ..score
+        })
     }
 
     /// The rank of each query's first match, counting from 1, or `None` for a skipped query. Among
@@ -155,6 +177,12 @@ impl TrialScore {
     /// The mean reciprocal rank.
     pub fn mrr(&self) -> f64 {
         self.mean(QueryScore::reciprocal_rank)
+    }
+
+    /// The open-set measures, if some queries' people are absent from the gallery. An oracle has
+    /// none.
+    pub fn open_set(&self) -> Option<&OpenSet> {
+        self.open_set.as_ref()
     }
 
     /// The queries scored.

@@ -52,6 +52,7 @@ impl Tie {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct QueryScore {
     pub(super) first: Tie,
+    pub(super) match_distance: f32,
     pub(super) step_ap: f64,
     pub(super) trapezoid_ap: f64,
     pub(super) inp: f64,
@@ -85,10 +86,17 @@ impl QueryScore {
         let total = found as f64;
         Some(Self {
             first: *ties.first()?,
+            match_distance: matches[0],
             step_ap: at / total,
             trapezoid_ap: (at + ahead) / (2.0 * total),
             inp: total * mean_reciprocal(ties.last()?.last_match()),
         })
+    }
+
+    /// The probability that a match ranks first.
+    pub(super) fn chance_of_rank_1(&self) -> f64 {
+        let Tie { before, len, matches } = self.first;
+        if before == 0 { matches as f64 / len as f64 } else { 0.0 }
     }
 
     pub(super) fn reciprocal_rank(&self) -> f64 {
