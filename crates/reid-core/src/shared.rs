@@ -24,6 +24,10 @@ macro_rules! forward {
             fn extract(&self, images: &[ImageView<'_>], cx: &Context) -> Result<Matrix> {
                 (**self).extract(images, cx)
             }
+
+            fn mirrored_columns(&self) -> Option<&[usize]> {
+                (**self).mirrored_columns()
+            }
         }
 
         impl MetricLearner for $pointer<dyn MetricLearner> {

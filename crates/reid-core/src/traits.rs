@@ -28,6 +28,12 @@ pub trait Extractor: Component {
 
     /// One row for each image. A row does not depend on the other images.
     fn extract(&self, images: &[ImageView<'_>], cx: &Context) -> Result<Matrix>;
+
+    /// If mirroring a crop only reorders its descriptor: for each column, the column that takes its
+    /// place. Pipelines then mirror without extracting twice.
+    fn mirrored_columns(&self) -> Option<&[usize]> {
+        None
+    }
 }
 
 /// An extractor with many features, one for each block, of which a few will be chosen.
