@@ -1,1 +1,33 @@
 //! Storage and exact top-k search for re-identification codes.
+//!
+//! A [`Store`] keeps codes under keys, changes them in atomic batches of [`Edit`]s, and finds the
+//! nearest ones. It knows nothing of images or training: most programs use `reid::Gallery`, which
+//! joins a store to a model.
+//!
+//! | Store | Feature | For |
+//! | --- | --- | --- |
+//! | [`MemoryStore`] | | One process, until it ends |
+//! | `SqliteStore` | `sqlite` | One file, shared by the processes of one machine |
+//! | `PostgresStore` | `postgres` | Many machines |
+
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
+mod bytes;
+mod cap;
+mod edit;
+mod item;
+mod memory;
+mod scan;
+mod search;
+#[cfg(feature = "sqlite")]
+mod sqlite;
+mod store;
+#[cfg(test)]
+mod testing;
+
+pub use edit::{Changes, Edit};
+pub use item::{Hit, Item, Record};
+pub use memory::MemoryStore;
+pub use search::{Filter, Search};
+#[cfg(feature = "sqlite")]
+pub use sqlite::SqliteStore;
+pub use store::{CodeSpace, Store};

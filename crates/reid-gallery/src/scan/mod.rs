@@ -1,0 +1,12 @@
+//! Exact search over codes in memory.
+
+mod compact;
+mod kernel;
+mod selection;
+mod snapshot;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use snapshot::Snapshot;
+pub(crate) use table::Table;

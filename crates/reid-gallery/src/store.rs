@@ -1,0 +1,164 @@
+//! The trait of all stores.
+
+use std::fmt::Debug;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use reid_core::{Error, ErrorKind, Geometry, Metric, Result, Samples};
+
+use crate::{Changes, Edit, Filter, Hit, Item, Record, Search};
+
+/// Squared distances between codes with larger numbers could overflow `f32`.
+const MAX_MAGNITUDE: f32 = 1e15;
+
+/// The most that pgvector's `hnsw.ef_search` takes.
+const MAX_HNSW_BREADTH: usize = 1000;
+
+/// Keeps the codes of one model and searches them. Threads can share a store.
+///
+/// Every store gives the same answers. The trait is sealed, so that it can grow.
+pub trait Store: Debug + Send + Sync + sealed::Sealed {
+    /// The fingerprint of the model whose codes it holds.
+    fn fingerprint(&self) -> &str;
+
+    /// The bytes of that model, which the store does not interpret.
+    fn model(&self) -> Result<Vec<u8>>;
+
+    /// Replaces the bytes of the model by others that make the same codes.
+    fn set_model(&self, space: CodeSpace<'_>, model: &[u8]) -> Result<()>;
+
+    /// Makes all of `edits` in order, or none of them. No search sees a part of them.
+    fn write(&self, space: CodeSpace<'_>, edits: &[Edit]) -> Result<Changes>;
+
+    /// The hits of each query. A query is the codes of one or more frames of a person, and its
+    /// distance to an item is the mean over those frames.
+    fn search(
+        &self,
+        space: CodeSpace<'_>,
+        queries: &[Samples<'_>],
+        search: &Search,
+    ) -> Result<Vec<Vec<Hit>>>;
+
+    /// The number of items that `filter` admits.
+    fn count(&self, filter: &Filter) -> Result<usize>;
+
+    /// The items that `filter` admits, in the order of their keys.
+    fn items(&self, filter: &Filter) -> Result<Vec<Item>>;
+
+    /// All that is kept under `key`.
+    fn get(&self, key: &str) -> Result<Option<Record>>;
+
+    /// Rewrites a SQLite file so that no trace of removed items is left in it or in its log. The
+    /// other stores have no file of their own, and do nothing.
+    fn scrub(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Builds the index that [`Search::with_hnsw`] uses, unless it exists. Only PostgreSQL has one.
+    fn build_hnsw(&self) -> Result<()> {
+        Err(Error::new(ErrorKind::Unsupported, "only a PostgreSQL gallery has an HNSW index"))
+    }
+}
+
+pub(crate) mod sealed {
+    pub trait Sealed {}
+}
+
+/// The model that codes come from, as far as a store needs to know it.
+#[derive(Debug, Clone, Copy)]
+pub struct CodeSpace<'a> {
+    pub(crate) fingerprint: &'a str,
+    pub(crate) metric: &'a dyn Metric,
+}
+
+impl<'a> CodeSpace<'a> {
+    /// The codes that `metric` compares. A store refuses a `fingerprint` other than its own.
+    pub fn new(fingerprint: &'a str, metric: &'a dyn Metric) -> Self {
+        Self { fingerprint, metric }
+    }
+
+    /// Fails if a store would refuse `code`: it has another length, or a number that is not
+    /// within ±10¹⁵.
+    pub fn check_code(self, code: &[f32]) -> Result<()> {
+        if code.len() != self.dim() {
+            let (given, dim) = (code.len(), self.dim());
+            return Err(Error::input(format!("the code has {given} numbers, not {dim}")));
+        }
+        match code.iter().find(|value| value.is_nan() || value.abs() > MAX_MAGNITUDE) {
+            Some(value) => Err(Error::input(format!(
+                "the code holds {value:e}; its numbers must be within ±{MAX_MAGNITUDE:e}"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn dim(self) -> usize {
+        self.metric.code_layout().dim()
+    }
+
+    pub(crate) fn is_euclidean(self) -> bool {
+        self.metric.geometry() == Geometry::SquaredEuclidean
+    }
+}
+
+/// What a store records about its codes when it is created.
+#[derive(Debug, Clone)]
+pub(crate) struct Header {
+    pub(crate) fingerprint: String,
+    pub(crate) dim: usize,
+}
+
+impl Header {
+    pub(crate) fn of(space: CodeSpace<'_>) -> Result<Self> {
+        if space.dim() == 0 {
+            return Err(Error::input("the model's codes hold no numbers"));
+        }
+        Ok(Self { fingerprint: space.fingerprint.to_owned(), dim: space.dim() })
+    }
+
+    pub(crate) fn check(&self, space: CodeSpace<'_>) -> Result<()> {
+        if (space.fingerprint, space.dim()) == (&self.fingerprint, self.dim) {
+            return Ok(());
+        }
+        let message = format!(
+            "the gallery holds codes of model {} ({} numbers), not of model {} ({} numbers); use \
+             the gallery's own model, or start a new gallery",
+            self.fingerprint,
+            self.dim,
+            space.fingerprint,
+            space.dim()
+        );
+        Err(Error::new(ErrorKind::ModelMismatch, message))
+    }
+
+    pub(crate) fn check_edits(&self, space: CodeSpace<'_>, edits: &[Edit]) -> Result<()> {
+        self.check(space)?;
+        edits.iter().try_for_each(|edit| edit.check(space))
+    }
+
+    pub(crate) fn check_search(
+        &self,
+        space: CodeSpace<'_>,
+        queries: &[Samples<'_>],
+        search: &Search,
+    ) -> Result<()> {
+        self.check(space)?;
+        search.filter.check()?;
+        if search.hnsw_breadth.is_some_and(|breadth| !(1..=MAX_HNSW_BREADTH).contains(&breadth)) {
+            let problem = format!("must be from 1 to {MAX_HNSW_BREADTH}");
+            return Err(Error::parameter("breadth", problem));
+        }
+        for (index, query) in queries.iter().enumerate() {
+            if query.is_empty() {
+                return Err(Error::input(format!("query {index} has no frames")));
+            }
+            let checked = query.rows().iter().try_for_each(|code| space.check_code(code));
+            checked.map_err(|error| error.at(format!("query {index}")))?;
+        }
+        Ok(())
+    }
+}
+
+/// Unfinished writes roll back when they are dropped, so a panic leaves the data sound.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
