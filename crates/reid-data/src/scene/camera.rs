@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 
 use reid_core::{Image, Result};
 
-use super::canvas::{Canvas, Color, HEIGHT, Section, Shape, WIDTH, lit, mix};
+use super::canvas::{Canvas, Color, HEIGHT, ROUNDER, Row, Section, Shape, WIDTH, lit, mix};
 use super::dice::{Dice, Subject};
 
 const WALLS: [u32; 7] = [0xB9B2A4, 0x9A6B57, 0x8D9299, 0xC9C4B8, 0x687D58, 0x7C8B99, 0xA8957A];
@@ -96,7 +96,7 @@ impl Camera {
                 caps: [0.0; 2],
             };
             let shape = dice.pick(&[pole, door, window, bush, marking]);
-            canvas.fill(shape, 0.75, |across, _| lit(color, 1.0 + self.side_light * across));
+            canvas.fill(shape, 0.75, |_| |across| lit(color, 1.0 + self.side_light * across));
         }
         canvas
     }
@@ -119,30 +119,36 @@ impl Camera {
         let mut state = noise_seed;
         for (y, (row, bytes)) in canvas.rows.iter().zip(rgb.chunks_mut(3 * WIDTH)).enumerate() {
             let gains = lit(gains, 1.0 + light.slope * (1.0 - 2.0 * y as f32 / HEIGHT as f32));
-            for (&pixel, bytes) in row.iter().zip(bytes.as_chunks_mut::<3>().0) {
-                // A linear congruential generator is random enough for grain, and far quicker.
-                state = state.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1);
-                let grain = self.noise * (f32::from((state >> 56) as u8) / 255.0 - 0.5);
-                *bytes = self.develop(pixel, gains, grain);
-            }
+            self.develop(row, gains, &mut state, bytes);
         }
         let image = Image::new(rgb, WIDTH, HEIGHT)?;
         if !has_mask {
             return Ok(image);
         }
-        let pixels = canvas.rows.as_flattened().iter();
-        image.with_mask(pixels.map(|&[.., person]| 255 * u8::from(person > 0.5)).collect())
+        let coverage = canvas.rows.iter().flat_map(|[.., person]| person);
+        image.with_mask(coverage.map(|&share| 255 * u8::from(share > 0.5)).collect())
     }
 
-    fn develop(&self, pixel: Color, gains: Color, grain: f32) -> [u8; 3] {
-        let gray = 0.3 * pixel[0] + 0.59 * pixel[1] + 0.11 * pixel[2];
-        let pixel = mix([gray; 4], pixel, self.saturation);
-        let [red, green, blue, _] = array::from_fn(|channel| {
-            let level = pixel[channel] * gains[channel];
-            let level = level + (1.0 - level) * (self.tone * level + self.haze) + grain;
-            // Adding 2²³ rounds into the lowest bits; unlike a cast, this vectorises.
-            (255.0 * level.clamp(0.0, 1.0) + 8_388_608.0).to_bits() as u8
-        });
-        [red, green, blue]
+    fn develop(&self, row: &Row, gains: Color, noise_state: &mut u64, rgb: &mut [u8]) {
+        let mut grains = [0_u8; WIDTH];
+        for grain in &mut grains {
+            // A linear congruential generator is random enough for grain, and far quicker.
+            *noise_state = noise_state.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1);
+            *grain = (*noise_state >> 56) as u8;
+        }
+        let mut pixels = [0_u32; WIDTH];
+        for (x, pixel) in pixels.iter_mut().enumerate() {
+            let gray = 0.3 * row[0][x] + 0.59 * row[1][x] + 0.11 * row[2][x];
+            let grain = self.noise * (f32::from(grains[x]) - 127.5);
+            let byte = |channel: usize| {
+                let level = gains[channel] * (gray + self.saturation * (row[channel][x] - gray));
+                let level = level + (1.0 - level) * (self.tone * level + self.haze);
+                ((255.0 * level + grain).clamp(0.0, 255.0) + ROUNDER).to_bits() & 0xFF
+            };
+            *pixel = byte(0) | byte(1) << 8 | byte(2) << 16;
+        }
+        for (bytes, pixel) in rgb.as_chunks_mut::<3>().0.iter_mut().zip(pixels) {
+            bytes.copy_from_slice(&pixel.to_le_bytes()[..3]);
+        }
     }
 }

@@ -3,7 +3,7 @@
 //! Joints are placed in the body's own space (to the side, down, forward), in units of its height.
 //! They are turned to the heading and painted from far to near.
 
-use super::canvas::{Canvas, Section, Shape, lit};
+use super::canvas::{Canvas, Section, Shape, lit, sawtooth};
 use super::wardrobe::{Fabric, Front, Legs, Load, Person};
 
 /// Where a person stands in the picture, and how.
@@ -72,13 +72,15 @@ impl Figure<'_> {
         let Pose { crown, height, side_light, gait, .. } = self.pose;
         let (per_pixel, mask) = (1.0 / height, f32::from(self.is_subject));
         let (slant, shift) = (0.7 * (gait + shape.top.y).sin(), 8.0 + 0.3 * shape.top.radius);
-        self.canvas.fill(shape, 1.0, |across, y| {
+        self.canvas.fill(shape, 1.0, |y| {
             let down = (y - crown[1]) * per_pixel;
-            let wave = down * (9.0 + 4.0 * down) + slant * across + shift;
-            let fold = (wave - f32::from(wave as u8) - 0.5).abs();
-            let light = 1.02 + across * (side_light - 0.28 * across) + 0.22 * fold;
-            let [red, green, blue, _] = lit(fabric.at(across, down), light);
-            [red, green, blue, mask]
+            let (cloth, wave) = (fabric.at(down), down * (9.0 + 4.0 * down) + shift);
+            move |across| {
+                let fold = sawtooth(wave + slant * across).abs();
+                let light = 1.13 + across * (side_light - 0.28 * across) - 0.22 * fold;
+                let [red, green, blue, _] = lit(cloth(across), light);
+                [red, green, blue, mask]
+            }
         });
     }
 
@@ -168,11 +170,10 @@ impl Figure<'_> {
         let face = self.joint([0.0, 0.088, 0.024], 0.041 * turn);
         self.fill(Shape::ellipse(face, 0.05 * height), skin);
         let brow = self.joint([0.0, 0.074, 0.028], 0.033 * turn);
-        let shadow = lit(skin.at(0.0, 0.0), 0.45);
-        self.canvas.fill(Shape::block(brow, 0.015 * height), 0.6, |across, _| {
-            let [red, green, blue, _] = lit(shadow, 2.2 - 1.5 * (2.0 * across.abs()).min(1.0));
-            [red, green, blue, f32::from(self.is_subject)]
-        });
+        let [red, green, blue, _] = lit(skin.ground(), 0.45);
+        let shadow = [red, green, blue, f32::from(self.is_subject)];
+        let eyes = |across: f32| lit(shadow, 2.2 - 1.5 * (2.0 * across.abs()).min(1.0));
+        self.canvas.fill(Shape::block(brow, 0.015 * height), 0.6, |_| eyes);
     }
 
     fn arm(&mut self, side: f32) {

@@ -64,7 +64,7 @@ impl Shot {
             figure::paint(&mut canvas, &Person::new(dice), behind, false);
         }
         let feet = Section { x: pose.crown[0], y: pose.crown[1] + 0.975 * height, radius: 19.0 };
-        canvas.fill(Shape::ellipse(feet, 5.0), 0.3, |_, _| color(0x202020));
+        canvas.fill(Shape::ellipse(feet, 5.0), 0.3, |_| |_| color(0x202020));
         figure::paint(&mut canvas, &person, pose, true);
         camera.record(canvas, &light, frame.bits(), scene.has_masks)
     }

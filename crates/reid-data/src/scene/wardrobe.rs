@@ -2,7 +2,7 @@
 //!
 //! As in a real street, most people wear the same few dark colours, so many are hard to tell apart.
 
-use super::canvas::{Color, mix};
+use super::canvas::{Color, mix, sawtooth};
 use super::dice::Dice;
 
 const SKIN: [u32; 6] = [0xE8BE9E, 0xDCAE8A, 0xCF9C78, 0xB98560, 0x8F5F40, 0x67432E];
@@ -43,16 +43,20 @@ impl Fabric {
         Self { ground: color, accent: color, weave: Weave::Plain }
     }
 
-    /// The colour at a place across the limb (-1 to 1) and down the body (0 to 1).
-    pub(super) fn at(&self, across: f32, down: f32) -> Color {
-        let alternate = |position: f32| f32::from(position as u8 & 1);
-        let accent = match self.weave {
-            Weave::Plain => return self.ground,
-            Weave::Stripes => 0.7 * alternate(38.0 * down),
-            Weave::Checks => 0.3 * (alternate(34.0 * down) + alternate(3.5 * across + 4.0)),
-            Weave::Band => f32::from((0.25..0.31).contains(&down)),
+    pub(super) fn ground(&self) -> Color {
+        self.ground
+    }
+
+    /// The colours across a limb (-1 to 1) at one level of the body (0 to 1).
+    pub(super) fn at(self, down: f32) -> impl Fn(f32) -> Color {
+        let alternate = |position: f32| if sawtooth(0.5 * position) < 0.0 { 1.0 } else { 0.0 };
+        let (weft, warp) = match self.weave {
+            Weave::Plain => (0.0, 0.0),
+            Weave::Stripes => (0.7 * alternate(38.0 * down), 0.0),
+            Weave::Checks => (0.3 * alternate(34.0 * down), 0.3),
+            Weave::Band => (f32::from((0.25..0.31).contains(&down)), 0.0),
         };
-        mix(self.ground, self.accent, accent)
+        move |across| mix(self.ground, self.accent, weft + warp * alternate(3.5 * across))
     }
 }
 
