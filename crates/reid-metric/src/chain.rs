@@ -1,0 +1,70 @@
+//! One learner fitted on the codes of another.
+
+use reid_core::{
+    Component, Context, Geometry, Layout, Matrix, Metric, MetricLearner, Registry, Result, Sample,
+    Samples, Side, State, TrainingSet,
+};
+
+/// Fits `first`, and then fits `second` on its codes.
+#[derive(Debug)]
+pub struct Chain(Box<dyn MetricLearner>, Box<dyn MetricLearner>);
+
+impl Chain {
+    /// `first`, then `second`.
+    pub fn new(first: impl MetricLearner, second: impl MetricLearner) -> Self {
+        Self(Box::new(first), Box::new(second))
+    }
+
+    /// The metric that hands the codes of `first` to `second`.
+    pub fn join(first: Box<dyn Metric>, second: Box<dyn Metric>) -> Result<Box<dyn Metric>> {
+        Samples::new(&Matrix::zeros(0, first.code_layout().dim())).check_dim(second.input_dim())?;
+        Ok(Box::new(Chained(first, second)))
+    }
+
+    pub(crate) fn load(state: &State, registry: &Registry) -> Result<Box<dyn Metric>> {
+        Self::join(registry.load_metric(state.child(0)?)?, registry.load_metric(state.child(1)?)?)
+    }
+}
+
+impl Component for Chain {}
+
+impl MetricLearner for Chain {
+    fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
+        let first = self.0.fit(data, cx)?;
+        let codes = first.encode(data.samples(), Side::Gallery, cx)?;
+        let second = self.1.fit(&data.mapped(&codes, first.code_layout())?, cx)?;
+        Self::join(first, second)
+    }
+}
+
+#[derive(Debug)]
+struct Chained(Box<dyn Metric>, Box<dyn Metric>);
+
+impl Component for Chained {
+    fn to_state(&self) -> Result<State> {
+        Ok(State::new("chain", 1).with_child(self.0.to_state()?).with_child(self.1.to_state()?))
+    }
+}
+
+impl Metric for Chained {
+    fn input_dim(&self) -> usize {
+        self.0.input_dim()
+    }
+
+    fn code_layout(&self) -> &Layout {
+        self.1.code_layout()
+    }
+
+    fn encode(&self, descriptors: &Samples<'_>, side: Side, cx: &Context) -> Result<Matrix> {
+        let codes = self.0.encode(descriptors, side, cx)?;
+        self.1.encode(&descriptors.mapped(&codes, self.0.code_layout())?, side, cx)
+    }
+
+    fn distances(&self, query: Sample<'_>, gallery: &Samples<'_>, out: &mut [f32]) -> Result<()> {
+        self.1.distances(query, gallery, out)
+    }
+
+    fn geometry(&self) -> Geometry {
+        self.1.geometry()
+    }
+}
