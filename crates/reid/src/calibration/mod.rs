@@ -1,0 +1,1 @@
+//! Turns a false-match rate into a threshold on distances.

@@ -1,0 +1,226 @@
+//! Runs several pipelines on the same trials.
+
+use reid_core::{Context, Error, Labels, PersonSplit, Result, Rows};
+use reid_data::{Benchmark, Dataset};
+use reid_eval::{Evaluation, Method, Plan, Protocol, Reranker, Trial};
+
+use super::{Entry, EntryKind, Scoreboard};
+use crate::pipeline::{Input, Pipeline, Prepared};
+
+/// Evaluates pipelines on the same splits of labelled data, beside an untrained baseline.
+///
+/// Each image is described once for all trials, and nothing is fitted on a trial's test people.
+///
+/// ```
+/// use reid::{Comparison, Pipeline, Preset, data::Scene};
+///
+/// let people = Scene::new().with_people(60).dataset()?;
+/// let scores = Comparison::new(&people).with_trials(2).run(&[Pipeline::preset(Preset::Thesis)])?;
+/// let names: Vec<_> = scores.entries().iter().map(|entry| entry.name()).collect();
+/// assert_eq!(names, ["thesis", "euclidean"]);
+/// println!("{scores}");
+/// # Ok::<(), reid::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Comparison<'a> {
+    input: Input<'a>,
+    protocol: Protocol,
+    trials: Option<usize>,
+    splits: Option<Vec<PersonSplit>>,
+    reranker: Option<Reranker>,
+    has_baseline: bool,
+    cx: Context,
+}
+
+impl<'a> Comparison<'a> {
+    /// A comparison on images, under the benchmark's own protocol or else
+    /// [`Protocol::default_for`] the labels.
+    pub fn new(dataset: &'a Dataset) -> Self {
+        let comparison = Self::of(Input::Images(dataset));
+        match dataset.benchmark().and_then(protocol_of) {
+            Some(protocol) => comparison.with_protocol(protocol),
+            None => comparison,
+        }
+    }
+
+    /// A comparison on your own embeddings. Fails unless there is one finite row for each label.
+    pub fn of_embeddings(embeddings: impl Into<Rows<'a>>, labels: &'a Labels) -> Result<Self> {
+        Input::embeddings(embeddings.into(), labels).map(Self::of)
+    }
+
+    fn of(input: Input<'a>) -> Self {
+        let protocol = Protocol::default_for(input.labels());
+        Self {
+            input,
+            protocol,
+            trials: None,
+            splits: None,
+            reranker: None,
+            has_baseline: true,
+            cx: Context::new(),
+        }
+    }
+
+    /// Sets the protocol.
+    #[must_use]
+    pub fn with_protocol(mut self, protocol: Protocol) -> Self {
+        self.protocol = protocol;
+        self
+    }
+
+    /// Sets the number of trials.
+    #[must_use]
+    pub fn with_trials(mut self, trials: usize) -> Self {
+        self.trials = Some(trials);
+        self
+    }
+
+    /// Takes the people of each trial from `splits`.
+    #[must_use]
+    pub fn with_splits(mut self, splits: Vec<PersonSplit>) -> Self {
+        self.splits = Some(splits);
+        self
+    }
+
+    /// Re-ranks each pipeline's results. The plain results follow as baselines.
+    #[must_use]
+    pub fn with_reranker(mut self, reranker: impl Into<Reranker>) -> Self {
+        self.reranker = Some(reranker.into());
+        self
+    }
+
+    /// Leaves out the untrained baseline.
+    #[must_use]
+    pub fn without_baseline(mut self) -> Self {
+        self.has_baseline = false;
+        self
+    }
+
+    /// Sets the seed, observer and cancellation. The pipelines' own contexts are not used.
+    #[must_use]
+    pub fn with_context(mut self, cx: Context) -> Self {
+        self.cx = cx;
+        self
+    }
+
+    /// Trains and scores each pipeline on every trial.
+    pub fn run(&self, pipelines: &[Pipeline]) -> Result<Scoreboard> {
+        if pipelines.is_empty() {
+            return Err(Error::input("there is no pipeline to evaluate"));
+        }
+        let labels = self.input.labels();
+        let trials = self.plan().trials(labels, &self.cx)?;
+        let (mut entries, mut baseline) = (Vec::new(), None);
+        for group in pipelines.chunk_by(Pipeline::shares_descriptors) {
+            let prepared = Prepared::new(&group[0], self.input, &self.cx)?;
+            for pipeline in group {
+                entries.extend(self.entries(pipeline, &prepared, &trials)?);
+            }
+            if self.has_baseline && baseline.is_none() {
+                baseline = self.baseline(group, prepared, &trials)?;
+            }
+        }
+        entries.extend(baseline);
+        entries.sort_by_key(Entry::kind);
+        let (people, images) = (labels.person_count(), labels.len());
+        Ok(Scoreboard { people, images, cameras: labels.camera_names().len(), entries })
+    }
+
+    fn plan(&self) -> Plan {
+        let mut plan = Plan::new(self.protocol);
+        if let Some(trials) = self.trials {
+            plan = plan.with_trials(trials);
+        }
+        if let Some(splits) = &self.splits {
+            plan = plan.with_splits(splits.clone());
+        }
+        plan
+    }
+
+    /// The untrained baseline, unless `group` already has it.
+    fn baseline(
+        &self,
+        group: &[Pipeline],
+        prepared: Prepared<'a>,
+        trials: &[Trial],
+    ) -> Result<Option<Entry>> {
+        let baseline = prepared.baseline();
+        let is_untrained = |pipeline: &Pipeline| {
+            [baseline.name(), "descriptive", "boosted"].contains(&pipeline.name())
+        };
+        if group.iter().any(is_untrained) {
+            return Ok(None);
+        }
+        let prepared = match baseline.shares_descriptors(&group[0]) {
+            true => prepared,
+            false => Prepared::new(&baseline, self.input, &self.cx)?,
+        };
+        let mut method = |trial: &Trial, cx: &Context| prepared.run(&baseline, trial, cx);
+        let (evaluation, _) = self.evaluate(baseline.name(), &mut method, None, trials)?;
+        Ok(Some(Entry::new(baseline.name(), EntryKind::Baseline, evaluation)))
+    }
+
+    /// The result of `pipeline`, and those that explain it.
+    fn entries(
+        &self,
+        pipeline: &Pipeline,
+        prepared: &Prepared<'a>,
+        trials: &[Trial],
+    ) -> Result<Vec<Entry>> {
+        let mut method = |trial: &Trial, cx: &Context| prepared.run(pipeline, trial, cx);
+        self.reranked_entries(pipeline.name(), &mut method, trials)
+    }
+
+    fn reranked_entries(
+        &self,
+        name: &str,
+        method: &mut dyn Method,
+        trials: &[Trial],
+    ) -> Result<Vec<Entry>> {
+        let (plain, reranked) = self.evaluate(name, method, self.reranker, trials)?;
+        Ok(match reranked.zip(self.reranker) {
+            Some((reranked, step)) => vec![
+                Entry::new(&format!("{name} + {step}"), EntryKind::Method, reranked),
+                Entry::new(name, EntryKind::Baseline, plain),
+            ],
+            None => vec![Entry::new(name, EntryKind::Method, plain)],
+        })
+    }
+
+    /// Scores one run of `method` as it is, and after `reranker`.
+    fn evaluate(
+        &self,
+        name: &str,
+        method: &mut dyn Method,
+        reranker: Option<Reranker>,
+        trials: &[Trial],
+    ) -> Result<(Evaluation, Option<Evaluation>)> {
+        let (cx, stage) = (&self.cx, format!("evaluating {name}"));
+        let (mut plain, mut reranked) = (Vec::new(), Vec::new());
+        for trial in trials {
+            cx.progress(&stage, plain.len(), trials.len())?;
+            let outcome = method.run(trial, cx).map_err(|error| error.at(name))?;
+            plain.push(trial.score(&outcome, cx)?);
+            if let Some(reranker) = &reranker {
+                reranked.push(trial.score(&outcome.reranked(reranker, trial, cx)?, cx)?);
+            }
+        }
+        cx.progress(&stage, trials.len(), trials.len())?;
+        let reranked = reranker.map(|_| Evaluation::new(self.protocol, reranked)).transpose()?;
+        Ok((Evaluation::new(self.protocol, plain)?, reranked))
+    }
+}
+
+fn protocol_of(benchmark: Benchmark) -> Option<Protocol> {
+    Some(match benchmark {
+        Benchmark::Viper => Protocol::Directed,
+        Benchmark::Prid2011 => Protocol::Prid2011,
+        Benchmark::Prid2011MultiShot => Protocol::Prid2011MultiShot,
+        Benchmark::Prid450s => Protocol::Prid450s,
+        Benchmark::Ethz => Protocol::Ethz,
+        Benchmark::Caviar => Protocol::Caviar4Reid,
+        Benchmark::Ilids => Protocol::TwoImages,
+        Benchmark::Market1501 => Protocol::Market1501,
+        _ => return None,
+    })
+}

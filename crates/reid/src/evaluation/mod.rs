@@ -1,0 +1,7 @@
+//! Measures pipelines on people they have not seen.
+
+mod comparison;
+mod scoreboard;
+
+pub use comparison::Comparison;
+pub use scoreboard::{Entry, EntryKind, Scoreboard};

@@ -1,0 +1,177 @@
+//! The path from pixels to codes.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use reid_core::{
+    CameraId, Context, Error, ErrorKind, Extractor, Geometry, Image, ImageView, Matrix, Metric,
+    Registry, Result, Samples, Side, State,
+};
+use reid_data::Dataset;
+
+/// Descriptors are far longer than codes, so only this many exist at a time.
+const BATCH: usize = 640;
+
+/// All that decides a model's codes.
+#[derive(Debug, Clone)]
+pub(crate) struct Encoder {
+    extractor: Option<Arc<dyn Extractor>>,
+    metric: Arc<dyn Metric>,
+    mirrored: bool,
+}
+
+impl Encoder {
+    pub(crate) fn new(
+        extractor: Option<Arc<dyn Extractor>>,
+        metric: Arc<dyn Metric>,
+        mirrored: bool,
+    ) -> Result<Self> {
+        let takes = metric.input_dim();
+        let gives = extractor.as_ref().map_or(takes, |extractor| extractor.layout().dim());
+        if gives != takes {
+            let message =
+                format!("the descriptor has {gives} numbers and the metric takes {takes}");
+            return Err(Error::input(message));
+        }
+        if mirrored && metric.geometry() != Geometry::SquaredEuclidean {
+            return Err(Error::parameter("mirroring", "needs a metric with Euclidean codes"));
+        }
+        Ok(Self { extractor, metric, mirrored })
+    }
+
+    pub(crate) fn extractor(&self) -> Option<&dyn Extractor> {
+        self.extractor.as_deref()
+    }
+
+    pub(crate) fn metric(&self) -> &Arc<dyn Metric> {
+        &self.metric
+    }
+
+    pub(crate) fn is_mirrored(&self) -> bool {
+        self.mirrored
+    }
+
+    pub(crate) fn embed(
+        &self,
+        crops: &[ImageView<'_>],
+        cameras: &[Option<CameraId>],
+        side: Side,
+        cx: &Context,
+    ) -> Result<Matrix> {
+        self.in_batches(crops, cameras, cx, |crops, cameras| {
+            self.embed_batch(crops, cameras, side, &cx.silent())
+        })
+    }
+
+    /// The codes of the images at `indices`, whose cameras are `cameras`.
+    pub(crate) fn embed_dataset(
+        &self,
+        dataset: &Dataset,
+        indices: &[usize],
+        cameras: &[Option<CameraId>],
+        side: Side,
+        cx: &Context,
+    ) -> Result<Matrix> {
+        self.embed_loaded(indices, cameras, |batch| dataset.load(batch, &cx.silent()), side, cx)
+    }
+
+    /// The codes of the images that `load` gives for `items`.
+    pub(super) fn embed_loaded<T>(
+        &self,
+        items: &[T],
+        cameras: &[Option<CameraId>],
+        load: impl Fn(&[T]) -> Result<Vec<Image>>,
+        side: Side,
+        cx: &Context,
+    ) -> Result<Matrix> {
+        self.in_batches(items, cameras, cx, |batch, cameras| {
+            let images = load(batch)?;
+            let crops: Vec<_> = images.iter().map(Image::view).collect();
+            self.embed_batch(&crops, cameras, side, &cx.silent())
+        })
+    }
+
+    /// The codes of images, from their descriptors. `mirror_images` describes the mirrored images,
+    /// and is called only if they are needed.
+    pub(crate) fn encode(
+        &self,
+        descriptors: &Samples<'_>,
+        mirror_images: impl FnOnce() -> Result<Matrix>,
+        side: Side,
+        cx: &Context,
+    ) -> Result<Matrix> {
+        let mut codes = self.metric.encode(descriptors, side, cx)?;
+        if self.mirrored {
+            let mirrored = mirror_images()?;
+            let mirrored = descriptors.mapped(&mirrored, descriptors.layout())?;
+            let mirrored = self.metric.encode(&mirrored, side, cx)?;
+            for (code, other) in codes.as_mut_slice().iter_mut().zip(mirrored.as_slice()) {
+                *code = code.midpoint(*other);
+            }
+        }
+        Ok(codes)
+    }
+
+    fn in_batches<T>(
+        &self,
+        items: &[T],
+        cameras: &[Option<CameraId>],
+        cx: &Context,
+        embed: impl Fn(&[T], &[Option<CameraId>]) -> Result<Matrix>,
+    ) -> Result<Matrix> {
+        if cameras.len() != items.len() {
+            let (cameras, crops) = (cameras.len(), items.len());
+            return Err(Error::input(format!("there are {cameras} cameras for {crops} crops")));
+        }
+        let mut codes = Matrix::zeros(0, self.metric.code_layout().dim());
+        for (batch, cameras) in items.chunks(BATCH).zip(cameras.chunks(BATCH)) {
+            codes.append(embed(batch, cameras)?.view())?;
+            cx.progress("embedding", codes.nrows(), items.len())?;
+        }
+        Ok(codes)
+    }
+
+    fn embed_batch(
+        &self,
+        crops: &[ImageView<'_>],
+        cameras: &[Option<CameraId>],
+        side: Side,
+        cx: &Context,
+    ) -> Result<Matrix> {
+        let extractor = self.extractor().ok_or_else(|| {
+            let message = "this model was trained on embeddings, so it cannot take images";
+            Error::new(ErrorKind::Unsupported, message)
+        })?;
+        let descriptors = extractor.extract(crops, cx)?;
+        let descriptors =
+            Samples::new(&descriptors).with_layout(extractor.layout())?.with_cameras(cameras)?;
+        self.encode(&descriptors, || extract_mirrored(extractor, crops, cx), side, cx)
+    }
+
+    pub(super) fn to_state(&self) -> Result<State> {
+        let state = State::new("encoder", 1).with_parameter("mirrored", self.mirrored);
+        let state = state.with_child(self.metric.to_state()?);
+        Ok(match &self.extractor {
+            Some(extractor) => state.with_child(extractor.to_state()?),
+            None => state,
+        })
+    }
+
+    pub(super) fn from_state(state: &State, registry: &Registry) -> Result<Self> {
+        let metric = registry.load_metric(state.child(0)?)?;
+        let extractor = state.children().get(1).map(|part| registry.load_extractor(part));
+        let extractor = extractor.transpose()?.map(Arc::from);
+        Self::new(extractor, metric.into(), state.parameter("mirrored")?)
+            .map_err(|error| state.damaged(error))
+    }
+}
+
+/// The descriptors of `crops` with left and right exchanged.
+pub(crate) fn extract_mirrored(
+    extractor: &dyn Extractor,
+    crops: &[ImageView<'_>],
+    cx: &Context,
+) -> Result<Matrix> {
+    let mirrored: Vec<Image> = crops.par_iter().map(|crop| crop.to_image().mirrored()).collect();
+    extractor.extract(&mirrored.iter().map(Image::view).collect::<Vec<_>>(), cx)
+}

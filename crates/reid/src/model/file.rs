@@ -1,0 +1,73 @@
+//! Saving and loading a [`Model`].
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use reid_core::{Error, ErrorKind, Registry, Result, State};
+
+use super::{Encoder, Model, container};
+
+/// The largest presets make models of a tenth of this.
+const MAX_FILE_BYTES: u64 = 4 << 30;
+
+impl Model {
+    /// Writes the model as one safetensors file. A crash leaves the old file or the new one.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let bytes = self.to_bytes()?;
+        reid_data::write_atomically(path.as_ref(), |file| file.write_all(&bytes))
+    }
+
+    /// Reads a model made of built-in components. Files over 4 GiB are refused.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_with(path, &crate::registry())
+    }
+
+    /// Reads a model whose components are in `registry`.
+    pub fn load_with(path: impl AsRef<Path>, registry: &Registry) -> Result<Self> {
+        let path = path.as_ref();
+        let io_error = |cause| Error::io(path, cause);
+        let file = File::open(path).map_err(io_error)?;
+        let length = file.metadata().map_err(io_error)?.len();
+        check_size(length).map_err(|error| error.at(path.display()))?;
+        let mut bytes = Vec::with_capacity(length as usize);
+        file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(io_error)?;
+        Self::from_bytes(&bytes, registry).map_err(|error| error.at(path.display()))
+    }
+
+    /// The contents of the model's file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut state = State::new("model", 1)
+            .with_parameter("name", self.name.clone())
+            .with_parameter("fingerprint", self.fingerprint.to_string())
+            .with_child(self.encoder.to_state()?);
+        if let Some(calibration) = self.calibration_state() {
+            state = state.with_child(calibration.clone());
+        }
+        let bytes = container::write(&state)?;
+        check_size(bytes.len() as u64)?;
+        Ok(bytes)
+    }
+
+    /// Reads the contents of a model's file. [`registry`](crate::registry) has the built-in
+    /// components.
+    pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self> {
+        let state = container::read(bytes)?;
+        let fingerprint: String = state.parameter("fingerprint")?;
+        let model = Self {
+            name: state.parameter("name")?,
+            encoder: Encoder::from_state(state.child(0)?, registry)?,
+            fingerprint: fingerprint.parse().map_err(|error| state.damaged(error))?,
+            calibration: None,
+        };
+        Ok(model.with_calibration_state(state.children().get(1).cloned()))
+    }
+}
+
+fn check_size(bytes: u64) -> Result<()> {
+    if bytes > MAX_FILE_BYTES {
+        let message = format!("{bytes} bytes is over the limit of 4 GiB for a model");
+        return Err(Error::new(ErrorKind::LimitExceeded, message));
+    }
+    Ok(())
+}

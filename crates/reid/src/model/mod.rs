@@ -1,0 +1,165 @@
+//! A trained model: what turns crops into codes, and compares them.
+
+mod container;
+mod encoder;
+mod file;
+mod fingerprint;
+mod state_json;
+
+use std::sync::Arc;
+
+use reid_core::{
+    CameraId, Context, Extractor, ImageView, Matrix, Metric, MetricLearner, Result, Samples, Side,
+    State, TrainingSet,
+};
+use reid_data::Dataset;
+use reid_metric::Euclidean;
+
+pub(crate) use encoder::{Encoder, extract_mirrored};
+pub use fingerprint::Fingerprint;
+
+/// A descriptor and a fitted metric. Cloning it is cheap, and threads can share it.
+///
+/// A [`Pipeline`](crate::Pipeline) trains one, and [`Model::load`] reads one from a file.
+#[derive(Debug, Clone)]
+pub struct Model {
+    name: String,
+    encoder: Encoder,
+    fingerprint: Fingerprint,
+    calibration: Option<Arc<State>>,
+}
+
+impl Model {
+    /// A model made of parts that were fitted by hand. Without an extractor it takes embeddings.
+    pub fn from_parts(
+        extractor: Option<Box<dyn Extractor>>,
+        metric: Box<dyn Metric>,
+    ) -> Result<Self> {
+        Self::new("custom", Encoder::new(extractor.map(Arc::from), metric.into(), false)?)
+    }
+
+    /// The plain Euclidean distance on embeddings of `dim` numbers, with no training.
+    ///
+    /// `network` names what makes them. It is part of the fingerprint, so that a gallery can refuse
+    /// the model of another network of the same size.
+    pub fn for_embeddings(network: &str, dim: usize) -> Result<Self> {
+        let nothing = Matrix::zeros(0, dim);
+        let data = TrainingSet::unlabeled(Samples::new(&nothing))?;
+        let metric = Euclidean::new().fit(&data, &Context::new())?;
+        let model = Self::new(network, Encoder::new(None, metric.into(), false)?)?;
+        Ok(Self { fingerprint: model.fingerprint.with_source(network), ..model })
+    }
+
+    pub(crate) fn new(name: &str, encoder: Encoder) -> Result<Self> {
+        let fingerprint = Fingerprint::of(&encoder)?;
+        Ok(Self { name: name.to_owned(), encoder, fingerprint, calibration: None })
+    }
+
+    /// The name of the pipeline that trained it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Identifies the codes that this model makes.
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.fingerprint
+    }
+
+    /// The descriptor, or `None` for a model of ready-made embeddings.
+    pub fn extractor(&self) -> Option<&dyn Extractor> {
+        self.encoder.extractor()
+    }
+
+    /// The metric that compares codes.
+    pub fn metric(&self) -> &dyn Metric {
+        &**self.encoder.metric()
+    }
+
+    /// Whether a code is the mean of those of the crop and of its mirror image.
+    pub fn averages_mirror_image(&self) -> bool {
+        self.encoder.is_mirrored()
+    }
+
+    /// The length of a code.
+    pub fn code_dim(&self) -> usize {
+        self.metric().code_layout().dim()
+    }
+
+    /// One gallery code for each crop.
+    pub fn embed(&self, crops: &[ImageView<'_>]) -> Result<Matrix> {
+        self.embed_with(crops, &vec![None; crops.len()], Side::Gallery, &Context::new())
+    }
+
+    /// One code for each crop, given each crop's camera and the side that it is compared from.
+    pub fn embed_with(
+        &self,
+        crops: &[ImageView<'_>],
+        cameras: &[Option<CameraId>],
+        side: Side,
+        cx: &Context,
+    ) -> Result<Matrix> {
+        self.encoder.embed(crops, cameras, side, cx)
+    }
+
+    /// One code for each image of `dataset`. Only a few hundred images are in memory at a time.
+    pub fn embed_dataset(&self, dataset: &Dataset, side: Side, cx: &Context) -> Result<Matrix> {
+        let all: Vec<usize> = (0..dataset.len()).collect();
+        self.encoder.embed_dataset(dataset, &all, dataset.labels().cameras(), side, cx)
+    }
+
+    /// One code for each file, read a few hundred at a time. An unreadable file stops it.
+    #[cfg(feature = "images")]
+    pub fn embed_files(
+        &self,
+        files: &[reid_data::ImageFile],
+        side: Side,
+        cx: &Context,
+    ) -> Result<Matrix> {
+        let cameras: Vec<_> = files.iter().map(|file| file.camera().map(CameraId::named)).collect();
+        let load = |files: &[_]| files.iter().map(reid_data::ImageFile::load).collect();
+        self.encoder.embed_loaded(files, &cameras, load, side, cx)
+    }
+
+    /// One code for each of your own embeddings.
+    pub fn encode(&self, embeddings: &Samples<'_>, side: Side, cx: &Context) -> Result<Matrix> {
+        self.metric().encode(embeddings, side, cx)
+    }
+
+    /// The distance from each query code (a row of the result) to each gallery code (a column).
+    pub fn distances(
+        &self,
+        queries: &Samples<'_>,
+        gallery: &Samples<'_>,
+        cx: &Context,
+    ) -> Result<Matrix> {
+        let gallery = gallery.clone().with_layout(self.metric().code_layout())?;
+        reid_linalg::distance_matrix(self.metric(), queries, &gallery, cx)
+    }
+
+    /// The index and distance of every candidate, nearest to `query` first.
+    ///
+    /// This describes all candidates anew. To search the same ones again, keep them in a gallery.
+    pub fn rank(
+        &self,
+        query: ImageView<'_>,
+        candidates: &[ImageView<'_>],
+    ) -> Result<Vec<(usize, f32)>> {
+        let cx = Context::new();
+        let query = self.embed_with(&[query], &[None], Side::Query, &cx)?;
+        let candidates = self.embed(candidates)?;
+        let distances = self.distances(&Samples::new(&query), &Samples::new(&candidates), &cx)?;
+        let mut ranking: Vec<_> = distances.into_vec().into_iter().enumerate().collect();
+        ranking.sort_by(|a, b| a.1.total_cmp(&b.1));
+        Ok(ranking)
+    }
+
+    /// The saved form of the calibration, which the fingerprint does not cover.
+    pub(crate) fn calibration_state(&self) -> Option<&State> {
+        self.calibration.as_deref()
+    }
+
+    pub(crate) fn with_calibration_state(mut self, calibration: Option<State>) -> Self {
+        self.calibration = calibration.map(Arc::new);
+        self
+    }
+}

@@ -1,0 +1,1 @@
+//! The two-stage search: a first ranking, refined for one person.
