@@ -1,2 +1,42 @@
-//! The reid command: train, evaluate, index and search.
-fn main() {}
+//! The `reid` command: argument parsing and printing. The work is done by the `reid` library.
+
+mod commands;
+mod console;
+mod data_args;
+mod failure;
+mod pipeline_args;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use commands::Command;
+use console::Console;
+
+const EXAMPLES: &str = "\
+Start here:
+  reid demo                                  try it on generated people
+  reid eval people/ --report eval.html       how well would it work on my crops?
+  reid train people/ -o site.model           learn from all of them
+  reid index lobby.reid crops/ --model site.model
+  reid search lobby.reid query.jpg --report hits.html
+
+`reid COMMAND --help` explains each step. A hit is a lead to check, never proof of identity.
+Exit status: 0 on success, 1 on a failure, 2 on a wrong call.";
+
+/// Person re-identification: given a picture of someone, rank the people seen by other cameras.
+#[derive(Debug, Parser)]
+#[command(name = "reid", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    let Arguments { command } = Arguments::parse();
+    let console = Console::new();
+    match command.run(&console) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(&console),
+    }
+}

@@ -1,0 +1,52 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use reid::{Geometry, Model, Samples, Side};
+
+use crate::console::Console;
+use crate::failure::Result;
+
+const EXAMPLES: &str = "\
+Examples:
+  reid embed site.model crops/ -o codes.npy
+  reid embed site.model a.jpg b.jpg -o codes.npy
+
+Row i is the code of image i. For a model trained on embeddings, give one .npy file in place of \
+the images.";
+
+/// Write the code of each image, for use in other programs
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Embed {
+    /// A file from `reid train`
+    model: PathBuf,
+
+    /// Image files, folders (read in sorted order) or a manifest
+    #[arg(required = true)]
+    images: Vec<PathBuf>,
+
+    /// The .npy file to write
+    #[arg(short, long, value_name = "NPY")]
+    output: PathBuf,
+}
+
+impl Embed {
+    pub(super) fn run(self, console: &Console) -> Result {
+        super::check_folder_of(&self.output)?;
+        let (model, cx) = (Model::load(&self.model)?, console.context());
+        let codes = match (model.extractor(), &self.images[..]) {
+            (None, [path])
+                if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("npy")) =>
+            {
+                model.encode(&Samples::new(&reid::data::read_npy(path)?), Side::Gallery, &cx)?
+            }
+            _ => model.embed_files(&reid::data::list_images(&self.images)?, Side::Gallery, &cx)?,
+        };
+        reid::data::write_npy(&self.output, &codes)?;
+        if model.metric().geometry() != Geometry::SquaredEuclidean {
+            console.warn("this model's distance is not the Euclidean distance between its codes");
+        }
+        let (count, dim, path) = (codes.nrows(), codes.ncols(), self.output.display());
+        console.print(format_args!("Wrote {count} codes of {dim} numbers to {path}"))
+    }
+}

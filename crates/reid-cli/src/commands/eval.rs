@@ -1,0 +1,127 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use reid::eval::{Protocol, Reranker, SkipCause};
+use reid::{Comparison, Entry, EntryKind, Scoreboard};
+use serde_json::{Value, json};
+
+use crate::console::Console;
+use crate::data_args::{Data, DataArgs};
+use crate::failure::Result;
+use crate::pipeline_args::{PipelineArgs, listed};
+
+const EXAMPLES: &str = "\
+Examples:
+  reid eval people/ --report eval.html
+  reid eval people/ --preset fast,balanced,accurate
+  reid eval VIPeR/ --features dense --pca 80 --learner eiml,kissme --protocol shuffled
+  reid eval labels.csv --embeddings vectors.npy --learner xqda --json";
+
+/// Measure a pipeline on people it was not trained on
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Eval {
+    #[command(flatten)]
+    data: DataArgs,
+
+    #[arg(long, value_name = "NAME", help = protocol_help())]
+    protocol: Option<Protocol>,
+
+    /// Who trains and who tests: a CSV file with the columns trial, person and role
+    #[arg(long, value_name = "CSV")]
+    splits: Option<PathBuf>,
+
+    /// The number of random splits [default: the protocol's own, mostly 10]
+    #[arg(long, value_name = "N")]
+    trials: Option<usize>,
+
+    /// The seed of the splits and of training
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    /// Re-rank with the help of the other queries: k-reciprocal or hubness
+    #[arg(long, value_name = "NAME")]
+    rerank: Option<Reranker>,
+
+    /// Print one JSON object in place of the table
+    #[arg(long)]
+    json: bool,
+
+    /// Also write a page with the curves and the best and worst queries
+    #[arg(long, value_name = "HTML")]
+    report: Option<PathBuf>,
+
+    #[command(flatten)]
+    pipeline: PipelineArgs,
+}
+
+impl Eval {
+    pub(super) fn run(self, console: &Console) -> Result {
+        let pipelines = self.pipeline.pipelines()?;
+        let splits = self.splits.map(reid::data::read_splits).transpose()?;
+        let data = self.data.open(self.pipeline.embeddings.as_deref(), console)?;
+        let mut comparison = match &data {
+            Data::Images(dataset) => Comparison::new(dataset),
+            Data::Embeddings(rows, labels) => Comparison::of_embeddings(rows, labels)?,
+        };
+        if let Some(protocol) = self.protocol {
+            comparison = comparison.with_protocol(protocol);
+        }
+        if let Some(splits) = splits {
+            comparison = comparison.with_splits(splits);
+        }
+        if let Some(trials) = self.trials {
+            comparison = comparison.with_trials(trials);
+        }
+        if let Some(reranker) = self.rerank {
+            comparison = comparison.with_reranker(reranker);
+        }
+        let scores =
+            comparison.with_context(console.context().with_seed(self.seed)).run(&pipelines)?;
+        if self.json { console.print(to_json(&scores)) } else { console.print(&scores) }
+    }
+}
+
+fn protocol_help() -> String {
+    let names = listed(Protocol::ALL.iter().map(|protocol| protocol.name()));
+    format!("How to split: {names} [default: the benchmark's own, or what suits the labels]")
+}
+
+fn to_json(scores: &Scoreboard) -> Value {
+    json!({
+        "people": scores.people(),
+        "images": scores.images(),
+        "cameras": scores.cameras(),
+        "protocol": scores.protocol().name(),
+        "tests_on_training_people": scores.protocol().tests_on_training_people(),
+        "trials": scores.trials(),
+        "results": scores.entries().iter().map(entry_json).collect::<Value>(),
+    })
+}
+
+fn entry_json(entry: &Entry) -> Value {
+    let result = entry.evaluation();
+    let kind = match entry.kind() {
+        EntryKind::Method => "method",
+        EntryKind::Oracle => "oracle",
+        _ => "baseline",
+    };
+    json!({
+        "name": entry.name(),
+        "kind": kind,
+        "uses_other_queries": result.uses_other_queries(),
+        "cmc": result.cmc(),
+        "rank1_spread": result.matching_rate(1).spread(),
+        "map": result.map().mean(),
+        "map_spread": result.map().spread(),
+        "map_trapezoid": result.trapezoid_map().mean(),
+        "minp": result.minp().mean(),
+        "mrr": result.mrr().mean(),
+        "queries": result.queries(),
+        "gallery_size": result.gallery_size(),
+        "skipped_queries": result.skipped_queries(),
+        "skipped_not_in_gallery": result.skipped_for(SkipCause::NotInGallery),
+        "skipped_only_same_camera": result.skipped_for(SkipCause::OnlySameCamera),
+        "train_seconds": result.train_seconds().mean(),
+    })
+}

@@ -1,0 +1,56 @@
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Args;
+
+use crate::console::Console;
+use crate::data_args::{Data, DataArgs};
+use crate::failure::Result;
+use crate::pipeline_args::PipelineArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  reid train people/ -o site.model
+  reid train people.csv --preset fast -o site.model
+  reid train labels.csv --embeddings vectors.npy --learner xqda -o site.model
+
+If the data has a fixed split, only its training part is used.";
+
+/// Learn a model from labelled crops
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Train {
+    #[command(flatten)]
+    data: DataArgs,
+
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+
+    /// The seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    #[command(flatten)]
+    pipeline: PipelineArgs,
+}
+
+impl Train {
+    pub(super) fn run(self, console: &Console) -> Result {
+        let cx = console.context().with_seed(self.seed);
+        let pipeline = self.pipeline.single_pipeline()?.with_context(cx);
+        super::check_folder_of(&self.output)?;
+        let data = self.data.open(self.pipeline.embeddings.as_deref(), console)?;
+        let start = Instant::now();
+        let model = match &data {
+            Data::Images(dataset) => pipeline.train(dataset)?,
+            Data::Embeddings(rows, labels) => pipeline.train_embeddings(rows, labels)?,
+        };
+        let seconds = start.elapsed().as_secs_f64();
+        model.save(&self.output)?;
+        let (name, dim, path) = (model.name(), model.code_dim(), self.output.display());
+        console.print(format_args!(
+            "Trained `{name}` in {seconds:.1} s, with codes of {dim} numbers, and wrote {path}"
+        ))
+    }
+}

@@ -1,0 +1,74 @@
+//! Results on stdout; progress and warnings on stderr.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use reid::{Context, Event};
+
+use crate::failure::{Failure, Result};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Console {
+    /// indicatif draws it only when stderr is a terminal.
+    bar: ProgressBar,
+    /// Ten trials would give each warning ten times.
+    warned: Arc<Mutex<HashSet<String>>>,
+}
+
+impl Console {
+    pub(crate) fn new() -> Self {
+        let template = "{msg:24} [{bar:30}] {pos}/{len}  {elapsed}";
+        let style = ProgressStyle::with_template(template).expect("the template is well formed");
+        let bar = ProgressBar::no_length().with_style(style.progress_chars("=> "));
+        Self { bar, warned: Arc::default() }
+    }
+
+    /// A context that shows its progress and warnings here.
+    pub(crate) fn context(&self) -> Context {
+        let console = self.clone();
+        Context::new().with_observer(move |event| console.show(event))
+    }
+
+    /// Prints a result.
+    pub(crate) fn print(&self, text: impl Display) -> Result {
+        self.bar.finish_and_clear();
+        writeln!(io::stdout().lock(), "{text}").map_err(Failure::Output)
+    }
+
+    /// Tells the user something that is not a result.
+    pub(crate) fn note(&self, text: impl Display) {
+        self.bar.finish_and_clear();
+        // With stderr closed there is nobody left to tell.
+        let _ = writeln!(io::stderr().lock(), "{text}");
+    }
+
+    pub(crate) fn warn(&self, text: impl Display) {
+        let is_new = self.warned.lock().is_ok_and(|mut warned| warned.insert(text.to_string()));
+        if is_new {
+            self.note(format_args!("warning: {text}"));
+        }
+    }
+
+    fn show(&self, event: &Event<'_>) {
+        match *event {
+            Event::Progress { stage, done, total } => {
+                if self.bar.is_finished() {
+                    self.bar.reset();
+                }
+                self.bar.set_message(stage.to_owned());
+                self.bar.set_length(total as u64);
+                self.bar.set_position(done as u64);
+            }
+            Event::SkippedPairs(count) => {
+                self.warn(format_args!(
+                    "{count} pairs of identical rows were left out of training"
+                ));
+            }
+            Event::Warning(text) => self.warn(text),
+            _ => {}
+        }
+    }
+}

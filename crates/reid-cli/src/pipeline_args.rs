@@ -1,0 +1,125 @@
+//! The flags that choose a pipeline.
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
+use reid::{Error, Options, Pipeline, Preset, Registry};
+
+use crate::failure::{Failure, Result};
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Pipeline", group(ArgGroup::new("source").requires("learner")))]
+pub(crate) struct PipelineArgs {
+    #[arg(long, value_name = "NAME", value_delimiter = ',', help = preset_help())]
+    #[arg(conflicts_with_all = ["source", "learner", "pca", "set"])]
+    preset: Vec<Preset>,
+
+    #[arg(long, value_name = "NAME[+NAME]", group = "source", help = features_help())]
+    features: Option<String>,
+
+    /// Your own embeddings, in place of images: row i belongs to row i of the manifest
+    #[arg(long, value_name = "NPY", group = "source")]
+    pub(crate) embeddings: Option<PathBuf>,
+
+    /// Reduce to N principal components before learning
+    #[arg(long, value_name = "N", requires = "learner")]
+    pca: Option<usize>,
+
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "source")]
+    #[arg(help = learner_help())]
+    learner: Vec<String>,
+
+    /// Set a learner's parameter, such as `neighbors=3` or `lmnn.neighbors=3`
+    #[arg(long, value_name = "NAME=VALUE", requires = "learner", value_parser = Setting::parse)]
+    #[arg(long_help = parameter_help())]
+    set: Vec<Setting>,
+}
+
+impl PipelineArgs {
+    pub(crate) fn pipelines(&self) -> Result<Vec<Pipeline>> {
+        if self.learner.is_empty() {
+            let presets = if self.preset.is_empty() { &[Preset::default()] } else { &*self.preset };
+            return Ok(presets.iter().copied().map(Pipeline::preset).collect());
+        }
+        let registry = reid::registry();
+        let pipelines =
+            Pipeline::named(&registry, self.features.as_deref(), &self.learners(&registry)?)?;
+        Ok(match self.pca {
+            Some(dim) => pipelines.into_iter().map(|pipeline| pipeline.with_pca(dim)).collect(),
+            None => pipelines,
+        })
+    }
+
+    pub(crate) fn single_pipeline(&self) -> Result<Pipeline> {
+        let [pipeline] = self.pipelines()?.try_into().map_err(|_| {
+            Failure::Usage("a model has one preset or learner; `reid eval` compares several".into())
+        })?;
+        Ok(pipeline)
+    }
+
+    /// Each learner with its settings. A setting that names no learner goes to all that have it.
+    fn learners(&self, registry: &Registry) -> Result<Vec<(&str, Options)>> {
+        let mut learners = Vec::new();
+        let mut known = Vec::new();
+        for learner in self.learner.iter().map(|name| name.trim()) {
+            let mut options = Options::new();
+            for parameter in registry.learner_parameters(learner)? {
+                let names = [parameter.clone(), format!("{learner}.{parameter}")];
+                for setting in self.set.iter().filter(|setting| names.contains(&setting.name)) {
+                    options = options.with(&parameter, &setting.value);
+                }
+                known.extend(names);
+            }
+            learners.push((learner, options));
+        }
+        if let Some(Setting { name, .. }) = self.set.iter().find(|set| !known.contains(&set.name)) {
+            let alike = known.iter().filter(|known| known.contains('.') == name.contains('.'));
+            return Err(Error::unknown_name("parameter", name, alike.map(String::as_str)).into());
+        }
+        Ok(learners)
+    }
+}
+
+#[derive(Debug, Clone)]
+struct Setting {
+    name: String,
+    value: String,
+}
+
+impl Setting {
+    fn parse(text: &str) -> std::result::Result<Self, &'static str> {
+        let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+        Ok(Self { name: name.to_owned(), value: value.to_owned() })
+    }
+}
+
+pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    names.into_iter().collect::<Vec<_>>().join(", ")
+}
+
+fn preset_help() -> String {
+    let names = listed(Preset::ALL.iter().map(|preset| preset.name()));
+    format!("A ready-made pipeline: {names} [default: {}]", Preset::default())
+}
+
+fn features_help() -> String {
+    format!("The descriptor: {}", listed(reid::registry().extractor_names()))
+}
+
+fn learner_help() -> String {
+    let names = listed(reid::registry().learner_names());
+    format!("The learner: {names}. In `eval`, a list with commas compares several")
+}
+
+fn parameter_help() -> String {
+    let registry = reid::registry();
+    let mut help =
+        "Set a learner's parameter, such as `neighbors=3` or `lmnn.neighbors=3`\n".to_owned();
+    for learner in registry.learner_names() {
+        let parameters = registry.learner_parameters(learner).unwrap_or_default();
+        if !parameters.is_empty() {
+            help += &format!("\n{learner}: {}", parameters.join(", "));
+        }
+    }
+    help
+}
