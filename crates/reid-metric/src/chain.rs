@@ -5,7 +5,15 @@ use reid_core::{
     Samples, Side, State, TrainingSet,
 };
 
-/// Fits `first`, and then fits `second` on its codes.
+use crate::LinearMetric;
+
+/// Fits `first`, and then fits `second` on its codes. Two linear metrics become one.
+///
+/// ```
+/// use reid_metric::{Chain, Eiml, Pca};
+///
+/// let thesis = Chain::new(Pca::new(80), Eiml::new());
+/// ```
 #[derive(Debug)]
 pub struct Chain(Box<dyn MetricLearner>, Box<dyn MetricLearner>);
 
@@ -18,7 +26,10 @@ impl Chain {
     /// The metric that hands the codes of `first` to `second`.
     pub fn join(first: Box<dyn Metric>, second: Box<dyn Metric>) -> Result<Box<dyn Metric>> {
         Samples::new(&Matrix::zeros(0, first.code_layout().dim())).check_dim(second.input_dim())?;
-        Ok(Box::new(Chained(first, second)))
+        match (first.downcast_ref::<LinearMetric>(), second.downcast_ref()) {
+            (Some(first), Some(second)) => Ok(Box::new(first.then(second)?)),
+            _ => Ok(Box::new(Chained(first, second))),
+        }
     }
 
     pub(crate) fn load(state: &State, registry: &Registry) -> Result<Box<dyn Metric>> {

@@ -5,7 +5,11 @@ mod closed_form;
 mod composite;
 mod iterative;
 mod linear;
+mod pairs;
+mod span;
 mod subspace;
+#[cfg(any(test, feature = "suite"))]
+pub mod suite;
 
 pub use chain::Chain;
 pub use closed_form::*;

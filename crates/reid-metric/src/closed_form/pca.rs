@@ -1,37 +1,61 @@
-//! Principal component analysis, through the Gram matrix.
+//! Principal component analysis.
 
-use reid_core::{Component, Context, Metric, MetricLearner, Result, TrainingSet};
+use reid_core::{Component, Context, Error, Metric, MetricLearner, Result, TrainingSet};
 use reid_linalg::Mat;
 
-use crate::LinearMetric;
+use crate::span::Span;
 
 /// Keeps the directions in which the rows vary most. It needs no labels.
+///
+/// It decomposes the covariance or the Gram matrix, whichever is smaller. Put it before another
+/// learner with [`Chain`](crate::Chain).
+///
+/// ```
+/// use reid_core::{Context, Rows, Samples, Side, TrainingSet};
+/// use reid_metric::{MetricLearner, Pca};
+///
+/// let rows = Samples::new(Rows::new(&[-3.0, -4.0, 0.0, 0.0, 3.0, 4.0], 2)?);
+/// let metric = Pca::new(1).fit(&TrainingSet::unlabeled(rows.clone())?, &Context::new())?;
+/// let codes = metric.encode(&rows, Side::Gallery, &Context::new())?;
+/// assert!((codes.row(2)[0].abs() - 5.0).abs() < 1e-5);
+/// # Ok::<(), reid_core::Error>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct Pca {
     dim: usize,
+    whitening: bool,
 }
 
 impl Pca {
     /// Keeps `dim` directions, or as many as the data has.
     pub fn new(dim: usize) -> Self {
-        Self { dim }
+        Self { dim, whitening: false }
+    }
+
+    /// Whether to scale each direction to unit variance. Off by default.
+    #[must_use]
+    pub fn with_whitening(mut self, whitening: bool) -> Self {
+        self.whitening = whitening;
+        self
     }
 }
 
 impl Component for Pca {}
 
 impl MetricLearner for Pca {
-    fn fit(&self, data: &TrainingSet<'_>, _: &Context) -> Result<Box<dyn Metric>> {
-        let mut rows = Mat::from_rows(data.samples().rows());
-        let count = rows.nrows();
-        let mean = Mat::from_fn(1, count, |_, _| 1.0 / count as f64).times(&rows);
-        for row in 0..count {
-            rows.row_mut(row).iter_mut().zip(mean.row(0)).for_each(|(value, mean)| *value -= mean);
+    fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
+        if self.dim == 0 {
+            return Err(Error::parameter("pca", "must keep at least one dimension"));
         }
-        let eigen = rows.gram().eigen()?;
-        let eigen = eigen.above(1e-9 * eigen.values.last().copied().unwrap_or(0.0));
-        let leading = eigen.select(0..self.dim.min(eigen.values.len()));
-        let axes = leading.scaled_vectors(|value| value.sqrt().recip()).transposed_times(&rows);
-        Ok(Box::new(LinearMetric::new(axes.to_matrix())?))
+        cx.check_cancelled()?;
+        let span = Span::principal(data.samples().rows(), self.dim)?;
+        let x = span.coordinates();
+        let deviation = |axis: usize| {
+            let squares: f64 = (0..x.nrows()).map(|row| x[(row, axis)].powi(2)).sum();
+            (squares / (x.nrows() - 1) as f64).sqrt()
+        };
+        let scale = |axis| if self.whitening { deviation(axis).recip() } else { span.unit() };
+        let scales: Vec<f64> = (0..span.dim()).map(scale).collect();
+        span.metric(&Mat::identity(span.dim()).scale_columns(&scales))
     }
 }

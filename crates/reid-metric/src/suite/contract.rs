@@ -1,0 +1,87 @@
+//! What callers may assume of any metric.
+
+use reid_core::{
+    Context, Error, ErrorKind, Geometry, Matrix, Metric, MetricLearner, Registry, Result, Sample,
+    Samples, Side,
+};
+use reid_linalg::squared_distance;
+
+use super::crowd::Crowd;
+use super::{Outcome, ensure};
+
+pub(super) fn run(learner: &dyn MetricLearner, registry: &Registry) -> Result<Vec<Outcome>> {
+    let (train, test) = (Crowd::noisy(40, 6), Crowd::noisy(10, 7));
+    let metric = &*train.fit(learner)?;
+    Ok(vec![
+        ("the same bits on any number of threads", repeats(learner, &train, &test)),
+        ("a row does not depend on its batch", ignores_batch(metric, &test)),
+        ("bad rows are refused", refuses_bad_rows(metric, &test)),
+        ("the geometry holds", keeps_geometry(metric, &test)),
+        ("saving and loading", survives_saving(metric, &test, registry)),
+    ])
+}
+
+fn repeats(learner: &dyn MetricLearner, train: &Crowd, test: &Crowd) -> Result<()> {
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = pool.map_err(|cause| Error::new(ErrorKind::Io, cause.to_string()))?;
+        pool.install(|| test.distances(&*train.fit(learner)?))
+    });
+    ensure(one? == three?, || "two fits with one seed differ".into())
+}
+
+fn ignores_batch(metric: &dyn Metric, test: &Crowd) -> Result<()> {
+    let (all, alone) = (test.distances(metric)?, test.select(&[6, 9]).distances(metric)?);
+    let (among_others, alone) = (all.row(3)[4], alone.row(0)[0]);
+    ensure((among_others - alone).abs() <= 1e-3 * alone.abs(), || {
+        format!("a distance is {alone} alone and {among_others} in a batch")
+    })
+}
+
+fn refuses_bad_rows(metric: &dyn Metric, test: &Crowd) -> Result<()> {
+    let encode = |rows: &Matrix| metric.encode(&Samples::new(rows), Side::Gallery, &Context::new());
+    let mut broken = test.rows.clone();
+    broken.row_mut(2)[1] = f32::NAN;
+    ensure(encode(&broken).is_err(), || "a NaN was encoded".into())?;
+    ensure(encode(&Matrix::zeros(2, 13)).is_err(), || {
+        "rows of another length were encoded".into()
+    })?;
+    ensure(encode(&Matrix::zeros(0, 12))?.nrows() == 0, || "no rows gave some codes".into())?;
+
+    let codes = encode(&test.rows)?;
+    let gallery = Samples::new(&codes).with_layout(metric.code_layout())?;
+    let (long, mut out) = ([codes.row(0), &[0.0]].concat(), vec![0.0; codes.nrows()]);
+    let long_query = metric.distances(Sample::new(&long), &gallery, &mut out);
+    ensure(long_query.is_err(), || "a query of another length was compared".into())?;
+    let short_output = metric.distances(gallery.sample(0), &gallery, &mut out[1..]);
+    ensure(short_output.is_err(), || "too few places for distances were accepted".into())
+}
+
+fn keeps_geometry(metric: &dyn Metric, test: &Crowd) -> Result<()> {
+    let samples = test.samples()?;
+    let codes = metric.encode(&samples, Side::Gallery, &Context::new())?;
+    let (gallery, mut distances) =
+        (samples.mapped(&codes, metric.code_layout())?, vec![0.0; codes.nrows()]);
+    metric.distances(gallery.sample(0), &gallery, &mut distances)?;
+    for (code, distance) in codes.iter().zip(distances) {
+        let plain = squared_distance(codes.row(0), code);
+        let holds = match metric.geometry() {
+            Geometry::SquaredEuclidean => (distance - plain).abs() <= 1e-4 * plain,
+            _ => distance.is_finite(),
+        };
+        ensure(holds, || {
+            format!("gallery codes at squared distance {plain} are given {distance}")
+        })?;
+    }
+    Ok(())
+}
+
+fn survives_saving(metric: &dyn Metric, test: &Crowd, registry: &Registry) -> Result<()> {
+    let loaded = match metric.to_state() {
+        Err(error) if error.kind() == ErrorKind::Unsupported => return Ok(()),
+        state => registry.load_metric(&state?)?,
+    };
+    ensure(test.distances(&*loaded)? == test.distances(metric)?, || {
+        "the loaded metric differs".into()
+    })
+}
