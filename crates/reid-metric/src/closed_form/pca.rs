@@ -33,6 +33,9 @@ impl Pca {
     }
 
     /// Whether to scale each direction to unit variance. Off by default.
+    ///
+    /// Keep far fewer directions than there are rows: whitened in their whole span, all training
+    /// rows are equally far apart.
     #[must_use]
     pub fn with_whitening(mut self, whitening: bool) -> Self {
         self.whitening = whitening;

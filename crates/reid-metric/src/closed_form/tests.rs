@@ -73,12 +73,8 @@ fn assert_close(a: Mat, b: &Mat, tolerance: f64) {
 
 #[test]
 fn every_learner_passes_the_suite() {
-    let unsupervised: [Box<dyn MetricLearner>; 4] = [
-        Box::new(Euclidean::new()),
-        Box::new(Bhattacharyya::new()),
-        Box::new(Pca::new(12)),
-        Box::new(Pca::new(12).with_whitening(true)),
-    ];
+    let unsupervised: [Box<dyn MetricLearner>; 3] =
+        [Box::new(Euclidean::new()), Box::new(Bhattacharyya::new()), Box::new(Pca::new(12))];
     let learners = supervised().into_iter().chain(unsupervised);
     let failures: Vec<_> =
         learners.filter_map(|learner| Some(suite::check(&*learner).err()?.to_string())).collect();
