@@ -4,6 +4,7 @@ use reid_core::{
     Block, Component, Context, Extractor, ImageView, Layout, Matrix, Registry, Result, State,
 };
 
+use super::mirror::mirrored_grid;
 use crate::pixels::vector::zeroed;
 use crate::pixels::{Canvas, Lbp, Planes, Size, color, extract_rows, vectorized};
 
@@ -39,6 +40,7 @@ pub struct Dense {
     size: Size,
     texture: bool,
     layout: Layout,
+    mirrored: Option<Vec<usize>>,
 }
 
 impl Dense {
@@ -71,7 +73,15 @@ impl Dense {
             let parts = [color.clone()].into_iter().chain(patterns.clone());
             parts.map(move |block| block.with_extent(extent.clone()))
         });
-        Self { size, texture, layout: Layout::new(blocks) }
+        let layout = Layout::new(blocks);
+        let mirrored = size.width.is_multiple_of(CELL.width).then(|| {
+            let mut patch: Vec<usize> = (0..COLORS).collect();
+            if texture {
+                patch.extend(Lbp::mirrored_bins().map(|bin| COLORS + bin));
+            }
+            mirrored_grid(layout.dim(), cell_grid(size).width - 1, &patch)
+        });
+        Self { size, texture, layout, mirrored }
     }
 
     fn describe(&self, canvas: &Canvas, scratch: &mut Scratch, out: &mut [f32]) {
@@ -79,10 +89,7 @@ impl Dense {
         let cells = zeroed(&mut scratch.cells, grid.area());
         let weights = &mut scratch.weights;
         weights.clear();
-        match canvas.mask() {
-            Some(mask) => weights.extend(mask.iter().map(|&flag| f32::from(flag))),
-            None => weights.resize(self.size.area(), 1.0),
-        }
+        weights.extend(canvas.foreground().iter().map(|&flag| f32::from(flag)));
         sum_cells(weights, weights, self.size, cells, |cell| &mut cell.pixels);
         for (space, convert) in [color::hsv, color::lab].into_iter().enumerate() {
             convert(canvas, &mut scratch.planes);
@@ -129,6 +136,10 @@ impl Extractor for Dense {
             self.describe(canvas, scratch, row);
             Ok(())
         })
+    }
+
+    fn mirrored_columns(&self) -> Option<&[usize]> {
+        self.mirrored.as_deref()
     }
 }
 
@@ -225,13 +236,12 @@ fn sum_cells(
 
 fn count_patterns(bins: &[u8], canvas: &Canvas, cells: &mut [Sums]) {
     let (size, grid) = (canvas.size(), cell_grid(canvas.size()));
-    for (y, bins) in bins.chunks(size.width).take(grid.height * CELL.height).enumerate() {
-        let cells = &mut cells[y / CELL.height * grid.width..][..grid.width];
-        let runs = bins.as_chunks::<{ CELL.width }>().0;
-        for (column, (cell, run)) in cells.iter_mut().zip(runs).enumerate() {
-            let at = y * size.width + column * CELL.width;
-            let mask = canvas.mask().map_or(&[1; CELL.width][..], |mask| &mask[at..][..CELL.width]);
-            for (&bin, &flag) in run.iter().zip(mask) {
+    let rows = bins.chunks(size.width).zip(canvas.foreground().chunks(size.width));
+    for (y, (bins, flags)) in rows.take(grid.height * CELL.height).enumerate() {
+        let cells = &mut cells[y / CELL.height * grid.width..];
+        let [bins, flags] = [bins, flags].map(|row| row.as_chunks::<{ CELL.width }>().0);
+        for ((cell, bins), flags) in cells.iter_mut().zip(bins).zip(flags) {
+            for (&bin, &flag) in bins.iter().zip(flags) {
                 cell.patterns[usize::from(bin) % 64] += flag;
             }
         }

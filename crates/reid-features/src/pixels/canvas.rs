@@ -40,6 +40,9 @@ impl Canvas {
         let [red, green, blue] = self.rgb.each_mut().map(|plane| sized(plane, size.area()));
         let foreground = unpack(pixels, [red, green, blue, sized(&mut self.mask, size.area())]);
         self.has_mask = 0 < foreground && foreground < size.area();
+        if foreground == 0 {
+            self.mask.fill(1);
+        }
         Ok(())
     }
 
@@ -57,6 +60,12 @@ impl Canvas {
     /// and counts as none.
     pub(crate) fn mask(&self) -> Option<&[u8]> {
         self.has_mask.then_some(&self.mask)
+    }
+
+    /// The [`mask`](Self::mask), or all ones without one.
+    #[inline(always)]
+    pub(crate) fn foreground(&self) -> &[u8] {
+        &self.mask
     }
 
     /// Equalises the histograms of red, green and blue separately, over the whole canvas.

@@ -35,6 +35,17 @@ impl Lbp {
     /// The number of bins.
     pub(crate) const BINS: usize = 59;
 
+    /// The bin that each bin becomes when left and right swap.
+    pub(crate) fn mirrored_bins() -> [usize; Self::BINS] {
+        let bin = |pattern: u8| usize::from(BIN_OF_PATTERN[usize::from(pattern)]);
+        let mut mirrored = [0; Self::BINS];
+        for pattern in 0..=u8::MAX {
+            // Bits run anticlockwise from east, so bit k goes to 4 - k.
+            mirrored[bin(pattern)] = bin(pattern.reverse_bits().rotate_right(3));
+        }
+        mirrored
+    }
+
     /// The bin of each pixel of `canvas`.
     pub(crate) fn bins(&mut self, canvas: &Canvas) -> &[u8] {
         let (width, height) = (canvas.size().width, canvas.size().height);

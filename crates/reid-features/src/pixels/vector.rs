@@ -3,6 +3,8 @@
 //! The compiler neither reorders nor fuses floating-point operations, so such a loop gives the same
 //! bits on every processor. The helpers here stand in for operations that would keep it scalar.
 
+use std::f32::consts::{FRAC_1_SQRT_2, LN_2};
+
 use pulp::Arch;
 
 /// Adding this leaves a small number's nearest integer in the low bits of the sum.
@@ -39,6 +41,43 @@ pub(crate) fn cube_root(value: f32) -> f32 {
         inverse *= 4.0 / 3.0 - (third * inverse) * (inverse * inverse);
     }
     value * inverse * inverse
+}
+
+/// The natural logarithm of a positive, normal number.
+#[inline(always)]
+pub(crate) fn logarithm(value: f32) -> f32 {
+    // With value = 2ᵉ m and m between √½ and √2, ln m = 2 artanh((m - 1) / (m + 1)).
+    let exponent = (value.to_bits() as i32).wrapping_sub(FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let mantissa = f32::from_bits(value.to_bits().wrapping_sub((exponent as u32) << 23));
+    let ratio = (mantissa - 1.0) / (mantissa + 1.0);
+    let square = ratio * ratio;
+    let series = 2.0 + square * (2.0 / 3.0 + square * (2.0 / 5.0 + square * (2.0 / 7.0)));
+    exponent as f32 * LN_2 + ratio * series
+}
+
+/// The sum of `term(value)`, in an order that does not depend on the width of the vectors.
+#[inline(always)]
+pub(crate) fn sum_of(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
+    let (runs, rest) = values.as_chunks::<64>();
+    let mut sums = [0.0; 64];
+    for run in runs {
+        for (sum, &value) in sums.iter_mut().zip(run) {
+            *sum += term(value);
+        }
+    }
+    sums.iter().sum::<f32>() + rest.iter().map(|&value| term(value)).sum::<f32>()
+}
+
+/// The mean and the standard deviation of `values`.
+pub(crate) fn mean_and_deviation(values: &[f32]) -> (f32, f32) {
+    vectorized(
+        #[inline(always)]
+        || {
+            let count = values.len() as f32;
+            let mean = sum_of(values, |value| value) / count;
+            (mean, (sum_of(values, |value| (value - mean) * (value - mean)) / count).sqrt())
+        },
+    )
 }
 
 /// `buffer` with `len` items, whose values are left over from its last use.

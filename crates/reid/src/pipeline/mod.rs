@@ -187,5 +187,13 @@ impl Pipeline {
 
 /// The descriptor called `names`: one name, or several joined by `+`.
 fn extractor_named(registry: &Registry, names: &str) -> Result<Arc<dyn Extractor>> {
-    registry.extractor(names, &Options::new()).map(Arc::from)
+    let named = |name| registry.extractor(name, &Options::new()).map(Arc::from);
+    if !names.contains('+') {
+        return named(names);
+    }
+    let mut all = reid_features::Concat::new();
+    for name in names.split('+') {
+        all = all.with(named(name)?, 1.0);
+    }
+    Ok(Arc::new(all))
 }
