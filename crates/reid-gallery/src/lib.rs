@@ -16,6 +16,8 @@ mod cap;
 mod edit;
 mod item;
 mod memory;
+#[cfg(feature = "postgres")]
+mod postgres;
 mod scan;
 mod search;
 #[cfg(feature = "sqlite")]
@@ -27,6 +29,8 @@ mod testing;
 pub use edit::{Changes, Edit};
 pub use item::{Hit, Item, Record};
 pub use memory::MemoryStore;
+#[cfg(feature = "postgres")]
+pub use postgres::PostgresStore;
 pub use search::{Filter, Search};
 #[cfg(feature = "sqlite")]
 pub use sqlite::SqliteStore;

@@ -10,3 +10,5 @@ mod tests;
 
 pub(crate) use snapshot::Snapshot;
 pub(crate) use table::Table;
+#[cfg(feature = "postgres")]
+pub(crate) use {selection::Selection, snapshot::Center};
