@@ -1,1 +1,188 @@
-//! A gallery with its model.
+//! A model joined to a store: the people seen so far, ready to be searched.
+
+mod batch;
+mod codes;
+mod identify;
+mod location;
+mod query;
+mod searching;
+mod writing;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use reid_core::{Error, ErrorKind, Registry, Result};
+pub use reid_gallery::{Changes, Filter, Hit, Item, Record, Search};
+use reid_gallery::{CodeSpace, MemoryStore, Store};
+
+use crate::Model;
+pub use batch::Batch;
+pub use identify::Identity;
+pub use location::Location;
+pub use query::{Appearance, Query};
+
+/// The people seen so far. Clones share the items, and threads can search and write at once.
+///
+/// ```
+/// use reid::{Gallery, Item, Model};
+///
+/// let gallery = Gallery::in_memory(Model::for_embeddings("my network", 2)?)?;
+/// gallery.add(Item::new("lobby/1").with_person("Ann"), &[1.0, 0.0])?;
+/// gallery.add(Item::new("lobby/2").with_person("Bob"), &[0.0, 1.0])?;
+///
+/// let hits = gallery.search(&[0.1, 0.9], 1)?;
+/// assert_eq!((hits[0].key(), hits[0].person()), ("lobby/2", Some("Bob")));
+/// # Ok::<(), reid::Error>(())
+/// ```
+///
+/// The `with_*` settings belong to this handle, and are not stored with the items.
+#[derive(Debug, Clone)]
+pub struct Gallery {
+    model: Model,
+    fingerprint: String,
+    store: Arc<dyn Store>,
+    keeps_crops: bool,
+    cap: Option<usize>,
+    max_age: Option<Duration>,
+}
+
+impl Gallery {
+    /// An empty gallery that lasts until its last clone is dropped.
+    pub fn in_memory(model: Model) -> Result<Self> {
+        Self::start(model, |space| Ok(Arc::new(MemoryStore::new(space)?)))
+    }
+
+    /// An empty gallery in a SQLite file or at a `postgres://` URL, which also keeps the model.
+    /// Fails if one is there already.
+    pub fn create(location: impl Into<Location>, model: Model) -> Result<Self> {
+        let bytes = model.to_bytes()?;
+        Self::start(model, |space| location.into().create(space, &bytes))
+    }
+
+    /// Opens a gallery with the model that it keeps. A missing one is [`ErrorKind::NotFound`].
+    pub fn open(location: impl Into<Location>) -> Result<Self> {
+        Self::open_with(location, &crate::registry())
+    }
+
+    /// Opens a gallery whose model's components are in `registry`.
+    pub fn open_with(location: impl Into<Location>, registry: &Registry) -> Result<Self> {
+        let location = location.into();
+        let store = location.open()?;
+        let model = Model::from_bytes(&store.model()?, registry).map_err(|e| e.at(&location))?;
+        Self::start(model, |_| Ok(store))
+    }
+
+    /// Opens a gallery to use it with `model`, or creates it if it is missing. A gallery of
+    /// another model's codes is [`ErrorKind::ModelMismatch`].
+    pub fn open_or_create(location: impl Into<Location>, model: Model) -> Result<Self> {
+        let location = location.into();
+        let gallery = Self::start(model.clone(), |space| match location.open() {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                // Another process may be creating it at the same moment.
+                let created = location.create(space, &model.to_bytes()?);
+                created.or_else(|error| location.open().map_err(|_| error))
+            }
+            opened => opened,
+        })?;
+        gallery.check_fingerprint(model.fingerprint()).map_err(|error| error.at(&location))?;
+        Ok(gallery)
+    }
+
+    fn start(
+        model: Model,
+        store: impl FnOnce(CodeSpace<'_>) -> Result<Arc<dyn Store>>,
+    ) -> Result<Self> {
+        let fingerprint = model.fingerprint().to_string();
+        let store = store(CodeSpace::new(&fingerprint, model.metric()))?;
+        Ok(Self { model, fingerprint, store, keeps_crops: false, cap: None, max_age: None })
+    }
+
+    /// Keeps the pixels of each crop that is added, which refining and reports need. By default
+    /// only codes are kept.
+    #[must_use]
+    pub fn with_crops(mut self, keeps_crops: bool) -> Self {
+        self.keeps_crops = keeps_crops;
+        self
+    }
+
+    /// Keeps at most `views` items of a person, from 1 to 1,024: the latest, and the most varied
+    /// of the others. A write thins only the people that it adds to.
+    #[must_use]
+    pub fn with_cap(mut self, views: usize) -> Self {
+        self.cap = Some(views);
+        self
+    }
+
+    /// Makes each write that adds items remove those that are more than `age` older than the
+    /// latest one added. An item added without a time gets the present one.
+    #[must_use]
+    pub fn with_max_age(mut self, age: Duration) -> Self {
+        self.max_age = Some(age);
+        self
+    }
+
+    /// The model that makes and compares the codes.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// Swaps the model for one that makes the same codes, such as a newly calibrated one, and
+    /// stores it. Other handles keep theirs until they are opened again.
+    pub fn set_model(&mut self, model: Model) -> Result<()> {
+        self.check_fingerprint(model.fingerprint())?;
+        match model.to_bytes() {
+            Ok(bytes) => self.store.set_model(self.space(), &bytes)?,
+            // Only a gallery in memory can have a model that cannot be saved.
+            Err(error) if error.kind() == ErrorKind::Unsupported => {}
+            Err(error) => return Err(error),
+        }
+        self.model = model;
+        Ok(())
+    }
+
+    /// The number of items.
+    pub fn len(&self) -> Result<usize> {
+        self.count(&Filter::new())
+    }
+
+    /// Whether there are no items.
+    pub fn is_empty(&self) -> Result<bool> {
+        Ok(self.len()? == 0)
+    }
+
+    /// The number of items that `filter` admits.
+    pub fn count(&self, filter: &Filter) -> Result<usize> {
+        self.store.count(filter)
+    }
+
+    /// The items that `filter` admits, in the order of their keys.
+    pub fn items(&self, filter: &Filter) -> Result<Vec<Item>> {
+        self.store.items(filter)
+    }
+
+    /// The item under `key`, with its code and, if it was kept, its crop.
+    pub fn get(&self, key: &str) -> Result<Option<Record>> {
+        self.store.get(key)
+    }
+
+    /// Builds PostgreSQL's index for [`Search::with_hnsw`], unless it exists. Writes wait meanwhile.
+    pub fn build_hnsw(&self) -> Result<()> {
+        self.store.build_hnsw()
+    }
+
+    fn space(&self) -> CodeSpace<'_> {
+        CodeSpace::new(&self.fingerprint, self.model.metric())
+    }
+
+    fn check_fingerprint(&self, given: crate::Fingerprint) -> Result<()> {
+        let own = self.store.fingerprint();
+        if given.to_string() == own {
+            return Ok(());
+        }
+        let message = format!(
+            "the gallery holds codes of model {own}, not of model {given}; use the gallery's own \
+             model, or start a new gallery"
+        );
+        Err(Error::new(ErrorKind::ModelMismatch, message))
+    }
+}

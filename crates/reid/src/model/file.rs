@@ -7,6 +7,7 @@ use std::path::Path;
 use reid_core::{Error, ErrorKind, Registry, Result, State};
 
 use super::{Encoder, Model, container};
+use crate::Calibration;
 
 /// The largest presets make models of a tenth of this.
 const MAX_FILE_BYTES: u64 = 4 << 30;
@@ -41,8 +42,8 @@ impl Model {
             .with_parameter("name", self.name.clone())
             .with_parameter("fingerprint", self.fingerprint.to_string())
             .with_child(self.encoder.to_state()?);
-        if let Some(calibration) = self.calibration_state() {
-            state = state.with_child(calibration.clone());
+        if let Some(calibration) = self.calibration() {
+            state = state.with_child(calibration.to_state());
         }
         let bytes = container::write(&state)?;
         check_size(bytes.len() as u64)?;
@@ -60,7 +61,7 @@ impl Model {
             fingerprint: fingerprint.parse().map_err(|error| state.damaged(error))?,
             calibration: None,
         };
-        Ok(model.with_calibration_state(state.children().get(1).cloned()))
+        Ok(model.with_calibration(state.children().get(1).map(Calibration::from_state).transpose()?))
     }
 }
 

@@ -10,11 +10,12 @@ use std::sync::Arc;
 
 use reid_core::{
     CameraId, Context, Extractor, ImageView, Matrix, Metric, MetricLearner, Result, Samples, Side,
-    State, TrainingSet,
+    TrainingSet,
 };
 use reid_data::Dataset;
 use reid_metric::Euclidean;
 
+use crate::Calibration;
 pub(crate) use encoder::{Encoder, extract_mirrored};
 pub use fingerprint::Fingerprint;
 
@@ -26,7 +27,7 @@ pub struct Model {
     name: String,
     encoder: Encoder,
     fingerprint: Fingerprint,
-    calibration: Option<Arc<State>>,
+    calibration: Option<Calibration>,
 }
 
 impl Model {
@@ -153,13 +154,13 @@ impl Model {
         Ok(ranking)
     }
 
-    /// The saved form of the calibration, which the fingerprint does not cover.
-    pub(crate) fn calibration_state(&self) -> Option<&State> {
-        self.calibration.as_deref()
+    /// How close different people come, if that was measured. The fingerprint does not cover it.
+    pub fn calibration(&self) -> Option<&Calibration> {
+        self.calibration.as_ref()
     }
 
-    pub(crate) fn with_calibration_state(mut self, calibration: Option<State>) -> Self {
-        self.calibration = calibration.map(Arc::new);
+    pub(crate) fn with_calibration(mut self, calibration: Option<Calibration>) -> Self {
+        self.calibration = calibration;
         self
     }
 }

@@ -1,0 +1,53 @@
+//! Calibration from people who are known to differ.
+
+use reid_core::{Context, Result, Samples, Side};
+
+use super::Calibration;
+use crate::{Appearance, Model};
+
+/// A larger group is compared in parts, so that the pairs grow only linearly.
+const MAX_GROUP: usize = 1000;
+
+impl Model {
+    /// The same model, calibrated on crops or embeddings without labels. Within each group, all
+    /// must show different people, as the boxes of one frame do. None may be a person that the
+    /// model was trained on.
+    ///
+    /// It needs 100 ordered pairs, and is only as good as the people are many: aim for 50 or more.
+    /// The fingerprint stays, so the model still fits its galleries.
+    ///
+    /// ```
+    /// use reid::{Matrix, Model};
+    ///
+    /// let people = Matrix::from_fn(60, 8, |row, column| ((row * row + column * row) as f32).sin());
+    /// let model = Model::for_embeddings("my network", 8)?.calibrated([people.iter()])?;
+    ///
+    /// let calibration = model.calibration().unwrap();
+    /// assert!(calibration.threshold(0.01, 1000, 0)? < calibration.threshold(0.01, 10, 0)?);
+    /// # Ok::<(), reid::Error>(())
+    /// ```
+    pub fn calibrated<'a>(
+        self,
+        groups: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Appearance<'a>>>>,
+    ) -> Result<Self> {
+        let mut distances = Vec::new();
+        for (number, group) in groups.into_iter().enumerate() {
+            let group: Vec<_> = group.into_iter().map(Into::into).collect();
+            for part in group.chunks(MAX_GROUP) {
+                let measured = self.distances_within(part);
+                distances.extend(measured.map_err(|error| error.at(format!("group {number}")))?);
+            }
+        }
+        Ok(self.with_calibration(Some(Calibration::fit(Vec::new(), distances)?)))
+    }
+
+    fn distances_within(&self, group: &[Appearance<'_>]) -> Result<Vec<f32>> {
+        group.iter().try_for_each(|&appearance| self.check_appearance(appearance))?;
+        let codes = |side| self.codes_of(group, &vec![None; group.len()], side);
+        let (queries, gallery) = (codes(Side::Query)?, codes(Side::Gallery)?);
+        let (queries, gallery) = (Samples::new(&queries), Samples::new(&gallery));
+        let pairs = self.distances(&queries, &gallery, &Context::new())?.into_vec();
+        let off_diagonal = pairs.into_iter().enumerate().filter(|at| at.0 % (group.len() + 1) != 0);
+        Ok(off_diagonal.map(|(_, distance)| distance).collect())
+    }
+}

@@ -1,0 +1,104 @@
+//! Match or unknown.
+
+use std::collections::BTreeMap;
+
+use reid_core::{BoundingBox, Error, ErrorKind, ImageView, Result};
+use reid_gallery::{Filter, Hit, Search};
+
+use super::searching::for_each_box;
+use super::{Gallery, Query};
+
+/// The answer to "have we seen this person?".
+#[derive(Debug, Clone, PartialEq)]
+pub struct Identity {
+    nearest: Option<Hit>,
+    threshold: f32,
+}
+
+impl Identity {
+    /// The item that the query matches, or `None` for someone unknown.
+    pub fn hit(&self) -> Option<&Hit> {
+        self.nearest().filter(|hit| hit.distance() <= self.threshold)
+    }
+
+    /// The person that the query matches, or `None` for someone unknown. An item without a person
+    /// answers with its key.
+    pub fn person(&self) -> Option<&str> {
+        self.hit().map(|hit| hit.person().unwrap_or(hit.key()))
+    }
+
+    /// The nearest item, even if it is too far to match.
+    pub fn nearest(&self) -> Option<&Hit> {
+        self.nearest.as_ref()
+    }
+
+    /// The greatest distance that counted as a match.
+    pub fn threshold(&self) -> f32 {
+        self.threshold
+    }
+}
+
+impl Gallery {
+    /// Names the person in `query`, or answers that they are unknown.
+    ///
+    /// `false_match_rate` is the share of strangers that may be taken for someone in the gallery,
+    /// such as 0.01. The threshold tightens as the gallery grows. The model needs a
+    /// [`Calibration`](crate::Calibration).
+    pub fn identify<'a>(
+        &self,
+        query: impl Into<Query<'a>>,
+        false_match_rate: f64,
+    ) -> Result<Identity> {
+        Ok(self.identify_all([query], false_match_rate, &Filter::new())?.swap_remove(0))
+    }
+
+    /// [Identifies](Self::identify) each query among the items that `filter` admits. Fewer items
+    /// allow a wider threshold.
+    pub fn identify_all<'a>(
+        &self,
+        queries: impl IntoIterator<Item = impl Into<Query<'a>>>,
+        false_match_rate: f64,
+        filter: &Filter,
+    ) -> Result<Vec<Identity>> {
+        self.decide(&Vec::from_iter(queries.into_iter().map(Into::into)), false_match_rate, filter)
+    }
+
+    /// [Identifies](Self::identify) each detection in a frame of `camera`. A bad box fails alone.
+    pub fn identify_frame(
+        &self,
+        frame: ImageView<'_>,
+        camera: Option<&str>,
+        boxes: &[BoundingBox],
+        false_match_rate: f64,
+        filter: &Filter,
+    ) -> Result<Vec<Result<Identity>>> {
+        for_each_box(frame, camera, boxes, |queries| self.decide(queries, false_match_rate, filter))
+    }
+
+    fn decide(&self, queries: &[Query<'_>], rate: f64, filter: &Filter) -> Result<Vec<Identity>> {
+        let calibration = self.model.calibration().ok_or_else(|| {
+            let message = "the model is not calibrated; train it on more people, or call \
+                           `Model::calibrated` with crops of people known to differ";
+            Error::new(ErrorKind::Unsupported, message)
+        })?;
+        let hits = self.find(queries, &Search::items(1).with_filter(filter.clone()))?;
+        let items = self.count(filter)?;
+        let mut thresholds = BTreeMap::new();
+        for camera in queries.iter().map(|query| &query.camera) {
+            if thresholds.contains_key(camera) {
+                continue;
+            }
+            let elsewhere = match camera {
+                Some(camera) => self.count(&filter.clone().without_camera(camera))?,
+                None => items,
+            };
+            let same_camera = items.saturating_sub(elsewhere);
+            thresholds.insert(camera, calibration.threshold(rate, elsewhere, same_camera)?);
+        }
+        let identity = |(query, mut hits): (&Query<'_>, Vec<Hit>)| Identity {
+            nearest: hits.pop(),
+            threshold: thresholds[&query.camera],
+        };
+        Ok(queries.iter().zip(hits).map(identity).collect())
+    }
+}

@@ -1,0 +1,70 @@
+//! Finding the nearest items.
+
+use std::iter::repeat_n;
+
+use reid_core::{BoundingBox, ImageView, Result, Samples, Side};
+use reid_gallery::{Hit, Search};
+
+use super::{Gallery, Query};
+
+impl Gallery {
+    /// The items nearest to a crop, an embedding or a [`Query`], nearest first. `search` is their
+    /// number, or a [`Search`] for people or with a filter.
+    pub fn search<'a>(
+        &self,
+        query: impl Into<Query<'a>>,
+        search: impl Into<Search>,
+    ) -> Result<Vec<Hit>> {
+        Ok(self.search_all([query], search)?.pop().unwrap_or_default())
+    }
+
+    /// The hits of each query. They share one pass over the gallery, so this is far faster than
+    /// one at a time.
+    pub fn search_all<'a>(
+        &self,
+        queries: impl IntoIterator<Item = impl Into<Query<'a>>>,
+        search: impl Into<Search>,
+    ) -> Result<Vec<Vec<Hit>>> {
+        self.find(&Vec::from_iter(queries.into_iter().map(Into::into)), &search.into())
+    }
+
+    /// The hits of each detection in a frame of `camera`. A bad box fails alone.
+    pub fn search_frame(
+        &self,
+        frame: ImageView<'_>,
+        camera: Option<&str>,
+        boxes: &[BoundingBox],
+        search: impl Into<Search>,
+    ) -> Result<Vec<Result<Vec<Hit>>>> {
+        for_each_box(frame, camera, boxes, |queries| self.find(queries, &search.into()))
+    }
+
+    pub(super) fn find(&self, queries: &[Query<'_>], search: &Search) -> Result<Vec<Vec<Hit>>> {
+        let (mut frames, mut cameras, mut tracks) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, query) in queries.iter().enumerate() {
+            let checked = query.frames.iter().try_for_each(|&f| self.model.check_appearance(f));
+            checked.map_err(|error| error.at(format!("query {index}")))?;
+            tracks.push(frames.len()..frames.len() + query.frames.len());
+            frames.extend(&query.frames);
+            cameras.extend(repeat_n(query.camera_id(), query.frames.len()));
+        }
+        let codes = self.model.codes_of(&frames, &cameras, Side::Query)?;
+        let codes = Samples::new(&codes).with_layout(self.model.metric().code_layout())?;
+        let codes = codes.with_cameras(&cameras)?;
+        let tracks: Vec<_> = tracks.into_iter().map(|track| codes.slice(track)).collect();
+        self.store.search(self.space(), &tracks, search)
+    }
+}
+
+/// Asks `answer` about the good boxes together, and gives each bad one its own error.
+pub(super) fn for_each_box<'a, T>(
+    frame: ImageView<'a>,
+    camera: Option<&str>,
+    boxes: &[BoundingBox],
+    answer: impl FnOnce(&[Query<'_>]) -> Result<Vec<T>>,
+) -> Result<Vec<Result<T>>> {
+    let crops: Vec<_> = boxes.iter().map(|&region| frame.crop(region)).collect();
+    let query = |&crop: &ImageView<'a>| Query { camera: camera.map(str::to_owned), ..Query::new(crop) };
+    let mut answers = answer(&Vec::from_iter(crops.iter().flatten().map(query)))?.into_iter();
+    Ok(crops.into_iter().filter_map(|crop| crop.map(|_| answers.next()).transpose()).collect())
+}

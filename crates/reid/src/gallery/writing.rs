@@ -1,0 +1,149 @@
+//! Adding and removing.
+
+use std::collections::BTreeSet;
+use std::time::SystemTime;
+
+use reid_core::{BoundingBox, CameraId, Error, ImageView, Result, Rows, Side};
+use reid_gallery::{Changes, Edit, Item, Record};
+
+use super::batch::Step;
+use super::{Appearance, Batch, Gallery};
+use crate::Fingerprint;
+
+impl Gallery {
+    /// Adds a crop or an embedding under a key or an [`Item`], in place of any with that key.
+    pub fn add<'a>(
+        &self,
+        item: impl Into<Item>,
+        appearance: impl Into<Appearance<'a>>,
+    ) -> Result<Changes> {
+        self.write(Batch::new().add(item, appearance))
+    }
+
+    /// Adds many items, such as the frames of a track: all of them or none. This is far faster
+    /// than one at a time.
+    pub fn add_all<'a>(
+        &self,
+        items: impl IntoIterator<Item = (impl Into<Item>, impl Into<Appearance<'a>>)>,
+    ) -> Result<Changes> {
+        let add = |batch: Batch<'a>, (item, appearance)| batch.add(item, appearance);
+        self.write(items.into_iter().fold(Batch::new(), add))
+    }
+
+    /// Adds the detections of one frame in one write, and tells how each fared. A bad box or a bad
+    /// key fails alone; the outer error means that nothing was added.
+    pub fn add_frame(
+        &self,
+        frame: ImageView<'_>,
+        detections: impl IntoIterator<Item = (impl Into<Item>, BoundingBox)>,
+    ) -> Result<Vec<Result<()>>> {
+        let mut good = Vec::new();
+        let outcomes = detections.into_iter().map(|(item, region)| {
+            let item: Item = item.into();
+            item.check()?;
+            good.push((item, frame.crop(region)?));
+            Ok(())
+        });
+        let outcomes = outcomes.collect();
+        self.add_all(good)?;
+        Ok(outcomes)
+    }
+
+    /// Adds gallery codes that were made elsewhere, one row for each item. They are refused unless
+    /// `made_by` is the fingerprint of this gallery's model.
+    pub fn add_codes<'a>(
+        &self,
+        made_by: Fingerprint,
+        items: impl IntoIterator<Item = impl Into<Item>>,
+        codes: impl Into<Rows<'a>>,
+    ) -> Result<Changes> {
+        self.check_fingerprint(made_by)?;
+        let (items, codes) = (Vec::from_iter(items), codes.into());
+        if items.len() != codes.nrows() {
+            let (items, codes) = (items.len(), codes.nrows());
+            return Err(Error::input(format!("there are {codes} codes for {items} items")));
+        }
+        let put = |(item, code): (_, &[f32])| Edit::Put(Record::new(self.stamped(item), code));
+        self.commit(items.into_iter().map(Into::into).zip(codes.iter()).map(put).collect())
+    }
+
+    /// Removes the item under `key`, and tells whether there was one.
+    pub fn remove(&self, key: &str) -> Result<bool> {
+        Ok(self.write(Batch::new().remove(key))?.removed() > 0)
+    }
+
+    /// Removes all items of `person`, and then [scrubs](Self::scrub) a SQLite file.
+    pub fn remove_person(&self, person: &str) -> Result<Changes> {
+        self.write(Batch::new().remove_person(person))
+    }
+
+    /// Gives all items of the person `from` to the person `into`.
+    pub fn merge(&self, from: &str, into: &str) -> Result<Changes> {
+        self.write(Batch::new().merge(from, into))
+    }
+
+    /// Removes the items whose time is earlier than `time`. Items without a time stay.
+    pub fn expire(&self, time: SystemTime) -> Result<Changes> {
+        self.write(Batch::new().expire(time))
+    }
+
+    /// Rewrites a SQLite file so that neither it nor its log has a trace of removed items. The time
+    /// it takes grows with the file. It does nothing in the other stores.
+    pub fn scrub(&self) -> Result<()> {
+        self.store.scrub()
+    }
+
+    /// Makes all of the changes or none. No search sees a part of them.
+    pub fn write(&self, batch: Batch<'_>) -> Result<Changes> {
+        let (mut appearances, mut cameras) = (Vec::new(), Vec::new());
+        for step in &batch.steps {
+            let Step::Add(item, appearance) = step else { continue };
+            let checked = self.model.check_appearance(*appearance);
+            checked.map_err(|error| error.at(format!("item {:?}", item.key())))?;
+            appearances.push(*appearance);
+            cameras.push(item.camera().map(CameraId::named));
+        }
+        let codes = self.model.codes_of(&appearances, &cameras, Side::Gallery)?;
+        let mut codes = codes.iter();
+        let edits = batch.steps.into_iter().map(|step| match step {
+            Step::Edit(edit) => edit,
+            Step::Add(item, appearance) => {
+                let crop = match appearance {
+                    Appearance::Crop(crop) if self.keeps_crops => Some(crop.to_image()),
+                    _ => None,
+                };
+                let code = codes.next().unwrap_or_default();
+                Edit::Put(Record::new(self.stamped(item), code).with_crop(crop))
+            }
+        });
+        self.commit(edits.collect())
+    }
+
+    fn stamped(&self, item: Item) -> Item {
+        let needs_time = self.max_age.is_some() && item.time().is_none();
+        if needs_time { item.with_time(SystemTime::now()) } else { item }
+    }
+
+    /// Writes `edits`, followed by the expiry and the thinning that they call for.
+    fn commit(&self, mut edits: Vec<Edit>) -> Result<Changes> {
+        let (mut people, mut latest) = (BTreeSet::new(), None);
+        for edit in &edits {
+            match edit {
+                Edit::Put(record) => {
+                    people.extend(self.cap.and(record.item().person()).map(str::to_owned));
+                    latest = latest.max(record.item().time());
+                }
+                Edit::Merge { into, .. } => drop(people.insert(into.clone())),
+                _ => {}
+            }
+        }
+        if let (Some(latest), Some(age)) = (latest, self.max_age) {
+            // One camera whose clock runs ahead must not empty the gallery.
+            edits.extend(latest.min(SystemTime::now()).checked_sub(age).map(Edit::Expire));
+        }
+        if let Some(views) = self.cap {
+            edits.extend(people.into_iter().map(|person| Edit::Cap { person, views }));
+        }
+        self.store.write(self.space(), &edits)
+    }
+}
