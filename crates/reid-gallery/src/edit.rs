@@ -1,6 +1,7 @@
 //! Changes to a gallery, and the one routine that makes them in every store.
 
 use std::collections::HashSet;
+use std::ops::AddAssign;
 use std::time::SystemTime;
 
 use reid_core::{Error, Result};
@@ -89,6 +90,15 @@ impl Changes {
     /// Items given to another person.
     pub fn merged(self) -> usize {
         self.merged
+    }
+}
+
+impl AddAssign for Changes {
+    fn add_assign(&mut self, other: Self) {
+        self.added += other.added;
+        self.replaced += other.replaced;
+        self.removed += other.removed;
+        self.merged += other.merged;
     }
 }
 

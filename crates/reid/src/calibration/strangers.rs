@@ -30,15 +30,16 @@ impl Model {
         self,
         groups: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Appearance<'a>>>>,
     ) -> Result<Self> {
-        let mut distances = Vec::new();
+        let (mut distances, mut people) = (Vec::new(), 0);
         for (number, group) in groups.into_iter().enumerate() {
             let group: Vec<_> = group.into_iter().map(Into::into).collect();
+            people += group.len();
             for part in group.chunks(MAX_GROUP) {
                 let measured = self.distances_within(part);
                 distances.extend(measured.map_err(|error| error.at(format!("group {number}")))?);
             }
         }
-        Ok(self.with_calibration(Some(Calibration::fit(Vec::new(), distances)?)))
+        Ok(self.with_calibration(Some(Calibration::fit(&[], &distances, people)?)))
     }
 
     fn distances_within(&self, group: &[Appearance<'_>]) -> Result<Vec<f32>> {

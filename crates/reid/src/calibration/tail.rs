@@ -2,7 +2,7 @@
 //!
 //! A gallery of a thousand items at one false match in a hundred queries needs the distance that
 //! one pair in 100,000 falls under, which is more pairs than were measured. So a straight line is
-//! fitted to the closest pairs on a log-normal probability plot, and extended:
+//! fitted to the closer half of the pairs on a log-normal probability plot, and extended:
 //!
 //! `P(distance ≤ t) = Φ((ln t - location) / scale)`.
 //!
@@ -11,21 +11,24 @@
 use reid_core::{Error, Result, State};
 
 /// The share of pairs that the line is fitted to.
-const TAIL_SHARE: f64 = 0.2;
+const TAIL_SHARE: f64 = 0.5;
+
+/// A line from few people is off by chance, and a threshold that is too wide adds more false
+/// matches than one that is too narrow saves. So the variance grows by this over their number.
+const UNCERTAINTY: f64 = 2.0;
 
 /// With fewer pairs, the tail is a handful of points.
-pub(super) const MIN_PAIRS: usize = 100;
+const MIN_PAIRS: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Tail {
     location: f64,
     scale: f64,
     is_logarithmic: bool,
-    pub(super) pairs: usize,
 }
 
 impl Tail {
-    pub(super) fn fit(mut distances: Vec<f32>) -> Result<Self> {
+    pub(super) fn fit(mut distances: Vec<f32>, people: usize) -> Result<Self> {
         // Zero means one picture under two names, which says nothing about strangers.
         distances.retain(|&distance| distance != 0.0);
         let pairs = distances.len();
@@ -46,7 +49,8 @@ impl Tail {
         if !location.is_finite() || lowest.first() == lowest.last() {
             return Err(Error::input("the distances between different people do not vary"));
         }
-        Ok(Self { location, scale, is_logarithmic, pairs })
+        let scale = scale * (1.0 + UNCERTAINTY / people as f64).sqrt();
+        Ok(Self { location, scale, is_logarithmic })
     }
 
     /// The distance that this share of pairs falls under.
@@ -60,7 +64,6 @@ impl Tail {
             .with_parameter("location", self.location)
             .with_parameter("scale", self.scale)
             .with_parameter("logarithmic", self.is_logarithmic)
-            .with_parameter("pairs", self.pairs)
     }
 
     pub(super) fn from_state(state: &State) -> Result<Self> {
@@ -68,7 +71,6 @@ impl Tail {
             location: state.parameter("location")?,
             scale: state.parameter("scale")?,
             is_logarithmic: state.parameter("logarithmic")?,
-            pairs: state.parameter("pairs")?,
         })
     }
 }
@@ -108,7 +110,7 @@ mod tests {
     fn the_fit_reaches_beyond_its_pairs() {
         let mut rng = Rng::new(1);
         let deviates: Vec<f32> = (0..20_000).map(|_| rng.normal() as f32).collect();
-        let fit = |of: fn(f32) -> f32| Tail::fit(deviates.iter().map(|&z| of(z)).collect());
+        let fit = |of: fn(f32) -> f32| Tail::fit(deviates.iter().map(|&z| of(z)).collect(), 200);
         // One pair in a million lies 4.753 deviations under the mean.
         assert!((fit(|z| z - 1.0).unwrap().quantile(1e-6) + 5.753).abs() < 0.15);
         assert!((fit(f32::exp).unwrap().quantile(1e-6).ln() + 4.753).abs() < 0.15);

@@ -2,6 +2,8 @@
 
 mod batch;
 mod codes;
+#[cfg(feature = "images")]
+mod files;
 mod identify;
 mod location;
 mod query;

@@ -64,7 +64,8 @@ pub(super) fn for_each_box<'a, T>(
     answer: impl FnOnce(&[Query<'_>]) -> Result<Vec<T>>,
 ) -> Result<Vec<Result<T>>> {
     let crops: Vec<_> = boxes.iter().map(|&region| frame.crop(region)).collect();
-    let query = |&crop: &ImageView<'a>| Query { camera: camera.map(str::to_owned), ..Query::new(crop) };
+    let query =
+        |&crop: &ImageView<'a>| Query { camera: camera.map(str::to_owned), ..Query::new(crop) };
     let mut answers = answer(&Vec::from_iter(crops.iter().flatten().map(query)))?.into_iter();
     Ok(crops.into_iter().filter_map(|crop| crop.map(|_| answers.next()).transpose()).collect())
 }

@@ -13,6 +13,7 @@ use reid_core::{
 use reid_data::Dataset;
 use reid_metric::{Chain, GroupCentering, Pca};
 
+use crate::calibration::HeldOut;
 use crate::model::{Encoder, Model};
 use descriptors::Descriptors;
 pub(crate) use prepared::{Input, Prepared};
@@ -37,6 +38,7 @@ pub struct Pipeline {
     extractor: Option<Arc<dyn Extractor>>,
     pca: Option<usize>,
     learner: Arc<dyn MetricLearner>,
+    calibration_share: f64,
     cx: Context,
 }
 
@@ -72,13 +74,25 @@ impl Pipeline {
 
     fn of(extractor: Option<Arc<dyn Extractor>>, learner: Arc<dyn MetricLearner>) -> Self {
         let name = "custom".to_owned();
-        Self { name, preset: None, extractor, pca: None, learner, cx: Context::new() }
+        let (calibration_share, cx) = (HeldOut::DEFAULT_SHARE, Context::new());
+        Self { name, preset: None, extractor, pca: None, learner, calibration_share, cx }
     }
 
     /// Reduces descriptors to at most `dim` principal components before the learner sees them.
     #[must_use]
     pub fn with_pca(mut self, dim: usize) -> Self {
         self.pca = Some(dim);
+        self
+    }
+
+    /// Sets the share of people that training keeps out of the fit, to measure the model's
+    /// [`Calibration`](crate::Calibration) on them: 0.2 by default, and at most 300 people. Where
+    /// that is under 12 people, none are kept out and the model is not calibrated.
+    ///
+    /// If you only rank and never [`identify`](crate::Gallery::identify), 0 is more accurate.
+    #[must_use]
+    pub fn with_calibration_share(mut self, share: f64) -> Self {
+        self.calibration_share = share;
         self
     }
 
@@ -150,11 +164,16 @@ impl Pipeline {
         let is_training = |&index: &usize| {
             labels.as_slice()[index].role().is_none_or(|role| role == reid_core::Role::Train)
         };
-        let indices: Vec<usize> = (0..labels.len()).filter(is_training).collect();
+        let mut indices: Vec<usize> = (0..labels.len()).filter(is_training).collect();
+        let held_out = HeldOut::take(&mut indices, labels, self.calibration_share, &self.cx)?;
         let descriptors = Descriptors::of(self, input, &indices, &self.cx)?;
         let labels = labels.select(&indices);
         let encoder = self.fit(&descriptors, labels.people(), labels.cameras(), &self.cx)?;
-        Model::new(&self.name, encoder)
+        let model = Model::new(&self.name, encoder)?;
+        match held_out {
+            Some(held_out) => held_out.calibrate(model, input, &self.cx),
+            None => Ok(model),
+        }
     }
 
     fn fit(
