@@ -1,15 +1,19 @@
 //! Runs several pipelines on the same trials.
 
+use std::collections::HashSet;
+
 use reid_core::{Context, Error, Labels, PersonSplit, Result, Rows};
 use reid_data::{Benchmark, Dataset};
 use reid_eval::{Evaluation, Method, Plan, Protocol, Reranker, Trial};
 
 use super::{Entry, EntryKind, Scoreboard};
-use crate::pipeline::{Input, Pipeline, Prepared};
+use crate::pipeline::{Input, Pipeline, Prepared, Preset};
+use crate::two_stage::TwoStage;
 
 /// Evaluates pipelines on the same splits of labelled data, beside an untrained baseline.
 ///
 /// Each image is described once for all trials, and nothing is fitted on a trial's test people.
+/// [`Preset::Boosted`] is listed with its first stage and with the oracle of the two.
 ///
 /// ```
 /// use reid::{Comparison, Pipeline, Preset, data::Scene};
@@ -89,7 +93,7 @@ impl<'a> Comparison<'a> {
         self
     }
 
-    /// Leaves out the untrained baseline.
+    /// Leaves out the untrained baseline and the oracle.
     #[must_use]
     pub fn without_baseline(mut self) -> Self {
         self.has_baseline = false;
@@ -122,6 +126,7 @@ impl<'a> Comparison<'a> {
         }
         entries.extend(baseline);
         entries.sort_by_key(Entry::kind);
+        drop_repeated_baselines(&mut entries);
         let (people, images) = (labels.person_count(), labels.len());
         Ok(Scoreboard { people, images, cameras: labels.camera_names().len(), entries })
     }
@@ -168,7 +173,20 @@ impl<'a> Comparison<'a> {
         trials: &[Trial],
     ) -> Result<Vec<Entry>> {
         let mut method = |trial: &Trial, cx: &Context| prepared.run(pipeline, trial, cx);
-        self.reranked_entries(pipeline.name(), &mut method, trials)
+        let (true, Input::Images(dataset)) = (pipeline.is_boosted(), self.input) else {
+            return self.reranked_entries(pipeline.name(), &mut method, trials);
+        };
+        let mut refine = TwoStage::thesis().method(&pipeline.untrained()?, dataset);
+        let mut entries = self.reranked_entries(pipeline.name(), &mut refine, trials)?;
+        if self.has_baseline {
+            let name = Preset::Descriptive.name();
+            let (first_stage, _) = self.evaluate(name, &mut method, None, trials)?;
+            // The last entry is the one that was not re-ranked.
+            let oracle = Evaluation::oracle(&first_stage, entries[entries.len() - 1].evaluation())?;
+            entries.push(Entry::new(name, EntryKind::Baseline, first_stage));
+            entries.push(Entry::new("oracle", EntryKind::Oracle, oracle));
+        }
+        Ok(entries)
     }
 
     fn reranked_entries(
@@ -209,6 +227,14 @@ impl<'a> Comparison<'a> {
         let reranked = reranker.map(|_| Evaluation::new(self.protocol, reranked)).transpose()?;
         Ok((Evaluation::new(self.protocol, plain)?, reranked))
     }
+}
+
+/// A first stage that was also asked for by itself is listed once.
+fn drop_repeated_baselines(entries: &mut Vec<Entry>) {
+    let mut names = HashSet::new();
+    entries.retain(|entry| {
+        names.insert(entry.name().to_owned()) || entry.name() != Preset::Descriptive.name()
+    });
 }
 
 fn protocol_of(benchmark: Benchmark) -> Option<Protocol> {

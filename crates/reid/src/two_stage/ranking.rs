@@ -1,0 +1,64 @@
+//! The result of either stage.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use reid_boost::Ensemble;
+use reid_core::Scorer;
+
+use super::Mark;
+
+/// A candidate in a [`Ranking`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Ranked {
+    pub(super) key: Arc<str>,
+    pub(super) cost: f32,
+    pub(super) mark: Option<Mark>,
+}
+
+impl Ranked {
+    /// The candidate's key.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// Lower is more alike. The first stage gives its model's distance. A refined cost counts
+    /// standard deviations from the candidates' mean, and means nothing outside its ranking.
+    pub fn cost(&self) -> f32 {
+        self.cost
+    }
+
+    /// The operator's mark when the ranking was made.
+    pub fn mark(&self) -> Option<Mark> {
+        self.mark
+    }
+}
+
+/// All candidates, the most alike first.
+#[derive(Debug, Clone)]
+pub struct Ranking {
+    results: Vec<Ranked>,
+    scorer: Option<Arc<dyn Scorer>>,
+}
+
+impl Ranking {
+    pub(super) fn new(results: Vec<Ranked>, scorer: Option<Arc<dyn Scorer>>) -> Self {
+        Self { results, scorer }
+    }
+
+    /// The candidates in order.
+    pub fn results(&self) -> &[Ranked] {
+        &self.results
+    }
+
+    /// The place of the candidate `key`, counting from 1.
+    pub fn rank_of(&self, key: &str) -> Option<usize> {
+        self.results.iter().position(|result| result.key() == key).map(|place| place + 1)
+    }
+
+    /// What boosting chose from the pool, if this ranking was refined by
+    /// [`AdaBoost`](reid_boost::AdaBoost).
+    pub fn ensemble(&self) -> Option<&Ensemble> {
+        (self.scorer.as_deref()? as &dyn Any).downcast_ref()
+    }
+}

@@ -1,0 +1,131 @@
+//! The search for one person, and the operator's marks.
+
+use std::sync::Arc;
+
+use reid_core::{Context, Error, Image, ImageView, Result};
+
+use super::candidates::Described;
+use super::settings::QUERY_FRAMES;
+use super::sighting::evenly_spaced;
+use super::{Ranked, Ranking, Refining, Sighting};
+
+/// An operator's verdict on a result.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mark {
+    /// It is, or looks like, the person searched for.
+    Like,
+    /// It is somebody else.
+    Unlike,
+}
+
+/// One query's first ranking, ready to be refined. Cloning it is cheap.
+#[derive(Debug, Clone)]
+pub struct Search {
+    candidates: Arc<Described>,
+    query: Arc<[Image]>,
+    distances: Arc<[f32]>,
+    /// Every mark in the order given. A candidate's last one counts.
+    history: Vec<(usize, Mark)>,
+}
+
+impl Search {
+    pub(super) fn new(
+        candidates: Arc<Described>,
+        query: &Sighting<'_>,
+        distances: Vec<f32>,
+    ) -> Result<Self> {
+        if let Some(at) = distances.iter().position(|distance| !distance.is_finite()) {
+            let (key, distance) = (&candidates.keys[at], distances[at]);
+            return Err(Error::input(format!("the distance to `{key}` is {distance}")));
+        }
+        let frames = evenly_spaced(&query.frames, QUERY_FRAMES);
+        let query = frames.into_iter().map(ImageView::to_image).collect();
+        Ok(Self { candidates, query, distances: distances.into(), history: Vec::new() })
+    }
+
+    /// The first stage's ranking, whose costs are its distances. Marks do not change its order.
+    pub fn first_ranking(&self) -> Ranking {
+        Ranking::new(self.ranked(&self.distances), None)
+    }
+
+    /// Makes the candidate `key` a positive example, in place of any earlier mark.
+    pub fn like(&mut self, key: &str) -> Result<()> {
+        self.history.push((self.candidates.number_of(key)?, Mark::Like));
+        Ok(())
+    }
+
+    /// Makes the candidate `key` a negative example, in place of any earlier mark. Refined
+    /// rankings list it after all others.
+    pub fn unlike(&mut self, key: &str) -> Result<()> {
+        self.history.push((self.candidates.number_of(key)?, Mark::Unlike));
+        Ok(())
+    }
+
+    /// Takes back the latest mark, and gives its key and what it was.
+    pub fn undo(&mut self) -> Option<(&str, Mark)> {
+        self.history.pop().map(|(candidate, mark)| (&*self.candidates.keys[candidate], mark))
+    }
+
+    /// Takes back all marks of the candidate `key`.
+    pub fn unmark(&mut self, key: &str) -> Result<()> {
+        let candidate = self.candidates.number_of(key)?;
+        self.history.retain(|&(marked, _)| marked != candidate);
+        Ok(())
+    }
+
+    /// Runs the second stage. The result depends on the present marks, not on earlier calls.
+    pub fn refine(&self, cx: &Context) -> Result<Ranking> {
+        let Described { stage, features, rows, .. } = &*self.candidates;
+        if rows.is_empty() {
+            return Ok(self.first_ranking());
+        }
+        let marks = self.marks();
+        let marked = |mark| {
+            let candidates = rows.iter().zip(&marks).filter(move |(_, own)| **own == Some(mark));
+            candidates.flat_map(|(rows, _)| rows.clone()).collect::<Vec<_>>()
+        };
+        let mut positives = stage.positives(&self.query, cx)?;
+        positives.append(features.view().select(&marked(Mark::Like)).view())?;
+
+        let unmarked = stage.worst(&self.distances).into_iter().filter(|&at| marks[at].is_none());
+        let mut negatives: Vec<usize> =
+            unmarked.map(|at| rows[at].start.midpoint(rows[at].end)).collect();
+        negatives.extend(marked(Mark::Unlike));
+        let negatives = features.view().select(&negatives);
+
+        let (scorer, costs) = stage.learn([&positives, &negatives], features, cx)?;
+        let mut costs = stage.mixed(&self.distances, &self.candidates.pooled(&costs));
+        move_unliked_last(&mut costs, &marks);
+        Ok(Ranking::new(self.ranked(&costs), Some(scorer.into())))
+    }
+
+    /// Starts [`refine`](Self::refine) on a thread of its own, with the present marks.
+    ///
+    /// Its parallel work runs in rayon's global pool. Fails if no thread can be started.
+    pub fn refine_in_background(&self, cx: &Context) -> Result<Refining> {
+        Refining::start(self.clone(), cx)
+    }
+
+    fn marks(&self) -> Vec<Option<Mark>> {
+        let mut marks = vec![None; self.distances.len()];
+        self.history.iter().for_each(|&(candidate, mark)| marks[candidate] = Some(mark));
+        marks
+    }
+
+    /// The first stage breaks ties.
+    fn ranked(&self, costs: &[f32]) -> Vec<Ranked> {
+        let mut order: Vec<usize> = (0..costs.len()).collect();
+        let compare = |values: &[f32], a: usize, b: usize| values[a].total_cmp(&values[b]);
+        order.sort_by(|&a, &b| compare(costs, a, b).then(compare(&self.distances, a, b)));
+        let (keys, marks) = (&self.candidates.keys, self.marks());
+        let result = |at: usize| Ranked { key: keys[at].clone(), cost: costs[at], mark: marks[at] };
+        order.into_iter().map(result).collect()
+    }
+}
+
+fn move_unliked_last(costs: &mut [f32], marks: &[Option<Mark>]) {
+    let beyond_all = 2.0 * costs.iter().fold(1.0, |most, cost| cost.abs().max(most)) + 1.0;
+    let unliked = costs.iter_mut().zip(marks).filter(|(_, mark)| **mark == Some(Mark::Unlike));
+    unliked.for_each(|(cost, _)| *cost += beyond_all);
+}
