@@ -8,7 +8,7 @@ use reid_core::{
     Component, Context, Error, Geometry, Layout, Matrix, Metric, MetricLearner, Registry, Result,
     Rows, Sample, Samples, Side, State, TrainingSet,
 };
-use reid_linalg::squared_distances;
+use reid_linalg::{dot, squared_distances};
 
 pub(super) const KIND: &str = "group-centering";
 
@@ -46,12 +46,15 @@ impl Component for GroupCentering {}
 
 impl MetricLearner for GroupCentering {
     fn fit(&self, data: &TrainingSet<'_>, _cx: &Context) -> Result<Box<dyn Metric>> {
-        let samples = data.samples();
-        if samples.is_empty() {
-            return Err(Error::input("centering needs at least one training row"));
-        }
-        Ok(Box::new(CenteredGroups::new(samples.layout().clone(), mean_row(samples.rows()))))
+        centered_groups(data.samples().layout().clone(), data.samples().rows())
     }
+}
+
+pub(super) fn centered_groups(layout: Layout, rows: Rows<'_>) -> Result<Box<dyn Metric>> {
+    if rows.nrows() == 0 {
+        return Err(Error::input("centering needs at least one training row"));
+    }
+    Ok(Box::new(CenteredGroups::new(layout, mean_row(rows))))
 }
 
 pub(crate) fn mean_row(rows: Rows<'_>) -> Matrix {
@@ -60,6 +63,13 @@ pub(crate) fn mean_row(rows: Rows<'_>) -> Matrix {
         sums.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
     }
     Matrix::from_fn(1, sums.len(), |_, column| (sums[column] / rows.nrows() as f64) as f32)
+}
+
+pub(crate) fn centered_rows(mut rows: Matrix, mean: &Matrix) -> Matrix {
+    for row in rows.as_mut_slice().chunks_exact_mut(mean.ncols()) {
+        row.iter_mut().zip(mean.row(0)).for_each(|(value, mean)| *value -= mean);
+    }
+    rows
 }
 
 #[derive(Debug)]
@@ -89,8 +99,8 @@ impl CenteredGroups {
             for columns in group {
                 for (value, mean) in row[columns.clone()].iter_mut().zip(&mean[columns.clone()]) {
                     *value -= mean;
-                    squares += f64::from(*value).powi(2);
                 }
+                squares += f64::from(dot(&row[columns.clone()], &row[columns.clone()]));
             }
             let scale = if squares > 0.0 { squares.sqrt().recip() } else { 0.0 };
             for columns in group {

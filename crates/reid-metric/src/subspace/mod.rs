@@ -1,5 +1,23 @@
 //! Learners made for descriptors far longer than the training set.
 
-use reid_core::Registry;
+mod banded;
+mod null_space;
+mod randomized_pca;
+#[cfg(test)]
+mod tests;
+mod xqda;
 
-pub(crate) fn register(_registry: &mut Registry) {}
+pub(crate) use banded::centered;
+pub use banded::{BandedXqda, Tuning};
+pub use null_space::NullSpace;
+pub use randomized_pca::RandomizedPca;
+use reid_core::Registry;
+pub use xqda::Xqda;
+
+pub(crate) fn register(registry: &mut Registry) {
+    registry.add_metric_loader(banded::cohort::KIND, 1, banded::cohort::load);
+    registry.add_metric_loader(null_space::KIND, 1, null_space::load);
+    registry.add_learner("banded-xqda", BandedXqda::configure);
+    registry.add_learner("null-space", NullSpace::configure);
+    registry.add_learner("xqda", Xqda::configure);
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use reid_core::{
-    CameraId, Context, Error, ErrorKind, Extractor, Geometry, Image, ImageView, Matrix, Metric,
+    CameraId, Context, Error, ErrorKind, Extractor, Image, ImageView, Matrix, Metric,
     Registry, Result, Samples, Side, State,
 };
 use reid_data::Dataset;
@@ -33,8 +33,8 @@ impl Encoder {
                 format!("the descriptor has {gives} numbers and the metric takes {takes}");
             return Err(Error::input(message));
         }
-        if mirrored && metric.geometry() != Geometry::SquaredEuclidean {
-            return Err(Error::parameter("mirroring", "needs a metric with Euclidean codes"));
+        if mirrored && extractor.as_deref().and_then(Extractor::mirrored_columns).is_none() {
+            return Err(Error::parameter("mirroring", "needs a descriptor that can be mirrored"));
         }
         Ok(Self { extractor, metric, mirrored })
     }
@@ -91,25 +91,20 @@ impl Encoder {
         })
     }
 
-    /// The codes of images, from their descriptors. `mirror_images` describes the mirrored images,
-    /// and is called only if they are needed.
+    /// The codes of images, from their descriptors.
     pub(crate) fn encode(
         &self,
         descriptors: &Samples<'_>,
-        mirror_images: impl FnOnce() -> Result<Matrix>,
         side: Side,
         cx: &Context,
     ) -> Result<Matrix> {
-        let mut codes = self.metric.encode(descriptors, side, cx)?;
-        if self.mirrored {
-            let mirrored = mirror_images()?;
-            let mirrored = descriptors.mapped(&mirrored, descriptors.layout())?;
-            let mirrored = self.metric.encode(&mirrored, side, cx)?;
-            for (code, other) in codes.as_mut_slice().iter_mut().zip(mirrored.as_slice()) {
-                *code = code.midpoint(*other);
-            }
+        if !self.mirrored {
+            return self.metric.encode(descriptors, side, cx);
         }
-        Ok(codes)
+        descriptors.check_dim(self.metric.input_dim())?;
+        let columns = self.extractor().and_then(Extractor::mirrored_columns);
+        let rows = average_with_mirror(descriptors.rows().to_matrix(), columns);
+        self.metric.encode(&descriptors.mapped(&rows, descriptors.layout())?, side, cx)
     }
 
     fn in_batches<T>(
@@ -145,7 +140,7 @@ impl Encoder {
         let descriptors = extractor.extract(crops, cx)?;
         let descriptors =
             Samples::new(&descriptors).with_layout(extractor.layout())?.with_cameras(cameras)?;
-        self.encode(&descriptors, || extract_mirrored(extractor, crops, cx), side, cx)
+        self.encode(&descriptors, side, cx)
     }
 
     pub(super) fn to_state(&self) -> Result<State> {
@@ -166,12 +161,16 @@ impl Encoder {
     }
 }
 
-/// The descriptors of `crops` with left and right exchanged.
-pub(crate) fn extract_mirrored(
-    extractor: &dyn Extractor,
-    crops: &[ImageView<'_>],
-    cx: &Context,
-) -> Result<Matrix> {
-    let mirrored: Vec<Image> = crops.par_iter().map(|crop| crop.to_image().mirrored()).collect();
-    extractor.extract(&mirrored.iter().map(Image::view).collect::<Vec<_>>(), cx)
+/// Each descriptor averaged with that of its mirror image, if `mirrored_columns` is given.
+pub(crate) fn average_with_mirror(mut rows: Matrix, mirrored_columns: Option<&[usize]>) -> Matrix {
+    let Some(columns) = mirrored_columns else { return rows };
+    // Mirroring twice changes nothing, so columns move in pairs.
+    let pairs: Vec<_> = columns.iter().copied().enumerate().filter(|(a, b)| a < b).collect();
+    rows.as_mut_slice().par_chunks_mut(columns.len()).with_min_len(16).for_each(|row| {
+        for &(a, b) in &pairs {
+            let mean = 0.5 * (row[a] + row[b]);
+            (row[a], row[b]) = (mean, mean);
+        }
+    });
+    rows
 }

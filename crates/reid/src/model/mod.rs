@@ -16,7 +16,7 @@ use reid_data::Dataset;
 use reid_metric::Euclidean;
 
 use crate::Calibration;
-pub(crate) use encoder::{Encoder, extract_mirrored};
+pub(crate) use encoder::{Encoder, average_with_mirror};
 pub use fingerprint::Fingerprint;
 
 /// A descriptor and a fitted metric. Cloning it is cheap, and threads can share it.
@@ -76,7 +76,7 @@ impl Model {
         &**self.encoder.metric()
     }
 
-    /// Whether a code is the mean of those of the crop and of its mirror image.
+    /// Whether a crop's descriptor is averaged with that of its mirror image.
     pub fn averages_mirror_image(&self) -> bool {
         self.encoder.is_mirrored()
     }
@@ -123,7 +123,7 @@ impl Model {
 
     /// One code for each of your own embeddings.
     pub fn encode(&self, embeddings: &Samples<'_>, side: Side, cx: &Context) -> Result<Matrix> {
-        self.metric().encode(embeddings, side, cx)
+        self.encoder.encode(embeddings, side, cx)
     }
 
     /// The distance from each query code (a row of the result) to each gallery code (a column).

@@ -3,6 +3,7 @@
 mod descriptors;
 mod prepared;
 mod preset;
+mod tuned;
 
 use std::sync::Arc;
 
@@ -187,6 +188,12 @@ impl Pipeline {
     }
 
     fn fit_metric(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Encoder> {
+        let learner: &dyn std::any::Any = &*self.learner;
+        if let (Some(tuned), None) = (learner.downcast_ref::<tuned::Tuned>(), self.pca) {
+            let columns = self.extractor.as_deref().and_then(Extractor::mirrored_columns);
+            let (metric, mirrored) = tuned.fit_with_mirror(data, columns, cx)?;
+            return Encoder::new(self.extractor.clone(), metric.into(), mirrored);
+        }
         let metric = self.learner_for(data.samples().layout()).fit(data, cx)?;
         Encoder::new(self.extractor.clone(), metric.into(), false)
     }

@@ -99,6 +99,6 @@ impl<'a> Prepared<'a> {
         if let (None, Input::Images(dataset)) = (&self.kept, self.input) {
             return encoder.embed_dataset(dataset, subset.indices(), subset.cameras(), side, cx);
         }
-        encoder.metric().encode(&self.describe(subset, cx)?.samples(subset.cameras())?, side, cx)
+        encoder.encode(&self.describe(subset, cx)?.samples(subset.cameras())?, side, cx)
     }
 }

@@ -4,10 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use reid_core::{Error, Result};
-use reid_features::Dense;
-use reid_metric::Euclidean;
+use reid_features::{Dense, Fusion};
+use reid_metric::{BandedXqda, Euclidean};
 
 use super::Pipeline;
+use super::tuned::Tuned;
 
 /// A ready-made [`Pipeline`]. Each lowers its dimensions to what the training data can support.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -19,15 +20,21 @@ pub enum Preset {
     /// Its model is the first stage: [`two_stage`](crate::two_stage) adds the second.
     Boosted,
     /// Dense patches, PCA to 80 and EIML (Hirzer 2014, 4.4).
-    #[default]
     Thesis,
     /// DCH and wHSV with coupled metric learning, as Li et al. run it on VIPeR.
     Cml,
+    /// [`Fusion::light`] with a self-tuning [`BandedXqda`]: color and texture alone.
+    Fast,
+    /// [`Fusion::new`] with a self-tuning [`BandedXqda`]: `Fast`, and GOG in Lab.
+    #[default]
+    Balanced,
+    /// [`Fusion::full`] with a self-tuning [`BandedXqda`]: the most accurate, with the longest codes.
+    Accurate,
 }
 
 impl Preset {
     /// Every preset.
-    pub const ALL: &[Self] = &[Self::Descriptive, Self::Boosted, Self::Thesis, Self::Cml];
+    pub const ALL: &[Self] = &[Self::Descriptive, Self::Boosted, Self::Thesis, Self::Cml, Self::Fast, Self::Balanced, Self::Accurate];
 
     /// The name on the command line.
     pub fn name(self) -> &'static str {
@@ -36,12 +43,21 @@ impl Preset {
             Self::Boosted => "boosted",
             Self::Thesis => "thesis",
             Self::Cml => "cml",
+            Self::Fast => "fast",
+            Self::Balanced => "balanced",
+            Self::Accurate => "accurate",
         }
     }
 
     pub(super) fn pipeline(self) -> Pipeline {
-        // Until each preset's own descriptor and learner exist.
-        Pipeline::new(Dense::new(), Euclidean::new())
+        let tuned = |max_dim| Tuned(BandedXqda::new().with_max_dim(max_dim));
+        match self {
+            Self::Fast => Pipeline::new(Fusion::light(), tuned(320)),
+            Self::Balanced => Pipeline::new(Fusion::light(), tuned(512)),
+            Self::Accurate => Pipeline::new(Fusion::light(), tuned(1024)),
+            // Until each preset's own descriptor and learner exist.
+            _ => Pipeline::new(Dense::new(), Euclidean::new()),
+        }
     }
 }
 
