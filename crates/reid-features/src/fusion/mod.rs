@@ -26,7 +26,7 @@ const GROUPS: [Group; 4] = [
     ("texture", texture::TEXTURE_BINS, texture::mirrored_bin),
 ];
 
-/// Doc
+/// Color and texture in seven strips, weighted toward the person.
 #[derive(Debug, Clone)]
 pub struct Fusion {
     layout: Layout,
@@ -99,5 +99,6 @@ impl Extractor for Fusion {
 }
 
 pub(crate) fn register(registry: &mut Registry) {
+    registry.add_extractor("fusion-light", |_| Ok(Box::new(Fusion::light())));
     registry.add_extractor_loader(KIND, 1, |_, _| Ok(Box::new(Fusion::light())));
 }

@@ -4,8 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use reid_core::{Error, Result};
-use reid_features::{Dense, Fusion};
-use reid_metric::{BandedXqda, Euclidean};
+use reid_features::{Concat, Dch, Dense, Fusion, Whsv};
+use reid_metric::{BandedXqda, Cml, Eiml, Euclidean};
 
 use super::Pipeline;
 use super::tuned::Tuned;
@@ -52,6 +52,10 @@ impl Preset {
     pub(super) fn pipeline(self) -> Pipeline {
         let tuned = |max_dim| Tuned(BandedXqda::new().with_max_dim(max_dim));
         match self {
+            Self::Thesis => Pipeline::new(Dense::new(), Eiml::new()).with_pca(80),
+            Self::Cml => {
+                Pipeline::new(Concat::new().with(Dch::new(), 1.0).with(Whsv::new(), 1.0), Cml::new())
+            }
             Self::Fast => Pipeline::new(Fusion::light(), tuned(320)),
             Self::Balanced => Pipeline::new(Fusion::light(), tuned(512)),
             Self::Accurate => Pipeline::new(Fusion::light(), tuned(1024)),
