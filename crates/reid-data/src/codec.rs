@@ -6,7 +6,7 @@ use std::path::Path;
 use image::codecs::png::PngEncoder;
 use image::{
     DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageFormat,
-    ImageReader, Limits, metadata::Orientation,
+    ImageReader, Limits, RgbImage, imageops, metadata::Orientation,
 };
 use reid_core::{Error, ErrorKind, Image, ImageView, Result};
 
@@ -59,6 +59,20 @@ pub fn write_png<'a>(path: impl AsRef<Path>, image: impl Into<ImageView<'a>>) ->
     write_atomically(path.as_ref(), |file| file.write_all(&bytes))
 }
 
+/// The image without its mask, scaled to the largest size that fits in `width` × `height`.
+pub fn scale_to_fit(image: ImageView<'_>, width: u32, height: u32) -> Result<Image> {
+    let image = image.to_image();
+    check_size(image.width() as u64, image.height() as u64)?;
+    let source =
+        RgbImage::from_raw(image.width() as u32, image.height() as u32, image.rgb().into());
+    let source = source.ok_or_else(|| Error::input("the image is too large to scale"))?;
+    let scale = (width as f32 / source.width() as f32).min(height as f32 / source.height() as f32);
+    let [width, height] =
+        [source.width(), source.height()].map(|side| (side as f32 * scale).round().max(1.0) as u32);
+    let scaled = imageops::resize(&source, width, height, imageops::FilterType::Triangle);
+    Image::new(scaled.into_raw(), width as usize, height as usize)
+}
+
 /// Reads the mask of `image`: black or transparent is background, and all else is the person.
 pub(crate) fn read_mask(path: &Path, image: &Image) -> Result<Vec<u8>> {
     let bytes = read_limited(path, limits::IMAGE_FILE_BYTES)?;
@@ -82,8 +96,9 @@ pub(crate) fn read_mask(path: &Path, image: &Image) -> Result<Vec<u8>> {
 
 /// Whether the file starts with the header of an image that can be decoded.
 pub(crate) fn has_image_header(path: &Path) -> bool {
+    let is_small = path.metadata().is_ok_and(|file| file.len() <= limits::IMAGE_FILE_BYTES);
     let reader = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
-    reader.is_ok_and(|reader| reader.into_dimensions().is_ok())
+    is_small && reader.is_ok_and(|reader| reader.into_dimensions().is_ok())
 }
 
 fn decode(bytes: &[u8]) -> Result<DynamicImage> {

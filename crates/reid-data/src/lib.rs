@@ -34,8 +34,13 @@ mod npy;
 mod scene;
 mod splits;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use audit::Audit;
+#[cfg(feature = "images")]
+#[doc(hidden)]
+pub use codec::scale_to_fit;
 #[cfg(feature = "images")]
 pub use codec::{decode_image, encode_png, read_image, write_png};
 pub use dataset::Dataset;

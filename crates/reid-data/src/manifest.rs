@@ -16,11 +16,12 @@ const ROLES: [(&str, Role); 3] =
 /// It needs the column `person`, and may have `camera`, `track` and `split`. Blank rows do not
 /// count.
 pub fn read_labels(path: impl AsRef<Path>) -> Result<Labels> {
-    let labels = read_table(path.as_ref(), &["person"], &["camera", "track", "split"], label)?;
+    let labels = read_table(path.as_ref(), &["person"], &["camera", "track", "split"], labeler())?;
     Ok(labels.into_iter().collect())
 }
 
 pub(crate) fn read_labeled(manifest: &Path) -> Result<Vec<Labeled>> {
+    let mut label = labeler();
     read_table(manifest, &["path", "person"], &["camera", "mask", "track", "split"], |row| {
         Ok((file(row, manifest)?, label(row)?))
     })
@@ -30,18 +31,23 @@ pub(crate) fn read_files(manifest: &Path) -> Result<Vec<ImageFile>> {
     read_table(manifest, &["path"], &["person", "camera", "mask"], |row| file(row, manifest))
 }
 
-fn label(row: &Row<'_>) -> Result<Label> {
-    let mut label = Label::new(row.require("person")?);
-    if let Some(camera) = row.get("camera") {
-        label = label.with_camera(camera);
+/// Reads the label of one row after another.
+fn labeler() -> impl FnMut(&Row<'_>) -> Result<Label> {
+    let mut first_has_role = None;
+    move |row| {
+        let mut label = Label::new(row.require("person")?);
+        if let Some(camera) = row.get("camera") {
+            label = label.with_camera(camera);
+        }
+        if let Some(track) = row.get("track") {
+            label = label.with_track(track);
+        }
+        let has_role = row.get("split").is_some();
+        if has_role != *first_has_role.get_or_insert(has_role) {
+            return Err(row.error("`split` must be filled in on every row or on none"));
+        }
+        Ok(if has_role { label.with_role(row.choose("split", &ROLES)?) } else { label })
     }
-    if let Some(track) = row.get("track") {
-        label = label.with_track(track);
-    }
-    if row.has("split") {
-        label = label.with_role(row.choose("split", &ROLES)?);
-    }
-    Ok(label)
 }
 
 fn file(row: &Row<'_>, manifest: &Path) -> Result<ImageFile> {

@@ -70,7 +70,6 @@ fn read_matrix(file: File) -> Result<Matrix> {
         )));
     };
     limits::check(ncols, "columns", limits::NPY_COLUMNS)?;
-    limits::check(nrows * ncols, "numbers", limits::NPY_NUMBERS)?;
     let expected = nrows * ncols * number_bytes;
     let found = file_bytes.saturating_sub(reader.stream_position().map_err(io_error)?);
     if found != expected {
@@ -108,17 +107,19 @@ fn read_header(reader: &mut impl Read) -> Result<NpyHeader> {
     limits::check(text_bytes, "bytes of header", HEADER_BYTES)?;
     let text = read(text_bytes)?;
 
-    if text.iter().filter(|byte| b"{[(".contains(byte)).count() > 2 {
+    let unreadable = || damaged("the header of the .npy file is damaged or cut short");
+    if text.contains(&b'[') {
         return Err(Error::input("the array has named fields; save a plain array of float32"));
     }
-    let shape = text.split(|&byte| byte == b'(').nth(1).unwrap_or_default();
-    let sizes = String::from_utf8_lossy(shape).into_owned();
-    let sizes = sizes.split(|c: char| !c.is_ascii_digit()).filter(|size| !size.is_empty());
-    let product = sizes.map(|size| size.parse().unwrap_or(u64::MAX).max(1));
-    limits::check(product.fold(1, u64::saturating_mul), "numbers", limits::NPY_NUMBERS)?;
+    let parts = str::from_utf8(&text).map_err(|_| unreadable())?.split(['{', '(', ')']);
+    let [_, _, shape, _] = parts.collect::<Vec<_>>()[..] else { return Err(unreadable()) };
+    let mut count = 1_u64;
+    for size in shape.split(',').map(str::trim).filter(|size| !size.is_empty()) {
+        count = count.saturating_mul(size.parse::<u64>().map_err(|_| unreadable())?.max(1));
+    }
+    limits::check(count, "numbers", limits::NPY_NUMBERS)?;
 
-    NpyHeader::from_reader(&[start, length, text].concat()[..])
-        .map_err(|_| damaged("the header of the .npy file is damaged or cut short"))
+    NpyHeader::from_reader(&[start, length, text].concat()[..]).map_err(|_| unreadable())
 }
 
 fn read_numbers<T: npyz::Deserialize>(

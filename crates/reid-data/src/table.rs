@@ -23,11 +23,6 @@ pub(crate) struct Row<'a> {
 }
 
 impl Row<'_> {
-    /// Whether the header has this column.
-    pub(crate) fn has(&self, column: &str) -> bool {
-        self.columns.iter().any(|(name, _)| *name == column)
-    }
-
     /// The cell, unless it is empty or there is no such column.
     pub(crate) fn get(&self, column: &str) -> Option<&str> {
         let (_, position) = self.columns.iter().find(|(name, _)| *name == column)?;
@@ -75,8 +70,9 @@ pub(crate) fn read_table<T>(
     let mut values = Vec::new();
     for cells in records(&text, delimiter).skip(title_rows + 1) {
         let row = Row { file, line: line_of(&cells, &text), columns: &columns, cells: &cells };
-        let repeats_header = || required.iter().all(|name| row.get(name).is_some_and(named(name)));
-        if cells.iter().all(|cell| cell.trim().is_empty()) || repeats_header() {
+        // Files that were joined end to end repeat their header.
+        let repeats_header = header.len() > 1 && cells == header;
+        if repeats_header || cells.iter().all(|cell| cell.trim().is_empty()) {
             continue;
         }
         check_shape(&row, header.len(), &text, delimiter)?;

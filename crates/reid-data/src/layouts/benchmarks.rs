@@ -1,13 +1,15 @@
 //! The public benchmarks, as their authors distribute them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use reid_core::{Error, Label, Result, Role};
 
 use super::{Benchmark, Entry};
 use crate::folder::has_extension;
 use crate::image_file::Labeled;
+
+pub(super) const CAMERAS: [&str; 2] = ["cam_a", "cam_b"];
 
 /// The people of PRID 2011 whom both cameras saw.
 const PRID_SHARED_PEOPLE: &str = "0200";
@@ -20,15 +22,24 @@ const MAX_WRAPPERS: usize = 2;
 
 /// The images below one folder, each with the folders between that one and itself.
 type Listing<'a> = [(Vec<&'a str>, &'a Entry)];
-type Recognized = Option<(Benchmark, Vec<Labeled>)>;
+
+/// A benchmark whose folders are there, with each of their images or the path of one that does not
+/// fit its names.
+type Recognized = Option<(Benchmark, Vec<Result<Labeled, PathBuf>>)>;
 
 /// Finds the benchmark in the folder, or in the only folder that wraps it.
-pub(super) fn recognize(entries: &[Entry]) -> Result<Recognized> {
+pub(super) fn recognize(entries: &[Entry]) -> Result<Option<(Benchmark, Vec<Labeled>)>> {
     let listing = entries.iter().map(|e| (e.folders.iter().map(String::as_str).collect(), e));
     let mut listing: Vec<(Vec<&str>, _)> = listing.collect();
     for _ in 0..=MAX_WRAPPERS {
-        if let Some(found) = recognize_here(&listing) {
-            return Ok(Some(found));
+        if let Some((benchmark, files)) = recognize_here(&listing) {
+            let files = files.into_iter().collect::<Result<_, _>>().map_err(|stray: PathBuf| {
+                let stray = stray.display();
+                Error::input(format!(
+                    "this is {benchmark}, but {stray} is not named like its images"
+                ))
+            })?;
+            return Ok(Some((benchmark, files)));
         }
         let folders: BTreeSet<&str> =
             listing.iter().filter_map(|(folders, _)| folders.first().copied()).collect();
@@ -53,7 +64,8 @@ pub(super) fn recognize(entries: &[Entry]) -> Result<Recognized> {
 
 fn recognize_here(listing: &Listing<'_>) -> Recognized {
     let layouts = [viper, prid_single_shot, prid_multi_shot, prid_450s, market, ethz, numbered];
-    layouts.into_iter().find_map(|layout| layout(listing))
+    let mut candidates = layouts.into_iter().filter_map(|layout| layout(listing));
+    candidates.find(|(_, files)| 2 * files.iter().flatten().count() > files.len())
 }
 
 fn inside<'a>(listing: &Listing<'a>, folder: &str) -> Vec<(Vec<&'a str>, &'a Entry)> {
@@ -62,7 +74,7 @@ fn inside<'a>(listing: &Listing<'a>, folder: &str) -> Vec<(Vec<&'a str>, &'a Ent
 }
 
 fn viper(listing: &Listing<'_>) -> Recognized {
-    let files = two_cameras(listing, |camera, folders, entry| {
+    let files = label_parts(listing, &CAMERAS, |camera, folders, entry| {
         let (person, angle) = entry.stem.split_once('_')?;
         let fits = folders.is_empty() && matches(person, "###") && is_number(angle);
         fits.then(|| entry.labeled(Label::new(person).with_camera(camera)))
@@ -71,14 +83,14 @@ fn viper(listing: &Listing<'_>) -> Recognized {
 }
 
 fn prid_single_shot(listing: &Listing<'_>) -> Recognized {
-    let files = two_cameras(listing, |camera, folders, entry| {
+    let files = label_parts(listing, &CAMERAS, |camera, folders, entry| {
         Some(entry.labeled(prid_label(&entry.stem, camera).filter(|_| folders.is_empty())?))
     })?;
     Some((Benchmark::Prid2011, files))
 }
 
 fn prid_multi_shot(listing: &Listing<'_>) -> Recognized {
-    let files = two_cameras(listing, |camera, folders, entry| {
+    let files = label_parts(listing, &CAMERAS, |camera, folders, entry| {
         let [track] = folders else { return None };
         Some(entry.labeled(prid_label(track, camera)?.with_track(*track)))
     })?;
@@ -96,7 +108,7 @@ fn prid_450s(listing: &Listing<'_>) -> Recognized {
     let is_mask =
         |entry: &Entry| !entry.stem.starts_with("img_") && matches(&entry.stem, "???_####");
     let photos: Vec<_> = listing.iter().filter(|(_, entry)| !is_mask(entry)).cloned().collect();
-    let files = two_cameras(&photos, |camera, folders, entry| {
+    let files = label_parts(&photos, &CAMERAS, |camera, folders, entry| {
         let person = entry.stem.strip_prefix("img_").filter(|number| matches(number, "####"))?;
         let (mut file, label) = entry.labeled(Label::new(person).with_camera(camera));
         let mask = |kind| entry.path.with_file_name(format!("{kind}_{person}.png"));
@@ -106,39 +118,35 @@ fn prid_450s(listing: &Listing<'_>) -> Recognized {
     Some((Benchmark::Prid450s, files))
 }
 
-/// Labels the images below `cam_a` and `cam_b`, if both are there and `label` knows every name.
-fn two_cameras(
+fn market(listing: &Listing<'_>) -> Recognized {
+    let kept = listing.iter().filter(|(_, entry)| !entry.stem.starts_with("-1_"));
+    let parts = ["bounding_box_test", "bounding_box_train", "query"];
+    let files = label_parts(&kept.cloned().collect::<Vec<_>>(), &parts, |part, _, entry| {
+        let (person, rest) = entry.stem.split_once("_c").filter(|(person, _)| is_number(person))?;
+        let camera = rest.split(['s', '_']).next().filter(|camera| is_number(camera))?;
+        let role = match part {
+            "bounding_box_train" => Role::Train,
+            "query" => Role::Query,
+            _ => Role::Gallery,
+        };
+        Some(entry.labeled(Label::new(person).with_camera(format!("c{camera}")).with_role(role)))
+    })?;
+    Some((Benchmark::Market1501, files))
+}
+
+/// Labels the images below each of the folders `parts`, if all of them are there.
+fn label_parts(
     listing: &Listing<'_>,
+    parts: &[&str],
     label: impl Fn(&str, &[&str], &Entry) -> Option<Labeled>,
-) -> Option<Vec<Labeled>> {
+) -> Option<Vec<Result<Labeled, PathBuf>>> {
     let mut files = Vec::new();
-    for camera in ["cam_a", "cam_b"] {
-        let images = Some(inside(listing, camera)).filter(|images| !images.is_empty())?;
-        for (folders, entry) in images {
-            files.push(label(camera, &folders, entry)?);
+    for part in parts {
+        for (folders, entry) in Some(inside(listing, part)).filter(|images| !images.is_empty())? {
+            files.push(label(part, &folders, entry).ok_or_else(|| entry.path.clone()));
         }
     }
     Some(files)
-}
-
-fn market(listing: &Listing<'_>) -> Recognized {
-    let parts = [
-        ("bounding_box_test", Role::Gallery),
-        ("bounding_box_train", Role::Train),
-        ("query", Role::Query),
-    ];
-    let mut files = Vec::new();
-    for (folder, role) in parts {
-        for (_, entry) in Some(inside(listing, folder)).filter(|images| !images.is_empty())? {
-            let (person, rest) = entry.stem.split_once("_c")?;
-            let camera = rest.split(['s', '_']).next().filter(|camera| is_number(camera))?;
-            if person != "-1" {
-                let label = Label::new(person).with_camera(format!("c{camera}"));
-                files.push(entry.labeled(label.with_role(role)));
-            }
-        }
-    }
-    Some((Benchmark::Market1501, files))
 }
 
 /// ETHZ's protocol tests on the people it trains on, so a user's own tree of `p001`, `p002`, … must
@@ -151,7 +159,7 @@ fn ethz(listing: &Listing<'_>) -> Recognized {
         let [person] = folders[..] else { return None };
         let is_frame = entry.stem.starts_with("frame") && entry.stem.contains("Person");
         let fits = matches(person, "p###") && has_extension(&entry.path, &["png"]);
-        (fits && (is_sequence || is_frame)).then(|| entry.labeled(Label::new(person)))
+        (fits && (is_sequence || is_frame)).then(|| Ok(entry.labeled(Label::new(person))))
     });
     Some((Benchmark::Ethz, files.collect::<Option<_>>()?))
 }
@@ -166,7 +174,7 @@ fn numbered(listing: &Listing<'_>) -> Recognized {
         }
         *counts.entry(&entry.stem[..4]).or_insert(0_usize) += 1;
     }
-    // A video's frames are numbered like this too, but from 0 and without gaps between people.
+    // A video's frames are numbered like this too, but by the hundred.
     if counts.len() < 2 || counts.values().any(|&count| count > 10 * CAVIAR_SHOTS) {
         return None;
     }
@@ -176,9 +184,9 @@ fn numbered(listing: &Listing<'_>) -> Recognized {
     let files = listing.iter().map(|(_, entry)| {
         let (person, shot) = entry.stem.split_at(4);
         let is_first_camera = shot.parse().is_ok_and(|shot: usize| shot <= CAVIAR_SHOTS);
-        let camera = if is_first_camera { "cam_a" } else { "cam_b" };
+        let camera = CAMERAS[usize::from(!is_first_camera)];
         let label = Label::new(person);
-        entry.labeled(if is_caviar { label.with_camera(camera) } else { label })
+        Ok(entry.labeled(if is_caviar { label.with_camera(camera) } else { label }))
     });
     Some((if is_caviar { Benchmark::Caviar } else { Benchmark::Ilids }, files.collect()))
 }
