@@ -1,1 +1,87 @@
 //! Self-contained HTML reports and pictures of results.
+//!
+//! A [`Report`] is one page with its pictures inside it. It has no script and uses no network, so
+//! it can be mailed or archived. It shows people: treat it like the images it was made from.
+//!
+//! ```
+//! use reid::report::{Report, cmc_svg};
+//! use reid::{Comparison, Pipeline, Preset, data::Scene};
+//!
+//! let people = Scene::new().with_people(30).dataset()?;
+//! let scores = Comparison::new(&people).with_trials(1).run(&[Pipeline::preset(Preset::Thesis)])?;
+//! assert!(Report::of_evaluation(&scores, &people)?.html().contains("Worst queries"));
+//! assert!(cmc_svg([("thesis", scores.first().cmc())])?.starts_with("<svg"));
+//! # Ok::<(), reid::Error>(())
+//! ```
+
+mod evaluation;
+mod plot;
+mod strip;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::path::Path;
+
+use askama::Template;
+use reid_core::{Error, Labels, Result};
+use reid_data::Dataset;
+
+use crate::Scoreboard;
+use evaluation::EvaluationPage;
+pub use plot::cmc_svg;
+pub use strip::{Strip, Tile};
+
+/// One HTML page. Keys and labels in it are always text, whatever they hold.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Report {
+    html: String,
+}
+
+impl Report {
+    /// The table, the CMC curves, and the first pipeline's best and worst queries.
+    ///
+    /// `dataset` is the one that was compared on.
+    pub fn of_evaluation(scores: &Scoreboard, dataset: &Dataset) -> Result<Self> {
+        let tile = |image| Tile::new(dataset.key(image)).with_crop(&dataset.image(image)?);
+        Ok(Self { html: render(&EvaluationPage::new(scores, dataset.labels(), &tile)?)? })
+    }
+
+    /// The same for a comparison on embeddings, with row numbers in place of pictures.
+    pub fn of_embeddings(scores: &Scoreboard, labels: &Labels) -> Result<Self> {
+        let tile = |row| Ok(Tile::new(format!("row {row}")));
+        Ok(Self { html: render(&EvaluationPage::new(scores, labels, &tile)?)? })
+    }
+
+    /// A query and its hits, under a `note` that says how they were found.
+    pub fn of_search(strip: &Strip, note: &str) -> Result<Self> {
+        Ok(Self { html: render(&SearchPage { strip, note })? })
+    }
+
+    /// The page.
+    pub fn html(&self) -> &str {
+        &self.html
+    }
+
+    /// Writes the page. A failure leaves an older file as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        reid_data::write_atomically(path.as_ref(), |file| file.write_all(self.html.as_bytes()))
+    }
+}
+
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Report({} bytes)", self.html.len())
+    }
+}
+
+#[derive(Template)]
+#[template(path = "search.html")]
+struct SearchPage<'a> {
+    strip: &'a Strip,
+    note: &'a str,
+}
+
+fn render(template: &impl Template) -> Result<String> {
+    template.render().map_err(|cause| Error::input(format!("cannot write the report: {cause}")))
+}
