@@ -45,7 +45,7 @@ impl<'a> From<&'a Vec<f32>> for Appearance<'a> {
 /// The person to look for: one [`Appearance`], which converts into it, or a track of them.
 #[derive(Debug, Clone)]
 pub struct Query<'a> {
-    pub(super) frames: Vec<Appearance<'a>>,
+    pub(crate) frames: Vec<Appearance<'a>>,
     pub(super) camera: Option<String>,
 }
 

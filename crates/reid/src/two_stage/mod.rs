@@ -28,6 +28,7 @@
 
 mod background;
 mod candidates;
+mod gallery;
 mod method;
 mod ranking;
 mod search;

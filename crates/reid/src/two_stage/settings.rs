@@ -29,7 +29,7 @@ pub struct TwoStage {
     refiner: Arc<dyn Refiner>,
     virtual_samples: VirtualSamples,
     positives: usize,
-    negatives: usize,
+    pub(super) negatives: usize,
     pub(super) pooling: Pooling,
     first_stage_weight: f32,
 }
