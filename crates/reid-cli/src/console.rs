@@ -46,7 +46,8 @@ impl Console {
     }
 
     pub(crate) fn warn(&self, text: impl Display) {
-        let is_new = self.warned.lock().is_ok_and(|mut warned| warned.insert(text.to_string()));
+        let text = printable(&text.to_string());
+        let is_new = self.warned.lock().is_ok_and(|mut warned| warned.insert(text.clone()));
         if is_new {
             self.note(format_args!("warning: {text}"));
         }
@@ -71,4 +72,16 @@ impl Console {
             _ => {}
         }
     }
+}
+
+/// Text from a user's files with its control characters spelt out, so that it stays on one line and
+/// gives the terminal no orders.
+pub(crate) fn printable(text: &str) -> String {
+    let spelt = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(spelt).collect()
+}
+
+/// `1 item`, `2 items`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

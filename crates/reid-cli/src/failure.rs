@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use reid::ErrorKind;
 
-use crate::console::Console;
+use crate::console::{Console, printable};
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -30,7 +30,7 @@ impl Failure {
             Self::Work(message) => (message, 1),
             Self::Usage(message) => (message, 2),
         };
-        console.note(format_args!("error: {message}"));
+        console.note(format_args!("error: {}", printable(&message)));
         ExitCode::from(status)
     }
 }

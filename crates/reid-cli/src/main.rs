@@ -17,7 +17,7 @@ const EXAMPLES: &str = "\
 Start here:
   reid demo                                  try it on generated people
   reid eval people/ --report eval.html       how well would it work on my crops?
-  reid train people/ -o site.model           learn from all of them
+  reid train people/ -o site.model           learn a model from them
   reid index lobby.reid crops/ --model site.model
   reid search lobby.reid query.jpg --report hits.html
 

@@ -21,8 +21,7 @@ pub(crate) struct Embed {
     /// A file from `reid train`
     model: PathBuf,
 
-    /// Image files, folders (read in sorted order) or a manifest
-    #[arg(required = true)]
+    #[arg(required = true, help = super::IMAGES_HELP)]
     images: Vec<PathBuf>,
 
     /// The .npy file to write
@@ -32,7 +31,7 @@ pub(crate) struct Embed {
 
 impl Embed {
     pub(super) fn run(self, console: &Console) -> Result {
-        super::check_folder_of(&self.output)?;
+        super::check_output(&self.output)?;
         let (model, cx) = (Model::load(&self.model)?, console.context());
         let codes = match (model.extractor(), &self.images[..]) {
             (None, [path])

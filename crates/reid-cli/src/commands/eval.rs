@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use reid::eval::{Protocol, Reranker, SkipCause};
+use reid::report::Report;
 use reid::{Comparison, Entry, EntryKind, Scoreboard};
 use serde_json::{Value, json};
 
@@ -58,6 +59,7 @@ pub(crate) struct Eval {
 impl Eval {
     pub(super) fn run(self, console: &Console) -> Result {
         let pipelines = self.pipeline.pipelines()?;
+        self.report.as_deref().map(super::check_output).transpose()?;
         let splits = self.splits.map(reid::data::read_splits).transpose()?;
         let data = self.data.open(self.pipeline.embeddings.as_deref(), console)?;
         let mut comparison = match &data {
@@ -78,6 +80,14 @@ impl Eval {
         }
         let scores =
             comparison.with_context(console.context().with_seed(self.seed)).run(&pipelines)?;
+        if let Some(path) = &self.report {
+            let report = match &data {
+                Data::Images(dataset) => Report::of_evaluation(&scores, dataset)?,
+                Data::Embeddings(_, labels) => Report::of_embeddings(&scores, labels)?,
+            };
+            report.save(path)?;
+            console.note(format_args!("Wrote {}", path.display()));
+        }
         if self.json { console.print(to_json(&scores)) } else { console.print(&scores) }
     }
 }

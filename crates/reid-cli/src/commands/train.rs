@@ -31,6 +31,11 @@ pub(crate) struct Train {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
+    /// Fit on everyone. By default, from 60 people up, a fifth are held out to set the thresholds
+    /// with which programs tell strangers from known people
+    #[arg(long)]
+    no_calibration: bool,
+
     #[command(flatten)]
     pipeline: PipelineArgs,
 }
@@ -38,8 +43,11 @@ pub(crate) struct Train {
 impl Train {
     pub(super) fn run(self, console: &Console) -> Result {
         let cx = console.context().with_seed(self.seed);
-        let pipeline = self.pipeline.single_pipeline()?.with_context(cx);
-        super::check_folder_of(&self.output)?;
+        let mut pipeline = self.pipeline.single_pipeline()?.with_context(cx);
+        if self.no_calibration {
+            pipeline = pipeline.with_calibration_share(0.0);
+        }
+        super::check_output(&self.output)?;
         let data = self.data.open(self.pipeline.embeddings.as_deref(), console)?;
         let start = Instant::now();
         let model = match &data {

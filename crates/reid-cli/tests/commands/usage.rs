@@ -1,0 +1,84 @@
+use crate::{Site, assert_has};
+
+#[test]
+fn every_command_has_examples_in_its_help() {
+    let site = Site::new();
+    let overview = site.run("--help").out;
+    for command in ["demo", "eval", "train", "embed", "index", "search", "remove", "info"] {
+        assert_has(&overview, &[&format!("\n  {command} ")]);
+        let help = site.run(&format!("{command} --help")).out;
+        assert_has(&help, &["Examples:", &format!("  reid {command}")]);
+    }
+}
+
+#[test]
+fn a_wrong_call_exits_with_2_and_says_what_is_meant() {
+    let cases = [
+        ("", "Usage"),
+        ("serach g q.png", "'search'"),
+        ("eval people --preset thessis", "`thesis`"),
+        ("eval people --protocol shufled", "`shuffled`"),
+        ("eval people --features dens --learner eiml", "`dense`"),
+        ("eval people --features dense --learner kisme", "`kissme`"),
+        ("eval people --features dense --learner lmnn --set neighbours=2", "`neighbors`"),
+        ("eval people --features dense --learner lmnn --set neighbors=many", "many"),
+        ("eval people --features dense", "--learner"),
+        ("eval people --preset thesis --learner eiml", "cannot be used with"),
+        ("eval people --features dense --embeddings e.npy --learner eiml", "cannot be used with"),
+        ("train people --features dense --learner eiml,kissme -o m", "one preset or learner"),
+        ("train people", "--output"),
+        ("index g", "IMAGES"),
+        ("index g q.png --camera=", "camera"),
+        ("search g q.png --top 0", "--top"),
+        ("search g q.png --like k --unlike k", "both"),
+        ("remove g", "KEY"),
+    ];
+    let site = Site::new();
+    for (line, word) in cases {
+        site.fails(2, line, &[word]);
+    }
+}
+
+#[test]
+fn a_missing_file_exits_with_1_and_is_named() {
+    let site = Site::new();
+    for line in [
+        "eval absent",
+        "train absent -o m",
+        "train people -o absent/m",
+        "eval people --report absent/r.html",
+        "embed absent q.png -o e.npy",
+        "index g q.png --model absent",
+        "search absent q.png",
+        "remove absent key",
+        "info absent",
+    ] {
+        site.fails(1, line, &["error: ", "absent"]);
+    }
+    assert_eq!(site.path("").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let site = Site::with_people(2);
+    site.run("index g a");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = site.command("info g --keys").stdout(writer).output().unwrap();
+    assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
+}
+
+#[test]
+fn the_demo_writes_a_report_and_its_next_steps_work() {
+    let site = Site::new();
+    let printed = site.run("demo --out try");
+    assert_eq!(printed.err, "", "progress is for terminals only");
+    assert_has(&printed.out, &["rank 1", "baseline", "generated"]);
+    assert_has(&site.read("try/report.html"), &["<svg", "Worst queries", "data:image/png"]);
+
+    let steps: Vec<_> =
+        printed.out.lines().filter_map(|line| line.strip_prefix("  reid ")).collect();
+    assert_eq!(steps.len(), 3);
+    steps.into_iter().for_each(|step| drop(site.run(step)));
+    assert_has(&site.read("try/hits.html"), &["400 items"]);
+}
