@@ -1,1 +1,0 @@
-//! Small symmetric matrices, one to each vector lane.
