@@ -43,7 +43,7 @@ pub struct Itml {
 
 impl Default for Itml {
     fn default() -> Self {
-        Self { slack_weight: 1.0, negatives: 10, sweeps: 100, tolerance: 1e-3, prior: None }
+        Self { slack_weight: 1.0, negatives: 10, sweeps: 50, tolerance: 1e-3, prior: None }
     }
 }
 
@@ -67,7 +67,7 @@ impl Itml {
         self
     }
 
-    /// Sets the most passes over the pairs (default 100).
+    /// Sets the most passes over the pairs (default 50).
     #[must_use]
     pub fn with_sweeps(mut self, sweeps: usize) -> Self {
         self.sweeps = sweeps;

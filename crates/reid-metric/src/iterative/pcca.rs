@@ -34,7 +34,7 @@ pub struct Pcca {
 
 impl Default for Pcca {
     fn default() -> Self {
-        Self { dim: 40, sharpness: 3.0, negatives: 10, iterations: 200 }
+        Self { dim: 40, sharpness: 3.0, negatives: 30, iterations: 100 }
     }
 }
 
@@ -58,14 +58,14 @@ impl Pcca {
         self
     }
 
-    /// Sets how many non-matching pairs are drawn for each matching one (default 10).
+    /// Sets how many non-matching pairs are drawn for each matching one (default 30).
     #[must_use]
     pub fn with_negatives(mut self, negatives: usize) -> Self {
         self.negatives = negatives;
         self
     }
 
-    /// Sets the most steps (default 200).
+    /// Sets the most steps (default 100).
     #[must_use]
     pub fn with_iterations(mut self, iterations: usize) -> Self {
         self.iterations = iterations;
