@@ -36,7 +36,7 @@ pub struct Ldml {
 
 impl Default for Ldml {
     fn default() -> Self {
-        Self { negatives: 30, iterations: 100 }
+        Self { negatives: 100, iterations: 50 }
     }
 }
 
@@ -46,14 +46,14 @@ impl Ldml {
         Self::default()
     }
 
-    /// Sets how many non-matching pairs are drawn for each matching one (default 30).
+    /// Sets how many non-matching pairs are drawn for each matching one (default 100).
     #[must_use]
     pub fn with_negatives(mut self, negatives: usize) -> Self {
         self.negatives = negatives;
         self
     }
 
-    /// Sets the most steps (default 100).
+    /// Sets the most steps (default 50). Stopping early is the only regularizer.
     #[must_use]
     pub fn with_iterations(mut self, iterations: usize) -> Self {
         self.iterations = iterations;
