@@ -86,7 +86,7 @@ fn tuning_raises_the_ridge_where_the_noise_has_no_direction_to_learn() {
     let crowd = Crowd::new(90, 60, |_| 1.2, 5);
     let learner = BandedXqda::new().with_cohort(false);
     let (_, tuning) = learner.fit_best(&[crowd.training_set().unwrap()], &Context::new()).unwrap();
-    assert!(tuning.ridge() > 1.0, "{tuning:?}");
+    assert!(tuning.ridge() > banded::FIRST_RIDGE, "{tuning:?}");
 }
 
 #[test]

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use reid_core::{Context, Error, Labels, Matrix, Result, Rows, Side};
+use reid_core::{Block, BlockKind, Context, Error, Labels, Matrix, Result, Rows, Side};
 use reid_data::Dataset;
+use reid_descriptive::Forstner;
 use reid_eval::{Outcome, Subset, Trial};
 use reid_features::Dense;
 use reid_metric::Euclidean;
@@ -65,6 +66,10 @@ impl<'a> Prepared<'a> {
                 .with_name("euclidean on dense-color");
         }
         let extractor = self.pipeline.extractor.clone();
+        let is_spd = |block: &Block| matches!(block.kind(), BlockKind::Spd(_));
+        if extractor.as_ref().is_some_and(|own| own.layout().blocks().iter().all(is_spd)) {
+            return Pipeline::of(extractor, Arc::new(Forstner::new())).with_name("forstner");
+        }
         Pipeline::of(extractor, Arc::new(Euclidean::new())).with_name("euclidean")
     }
 

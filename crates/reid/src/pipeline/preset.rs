@@ -4,8 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use reid_core::{Error, Result};
-use reid_features::{Concat, Dch, Dense, Fusion, Whsv};
-use reid_metric::{BandedXqda, Cml, Eiml, Euclidean};
+use reid_descriptive::Forstner;
+use reid_features::{Concat, CovarianceStripes, Dch, Dense, Fusion, Whsv};
+use reid_metric::{BandedXqda, Cml, Eiml};
 
 use super::Pipeline;
 use super::tuned::Tuned;
@@ -52,15 +53,16 @@ impl Preset {
     pub(super) fn pipeline(self) -> Pipeline {
         let tuned = |max_dim| Tuned(BandedXqda::new().with_max_dim(max_dim));
         match self {
+            Self::Descriptive | Self::Boosted => {
+                Pipeline::new(CovarianceStripes::new(), Forstner::new())
+            }
             Self::Thesis => Pipeline::new(Dense::new(), Eiml::new()).with_pca(80),
             Self::Cml => {
                 Pipeline::new(Concat::new().with(Dch::new(), 1.0).with(Whsv::new(), 1.0), Cml::new())
             }
             Self::Fast => Pipeline::new(Fusion::light(), tuned(320)),
-            Self::Balanced => Pipeline::new(Fusion::light(), tuned(512)),
-            Self::Accurate => Pipeline::new(Fusion::light(), tuned(1024)),
-            // Until each preset's own descriptor and learner exist.
-            _ => Pipeline::new(Dense::new(), Euclidean::new()),
+            Self::Balanced => Pipeline::new(Fusion::new(), tuned(512)),
+            Self::Accurate => Pipeline::new(Fusion::full(), tuned(1024)),
         }
     }
 }

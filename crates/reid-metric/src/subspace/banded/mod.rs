@@ -20,7 +20,7 @@ use crate::Chain;
 use crate::composite::{Fold, Person, strips};
 
 /// Where the search for the ridge starts.
-const FIRST_RIDGE: f64 = 0.1;
+pub(super) const FIRST_RIDGE: f64 = 0.1;
 
 /// One [`Xqda`](crate::Xqda) for each band of the body, with settings that it chooses itself.
 ///
