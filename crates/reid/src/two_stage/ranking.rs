@@ -56,8 +56,8 @@ impl Ranking {
         self.results.iter().position(|result| result.key() == key).map(|place| place + 1)
     }
 
-    /// What boosting chose from the pool, if this ranking was refined by
-    /// [`AdaBoost`](reid_boost::AdaBoost).
+    /// What boosting chose to tell the query from the worst candidates, if this ranking was
+    /// refined by [`AdaBoost`](reid_boost::AdaBoost).
     pub fn ensemble(&self) -> Option<&Ensemble> {
         (self.scorer.as_deref()? as &dyn Any).downcast_ref()
     }

@@ -5,9 +5,12 @@ use std::sync::Arc;
 use reid_core::{Context, Error, Image, ImageView, Result};
 
 use super::candidates::Described;
-use super::settings::QUERY_FRAMES;
+use super::settings::{QUERY_FRAMES, blend};
 use super::sighting::evenly_spaced;
 use super::{Ranked, Ranking, Refining, Sighting};
+
+/// With this many results marked as unlike, their model counts half as much as the rest.
+const MARKS_FOR_HALF_TRUST: f32 = 4.0;
 
 /// An operator's verdict on a result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -88,14 +91,22 @@ impl Search {
         let mut positives = stage.positives(&self.query, cx)?;
         positives.append(features.view().select(&marked(Mark::Like)).view())?;
 
-        let unmarked = stage.worst(&self.distances).into_iter().filter(|&at| marks[at].is_none());
-        let mut negatives: Vec<usize> =
-            unmarked.map(|at| rows[at].start.midpoint(rows[at].end)).collect();
-        negatives.extend(marked(Mark::Unlike));
-        let negatives = features.view().select(&negatives);
+        let learn = |negatives: &[usize]| -> Result<_> {
+            let negatives = features.view().select(negatives);
+            let (scorer, costs) = stage.learn([&positives, &negatives], features, cx)?;
+            Ok((scorer, self.candidates.pooled(&costs)))
+        };
 
-        let (scorer, costs) = stage.learn([&positives, &negatives], features, cx)?;
-        let mut costs = stage.mixed(&self.distances, &self.candidates.pooled(&costs));
+        let (scorer, costs) = learn(&self.safe_negatives(&marks))?;
+        let mut costs = stage.mixed(&self.distances, &costs);
+        // Among the easy negatives, the few marked ones would change next to nothing. So they get
+        // a model of their own, which is trusted more as they grow in number.
+        let unliked = marks.iter().filter(|&&mark| mark == Some(Mark::Unlike)).count() as f32;
+        if unliked > 0.0 {
+            let (_, corrections) = learn(&marked(Mark::Unlike))?;
+            let trust = unliked / (unliked + MARKS_FOR_HALF_TRUST);
+            costs = blend(&costs, &corrections, trust / (1.0 + trust));
+        }
         move_unliked_last(&mut costs, &marks);
         Ok(Ranking::new(self.ranked(&costs), Some(scorer.into())))
     }
@@ -105,6 +116,17 @@ impl Search {
     /// Its parallel work runs in rayon's global pool. Fails if no thread can be started.
     pub fn refine_in_background(&self, cx: &Context) -> Result<Refining> {
         Refining::start(self.clone(), cx)
+    }
+
+    /// The middle frame of each of the worst candidates, less the liked ones unless all are.
+    fn safe_negatives(&self, marks: &[Option<Mark>]) -> Vec<usize> {
+        let Described { stage, rows, .. } = &*self.candidates;
+        let mut worst = stage.worst(&self.distances);
+        let is_other = |&at: &usize| marks[at] != Some(Mark::Like);
+        if worst.iter().any(is_other) {
+            worst.retain(is_other);
+        }
+        worst.into_iter().map(|at| rows[at].start.midpoint(rows[at].end)).collect()
     }
 
     fn marks(&self) -> Vec<Option<Mark>> {

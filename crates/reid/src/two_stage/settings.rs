@@ -186,9 +186,7 @@ impl TwoStage {
 
     /// The final cost of each candidate, from those of the two stages.
     pub(super) fn mixed(&self, first: &[f32], second: &[f32]) -> Vec<f32> {
-        let weight = self.first_stage_weight;
-        let pairs = standardized(first).zip(standardized(second));
-        pairs.map(|(first, second)| weight * first + (1.0 - weight) * second).collect()
+        blend(second, first, self.first_stage_weight)
     }
 }
 
@@ -196,6 +194,12 @@ impl Default for TwoStage {
     fn default() -> Self {
         Self::new()
     }
+}
+
+/// Two lists of costs on one scale, of which `other` has the given share.
+pub(super) fn blend(costs: &[f32], other: &[f32], share: f32) -> Vec<f32> {
+    let pairs = standardized(costs).zip(standardized(other));
+    pairs.map(|(cost, other)| (1.0 - share) * cost + share * other).collect()
 }
 
 fn standardized(costs: &[f32]) -> impl Iterator<Item = f32> {
