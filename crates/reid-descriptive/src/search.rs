@@ -31,21 +31,24 @@ impl WithSimd for Search<'_> {
         let largest = blocks.orders.iter().copied().max().unwrap_or(0);
         let mut kernel = Kernel::new(simd, largest);
         let mut wide = vec![0.0; largest * largest];
+        let spread_query: Vec<_> = query.iter().map(|&value| Lanes::splat(simd, value)).collect();
+        let mut items = spread_query.clone();
         let share = 1.0 / blocks.orders.len() as f32;
         let batches = gallery.as_slice().chunks(S::F32_LANES * query.len());
         for (batch, out) in batches.zip(out.chunks_mut(S::F32_LANES)) {
+            Lanes::transpose(batch, &mut items);
             let mut total = Lanes::splat(simd, 0.0);
             for (block, &order) in blocks.orders.iter().enumerate() {
-                let columns = blocks.code.range(block);
-                let (factor, items) = (&query[columns.clone()], &batch[columns.start..]);
+                let start = blocks.code.range(block).start;
+                let (q, g) = (&spread_query[start..], &items[start..]);
                 let mut distances = match order {
-                    USUAL_ORDER => kernel.distances(factor, items, query.len(), USUAL_ORDER),
-                    _ => kernel.distances(factor, items, query.len(), order),
+                    USUAL_ORDER => kernel.distances(q, g, USUAL_ORDER),
+                    _ => kernel.distances(q, g, order),
                 };
                 if !distances.sum().is_finite() {
-                    let lanes = distances.as_mut_slice().iter_mut().zip(items.chunks(query.len()));
+                    let lanes = distances.as_mut_slice().iter_mut().zip(batch.chunks(query.len()));
                     for (distance, item) in lanes.filter(|(distance, _)| !distance.is_finite()) {
-                        *distance = between_factors(factor, item, order, &mut wide) as f32;
+                        *distance = between_factors(&query[start..], &item[start..], order, &mut wide) as f32;
                     }
                 }
                 total = total + distances;
@@ -57,56 +60,38 @@ impl WithSimd for Search<'_> {
 
 struct Kernel<S: Simd> {
     squared_logs: SquaredLogs<S>,
-    query: Vec<Lanes<S>>,
-    items: Vec<Lanes<S>>,
     /// `F`, row after row.
     difference: Vec<Lanes<S>>,
+    /// `F F'`.
+    square: Vec<Lanes<S>>,
     columns: Vec<Lanes<S>>,
 }
 
 impl<S: Simd> Kernel<S> {
     #[inline(always)]
     fn new(simd: S, order: usize) -> Self {
-        let one = Lanes::splat(simd, 1.0);
+        let zero = Lanes::splat(simd, 0.0);
         Self {
             squared_logs: SquaredLogs::new(simd, order),
-            query: vec![one; triangle(order)],
-            items: vec![one; triangle(order)],
-            difference: vec![one; order * order],
-            columns: vec![one; 4 * order],
+            difference: vec![zero; order * order],
+            square: vec![zero; triangle(order)],
+            columns: vec![zero; 4 * order],
         }
     }
 
-    /// The distances from `factor` to the factors that start every `stride` numbers in `items`.
-    /// Those that `f32` cannot resolve are not finite.
+    /// The distances between the factors at the start of `q` and `g`. Those that `f32` cannot
+    /// resolve are not finite.
     #[inline(always)]
-    fn distances(
-        &mut self,
-        factor: &[f32],
-        items: &[f32],
-        stride: usize,
-        order: usize,
-    ) -> Lanes<S> {
+    fn distances(&mut self, q: &[Lanes<S>], g: &[Lanes<S>], order: usize) -> Lanes<S> {
         let len = triangle(order);
-        let (q, g, factor) = (&mut self.query[..len], &mut self.items[..len], &factor[..len]);
-        for at in 0..len {
-            q[at] = q[at].constant(factor[at]);
-        }
-        for lane in 0..S::F32_LANES {
-            // Lanes past the end of the gallery compare the query with itself.
-            let item = items.get(lane * stride..lane * stride + len).unwrap_or(factor);
-            for at in 0..len {
-                g[at].as_mut_slice()[lane] = item[at];
-            }
-        }
-        let f = &mut self.difference[..order * order];
-        quotient_difference(q, g, order, f, &mut self.columns[..4 * order]);
+        let (f, square) = (&mut self.difference[..order * order], &mut self.square[..len]);
+        quotient_difference(&q[..len], &g[..len], order, f, &mut self.columns[..4 * order]);
         for i in 0..order {
             for j in 0..i + 1 {
-                g[triangle(i) + j] = Lanes::dot(&f[i * order..][..order], &f[j * order..]);
+                square[triangle(i) + j] = Lanes::dot(&f[i * order..][..order], &f[j * order..]);
             }
         }
-        self.squared_logs.sum(g, order).sqrt()
+        self.squared_logs.sum(square, order).sqrt()
     }
 }
 

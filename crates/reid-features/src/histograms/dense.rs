@@ -5,7 +5,7 @@ use reid_core::{
 };
 
 use super::mirror::mirrored_grid;
-use crate::pixels::vector::zeroed;
+use crate::pixels::vector::{sized, zeroed};
 use crate::pixels::{Canvas, Lbp, Planes, Size, color, extract_rows, vectorized};
 
 /// A patch is 2 × 2 cells, and the next patch starts one cell on.
@@ -87,14 +87,19 @@ impl Dense {
     fn describe(&self, canvas: &Canvas, scratch: &mut Scratch, out: &mut [f32]) {
         let grid = cell_grid(self.size);
         let cells = zeroed(&mut scratch.cells, grid.area());
-        let weights = &mut scratch.weights;
+        let (weights, columns) = (&mut scratch.weights, &mut scratch.columns);
         weights.clear();
-        weights.extend(canvas.foreground().iter().map(|&flag| f32::from(flag)));
-        sum_cells(weights, weights, self.size, cells, |cell| &mut cell.pixels);
+        if let Some(mask) = canvas.mask() {
+            weights.extend(mask.iter().map(|&flag| f32::from(flag)));
+            sum_cells(weights, self.size, columns, cells, |cell| &mut cell.pixels);
+        } else {
+            cells.iter_mut().for_each(|cell| cell.pixels = CELL.area() as f32);
+        }
         for (space, convert) in [color::hsv, color::lab].into_iter().enumerate() {
             convert(canvas, &mut scratch.planes);
-            for (channel, plane) in (3 * space..).zip(&scratch.planes) {
-                sum_cells(plane, weights, self.size, cells, |cell| &mut cell.colors[channel]);
+            for (channel, plane) in (3 * space..).zip(&mut scratch.planes) {
+                plane.iter_mut().zip(&*weights).for_each(|(value, weight)| *value *= weight);
+                sum_cells(plane, self.size, columns, cells, |cell| &mut cell.colors[channel]);
             }
         }
         if self.texture {
@@ -147,7 +152,9 @@ impl Extractor for Dense {
 struct Scratch {
     planes: Planes,
     lbp: Lbp,
+    /// The mask, or nothing without one.
     weights: Vec<f32>,
+    columns: Vec<f32>,
     cells: Vec<Sums>,
 }
 
@@ -202,36 +209,27 @@ fn patches(size: Size) -> impl Iterator<Item = (usize, usize)> {
     (0..grid.height - 1).flat_map(move |row| (0..grid.width - 1).map(move |column| (column, row)))
 }
 
-/// Stores each cell's weighted sum of `plane` in its `field`.
+/// Stores each cell's sum of `plane` in its `field`. `columns` is scratch space.
 fn sum_cells(
     plane: &[f32],
-    weights: &[f32],
     size: Size,
+    columns: &mut Vec<f32>,
     cells: &mut [Sums],
     field: impl Fn(&mut Sums) -> &mut f32,
 ) {
-    vectorized(
-        #[inline(always)]
-        || {
-            let band = CELL.height * size.width;
-            let bands = plane.chunks_exact(band).zip(weights.chunks_exact(band));
-            for (cells, (plane, weights)) in cells.chunks_mut(cell_grid(size).width).zip(bands) {
-                for (column, cell) in cells.iter_mut().enumerate() {
-                    let mut sums = [0.0; CELL.width];
-                    for y in 0..CELL.height {
-                        let at = y * size.width + column * CELL.width;
-                        let values = &plane[at..at + CELL.width];
-                        let weights = &weights[at..at + CELL.width];
-                        for x in 0..CELL.width {
-                            sums[x] += values[x] * weights[x];
-                        }
-                    }
-                    let [a, b, c, d, e, f, g, h] = sums;
-                    *field(cell) = ((a + e) + (c + g)) + ((b + f) + (d + h));
-                }
-            }
-        },
-    );
+    let (width, grid) = (size.width, cell_grid(size));
+    let columns = sized(columns, grid.area() * CELL.width).as_chunks_mut::<{ CELL.width }>().0;
+    // Two passes, since the compiler vectorises neither sum well when they share a loop.
+    for (out, band) in columns.chunks_mut(grid.width).zip(plane.chunks(CELL.height * width)) {
+        let row = |y: usize| band[y * width..].as_chunks::<{ CELL.width }>().0;
+        let rows = row(0).iter().zip(row(1)).zip(row(2)).zip(row(3));
+        for (out, (((a, b), c), d)) in out.iter_mut().zip(rows) {
+            *out = std::array::from_fn(|x| a[x] + b[x] + c[x] + d[x]);
+        }
+    }
+    for (cell, [a, b, c, d, e, f, g, h]) in cells.iter_mut().zip(&*columns) {
+        *field(cell) = ((a + e) + (c + g)) + ((b + f) + (d + h));
+    }
 }
 
 fn count_patterns(bins: &[u8], canvas: &Canvas, cells: &mut [Sums]) {

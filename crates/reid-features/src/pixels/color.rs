@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::vector::{cube_root, sized};
+use super::vector::{cube_root, look_up, sized};
 use super::{Canvas, vectorized};
 
 /// The three channels of a colour space.
@@ -53,8 +53,7 @@ pub(crate) fn ycbcr(canvas: &Canvas, out: &mut Planes) {
 pub(crate) fn lab(canvas: &Canvas, out: &mut Planes) {
     let linear_light = &*LINEAR_LIGHT;
     for (out, levels) in out.iter_mut().zip(canvas.rgb()) {
-        out.clear();
-        out.extend(levels.iter().map(|&level| linear_light[usize::from(level)]));
+        look_up(linear_light, levels, sized(out, levels.len()));
     }
     let [first, second, third] = out;
     vectorized(

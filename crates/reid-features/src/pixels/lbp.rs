@@ -2,7 +2,7 @@
 
 use std::f32::consts::SQRT_2;
 
-use super::vector::{sized, zeroed};
+use super::vector::{look_up, sized, zeroed};
 use super::{Canvas, color, vectorized};
 
 /// The bin of each pattern: no bit set, runs of 1 to 7 bits in 8 rotations, all bits, the rest.
@@ -56,9 +56,9 @@ impl Lbp {
             row[1..=width].copy_from_slice(gray);
         }
         fill_patterns(padded, stride, sized(&mut self.patterns, stride * height));
-        self.bins.clear();
-        for row in self.patterns.chunks(stride) {
-            self.bins.extend(row[..width].iter().map(|&bits| BIN_OF_PATTERN[usize::from(bits)]));
+        let bins = sized(&mut self.bins, width * height);
+        for (bins, patterns) in bins.chunks_mut(width).zip(self.patterns.chunks(stride)) {
+            look_up(&BIN_OF_PATTERN, &patterns[..width], bins);
         }
         &self.bins
     }

@@ -80,6 +80,16 @@ pub(crate) fn mean_and_deviation(values: &[f32]) -> (f32, f32) {
     )
 }
 
+/// Writes the entry of `table` for each of `keys`. One load fetches eight keys.
+pub(crate) fn look_up<T: Copy>(table: &[T; 256], keys: &[u8], out: &mut [T]) {
+    let ((runs, rest), (out_runs, out_rest)) = (keys.as_chunks(), out.as_chunks_mut::<8>());
+    for (out, &run) in out_runs.iter_mut().zip(runs) {
+        let word = u64::from_le_bytes(run);
+        *out = std::array::from_fn(|at| table[usize::from((word >> (8 * at)) as u8)]);
+    }
+    out_rest.iter_mut().zip(rest).for_each(|(out, &key)| *out = table[usize::from(key)]);
+}
+
 /// `buffer` with `len` items, whose values are left over from its last use.
 #[inline(always)]
 pub(crate) fn sized<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {

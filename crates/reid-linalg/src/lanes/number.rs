@@ -34,6 +34,24 @@ impl<S: Simd> Lanes<S> {
         S::as_mut_simd_f32s(&mut out[..Self::COUNT]).0[0] = self.values;
     }
 
+    /// Puts each of the rows of `out.len()` numbers into a lane of `out`. Other lanes stay.
+    ///
+    /// Inlined, this would become gather instructions, which are several times slower.
+    #[inline(never)]
+    pub fn transpose(rows: &[f32], out: &mut [Self]) {
+        let len = out.len();
+        let quads = rows.chunks_exact(4 * len);
+        for (lane, row) in (4 * quads.len()..).zip(quads.remainder().chunks(len)) {
+            out.iter_mut().zip(row).for_each(|(out, &value)| out.as_mut_slice()[lane] = value);
+        }
+        for (index, quad) in quads.enumerate() {
+            let [a, b, c, d] = [0, 1, 2, 3].map(|row| &quad[row * len..][..len]);
+            for (at, out) in out.iter_mut().enumerate() {
+                out.as_mut_slice()[4 * index..][..4].copy_from_slice(&[a[at], b[at], c[at], d[at]]);
+            }
+        }
+    }
+
     /// The lanes.
     #[inline(always)]
     pub fn as_slice(&self) -> &[f32] {

@@ -40,11 +40,16 @@ impl<S: Simd> SquaredLogs<S> {
     pub fn sum(&mut self, u: &mut [Lanes<S>], order: usize) -> Lanes<S> {
         let (reflecting, polynomials) = self.scratch.split_at_mut(2 * (order + 1));
         let (v, w) = reflecting.split_at_mut(order + 1);
-        for row in (2..order).rev() {
-            v[..row].copy_from_slice(&u[triangle(row)..][..row]);
-            let (beta, landed) = reflect::onto_last_axis(&mut v[..row]);
-            reflect::both_sides(u, row, &v[..row], beta, w);
-            u[triangle(row) + row - 1] = landed;
+        if order == 6 {
+            // The compiler does not unroll this loop, and the loops inside need a known length.
+            clear_row(u, &mut v[..5], w);
+            clear_row(u, &mut v[..4], w);
+            clear_row(u, &mut v[..3], w);
+            clear_row(u, &mut v[..2], w);
+        } else {
+            for row in (2..order).rev() {
+                clear_row(u, &mut v[..row], w);
+            }
         }
         let coefficients = characteristic_polynomial(u, order, polynomials);
         let zero = u[0].constant(0.0);
@@ -59,6 +64,16 @@ impl<S: Simd> SquaredLogs<S> {
         let trace = coefficients[1];
         trace.if_above(LARGEST_TRACE, zero.constant(f32::NAN), sum)
     }
+}
+
+/// Reflects row `v.len()` onto the entry beside the diagonal, leaving the others in it stale.
+#[inline(always)]
+fn clear_row<S: Simd>(matrix: &mut [Lanes<S>], v: &mut [Lanes<S>], scratch: &mut [Lanes<S>]) {
+    let row = v.len();
+    v.copy_from_slice(&matrix[triangle(row)..][..row]);
+    let (beta, landed) = reflect::onto_last_axis(v);
+    reflect::both_sides(matrix, row, v, beta, scratch);
+    matrix[triangle(row) + row - 1] = landed;
 }
 
 /// The nodes with `t > 0`, weighted for their mirror images too.

@@ -13,7 +13,7 @@ use reid_core::{
 };
 use retinex::Retinex;
 
-use crate::pixels::vector::sum_of;
+use crate::pixels::vector::{look_up, sum_of};
 use crate::pixels::{Canvas, Size, extract_rows, vectorized};
 
 const SCALES: usize = 3;
@@ -155,10 +155,7 @@ struct Scratch {
 
 /// `ln(1 + count)`, scaled to unit length unless all counts are 0.
 fn write_unit_logarithms(counts: &[u8], out: &mut [f32]) {
-    let logarithms = &*LOG_OF_COUNT;
-    for (out, &count) in out.iter_mut().zip(counts) {
-        *out = logarithms[usize::from(count)];
-    }
+    look_up(&LOG_OF_COUNT, counts, out);
     vectorized(
         #[inline(always)]
         || {

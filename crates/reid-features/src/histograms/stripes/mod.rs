@@ -22,6 +22,9 @@ const TEXTURE_SPAN: f32 = 5.0;
 /// A channel that varies less than this is constant but for rounding.
 const FLAT: f32 = 1e-5;
 
+/// Common hues and saturations lie halfway between two bins. This sends them all to the upper one.
+const TIE_BREAK: f32 = 1e-4;
+
 /// Histograms of 16 bins in six horizontal stripes, one for each channel and stripe, each summing
 /// to 1.
 ///
@@ -142,7 +145,8 @@ impl Scale {
     #[inline(always)]
     fn bin(self, value: f32) -> u8 {
         let last = BINS as i32 - 1;
-        nearest(last as f32 * (0.5 + self.gain * (value - self.center))).clamp(0, last) as u8
+        let position = last as f32 * (0.5 + self.gain * (value - self.center));
+        nearest(position + TIE_BREAK).clamp(0, last) as u8
     }
 }
 
@@ -154,13 +158,8 @@ fn fill_histograms(plane: &[f32], scale: Scale, foreground: &[u8], out: &mut [f3
         || {
             for ((values, flags), histogram) in stripes.zip(out.as_chunks_mut::<BINS>().0) {
                 let mut bins = [0; AREA];
-                for ((bin, &value), &flag) in bins.iter_mut().zip(values).zip(flags) {
-                    *bin = if flag == 0 { u8::MAX } else { scale.bin(value) };
-                }
-                // With so few bins, a vector pass for each is faster than one scalar pass for all.
-                for (bin, count) in (0..).zip(histogram.iter_mut()) {
-                    *count = f32::from(occurrences(bin, &bins));
-                }
+                bins.iter_mut().zip(values).for_each(|(bin, &value)| *bin = scale.bin(value));
+                *histogram = count(&bins, flags);
                 let pixels = histogram.iter().sum::<f32>().max(1.0);
                 histogram.iter_mut().for_each(|count| *count /= pixels);
             }
@@ -168,11 +167,14 @@ fn fill_histograms(plane: &[f32], scale: Scale, foreground: &[u8], out: &mut [f3
     );
 }
 
-#[inline(always)]
-fn occurrences(wanted: u8, bins: &[u8]) -> u16 {
-    let mut columns = [0_u8; SIZE.width];
-    for row in bins.as_chunks::<{ SIZE.width }>().0 {
-        columns.iter_mut().zip(row).for_each(|(count, &bin)| *count += u8::from(bin == wanted));
+/// Neighbours often share a bin, so they count in separate tables and do not wait for each other.
+fn count(bins: &[u8], flags: &[u8]) -> [f32; BINS] {
+    const TABLES: usize = 8;
+    let mut tables = [[0_u32; BINS]; TABLES];
+    for (bins, flags) in bins.as_chunks::<TABLES>().0.iter().zip(flags.as_chunks::<TABLES>().0) {
+        for ((table, &bin), &flag) in tables.iter_mut().zip(bins).zip(flags) {
+            table[usize::from(bin) % BINS] += u32::from(flag);
+        }
     }
-    columns.iter().map(|&count| u16::from(count)).sum()
+    std::array::from_fn(|bin| tables.iter().map(|table| table[bin]).sum::<u32>() as f32)
 }

@@ -1,0 +1,54 @@
+//! Rank 1 on real images, under each benchmark's own protocol and number of trials.
+
+use std::path::Path;
+
+use reid::eval::Hubness;
+use reid::features::{Gog, Lomo};
+use reid::metric::Xqda;
+use reid::{Comparison, Dataset, Pipeline, Preset};
+
+use crate::rank_1;
+
+/// The least rank 1 of each row, on VIPeR and on PRID 2011.
+const FLOORS: [(&str, [f64; 2]); 6] = [
+    ("lomo xqda", [38.0, 24.0]),
+    ("gog xqda", [49.0, 34.0]),
+    ("fast", [28.0, 16.0]),
+    ("balanced", [47.0, 32.0]),
+    ("accurate + hubness", [57.0, 42.0]),
+    ("accurate", [54.0, 41.0]),
+];
+
+fn check(folder: &str, column: usize) {
+    let root = std::env::var_os("REID_DATA").expect("REID_DATA names the benchmarks' folder");
+    let dataset = Dataset::open(Path::new(&root).join(folder)).unwrap();
+    let comparison = Comparison::new(&dataset).without_baseline();
+    let plain = comparison.run(&[
+        Pipeline::new(Lomo::new(), Xqda::new()).with_name("lomo xqda"),
+        Pipeline::new(Gog::new(), Xqda::new()).with_name("gog xqda"),
+        Pipeline::preset(Preset::Fast),
+        Pipeline::preset(Preset::Balanced),
+    ]);
+    let reranked = comparison.with_reranker(Hubness::new()).run(&[Pipeline::preset(Preset::Accurate)]);
+    let (plain, reranked) = (plain.unwrap(), reranked.unwrap());
+    println!("{plain}\n{reranked}");
+
+    let entries: Vec<_> = plain.entries().iter().chain(reranked.entries()).collect();
+    assert_eq!(entries.len(), FLOORS.len());
+    for (entry, (name, floors)) in entries.into_iter().zip(FLOORS) {
+        assert_eq!(entry.name(), name);
+        assert!(rank_1(entry) >= floors[column], "{name} reaches {:.1}", rank_1(entry));
+    }
+}
+
+#[test]
+#[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
+fn viper() {
+    check("VIPeR", 0);
+}
+
+#[test]
+#[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
+fn prid_2011() {
+    check("prid_2011", 1);
+}

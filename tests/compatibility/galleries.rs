@@ -1,0 +1,55 @@
+use std::fs;
+use std::time::UNIX_EPOCH;
+
+use reid::{Filter, Gallery};
+use serde_json::{Value, json};
+
+use crate::{assert_same, crops, fixture, stored_answer};
+
+/// The name of the gallery, and so of the schema, in the PostgreSQL dump.
+pub(crate) const DUMPED_GALLERY: &str = "release_1";
+
+/// Every item, and the search and the threshold for the first crop.
+pub(crate) fn answer(gallery: &Gallery) -> Value {
+    let items = gallery.items(&Filter::new()).unwrap().into_iter().map(|item| {
+        let seconds = item.time().map(|time| time.duration_since(UNIX_EPOCH).unwrap().as_secs());
+        json!([item.key(), item.person(), item.camera(), seconds])
+    });
+    let query = &crops()[0];
+    let hits = gallery.search(query.view(), 10).unwrap();
+    let hits = hits.iter().map(|hit| json!([hit.key(), hit.distance()]));
+    let threshold = gallery.identify(query.view(), 0.1).unwrap().threshold();
+    json!([Vec::from_iter(items), Vec::from_iter(hits), threshold])
+}
+
+fn assert_whole(gallery: &Gallery) {
+    assert_same(&answer(gallery), &stored_answer("gallery"), "gallery");
+    let crops = crops();
+    assert_eq!(gallery.get("1.png").unwrap().unwrap().crop().unwrap().rgb(), crops[1].rgb());
+
+    gallery.add("new", crops[0].view()).unwrap();
+    assert_eq!(gallery.search(crops[0].view(), 1).unwrap()[0].key(), "new");
+}
+
+#[test]
+fn the_stored_sqlite_gallery_is_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let copy = folder.path().join("gallery.reid");
+    fs::copy(fixture("gallery.reid"), &copy).unwrap();
+    assert_whole(&Gallery::open(&copy).unwrap());
+}
+
+pub(crate) fn dumped_url(server: &str) -> String {
+    format!("{server}{}gallery={DUMPED_GALLERY}", if server.contains('?') { '&' } else { '?' })
+}
+
+#[test]
+#[cfg_attr(not(postgres_server), ignore = "set REID_POSTGRES_URL to a server with pgvector")]
+fn the_stored_postgres_dump_is_whole() {
+    let server = std::env::var("REID_POSTGRES_URL").unwrap();
+    let mut client = postgres::Client::connect(&server, postgres::NoTls).unwrap();
+    client.batch_execute("CREATE EXTENSION IF NOT EXISTS vector").unwrap();
+    client.batch_execute(&format!("DROP SCHEMA IF EXISTS {DUMPED_GALLERY} CASCADE")).unwrap();
+    client.batch_execute(&fs::read_to_string(fixture("gallery.sql")).unwrap()).unwrap();
+    assert_whole(&Gallery::open(dumped_url(&server)).unwrap());
+}

@@ -1,0 +1,26 @@
+//! The two-stage search. With `--nocapture`, the tests print the figures of
+//! `docs/two-stage-search.md`.
+
+mod feedback;
+mod search;
+mod tracks;
+mod viper;
+
+use reid::eval::Evaluation;
+use reid::{Dataset, Model, Pipeline, Preset};
+
+fn descriptive() -> Model {
+    Pipeline::preset(Preset::Descriptive).untrained().unwrap()
+}
+
+fn open(benchmark: &str) -> Dataset {
+    let root = std::env::var_os("REID_DATA").expect("REID_DATA is set");
+    Dataset::open(std::path::Path::new(&root).join(benchmark)).unwrap()
+}
+
+/// Prints and gives the matching rates in % at ranks 1, 10 and 20.
+fn rates(name: &str, evaluation: &Evaluation) -> [f64; 3] {
+    let rates = [1, 10, 20].map(|rank| 100.0 * evaluation.matching_rate(rank).mean());
+    println!("{name:32}{rates:5.1?}");
+    rates
+}
