@@ -12,11 +12,11 @@ from pathlib import Path
 
 LISTING = Path(__file__).with_name("public-api.txt")
 PAGE = re.compile(r"(struct|enum|trait|fn|type|constant)\.(\w+)\.html")
-DECLARATION = re.compile(r'<pre class="rust item-decl"><code>(.*?)</code></pre>', re.S)
+DECLARATION = re.compile(r'<pre class="rust item-decl"><code>(.*?)</code></pre>', re.DOTALL)
 HEADER = re.compile(
     r'<section id="([a-z]+)[^"]*"[^>]*>(?:(?!</section>).)*?'
     r'<h[34] class="code-header">(.*?)</h[34]>',
-    re.S,
+    re.DOTALL,
 )
 # Auto traits that programs rely on. The others depend on the compiler.
 KEPT_AUTO_TRAITS = re.compile(r"\b(Send|Sync) for\b")

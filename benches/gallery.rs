@@ -87,7 +87,8 @@ fn fill(gallery: &Gallery, codes: usize) -> Result<f64> {
         let person = |row: usize| (first + row) / VIEWS_PER_PERSON;
         let rows = CODES_PER_WRITE.min(codes - first);
         let batch = Matrix::from_fn(rows, DIM, |row, at| number(person(row), first + row, at));
-        let item = |row: usize| Item::new((first + row).to_string()).with_person(person(row).to_string());
+        let item =
+            |row: usize| Item::new((first + row).to_string()).with_person(person(row).to_string());
         let start = Instant::now();
         gallery.add_codes(gallery.model().fingerprint(), (0..rows).map(item), &batch)?;
         spent += milliseconds(start);

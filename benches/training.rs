@@ -33,7 +33,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
     let (registry, cx) = (reid::registry(), Context::new());
     let (subset, rows) = training_rows(&cx)?;
-    let data = TrainingSet::new(Samples::new(&rows).with_cameras(subset.cameras())?, subset.people())?;
+    let data =
+        TrainingSet::new(Samples::new(&rows).with_cameras(subset.cameras())?, subset.people())?;
 
     let mut criterion = Criterion::default()
         .sample_size(10)

@@ -12,7 +12,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let dataset = Scene::new().with_people(people).with_cameras(24).dataset()?;
     let pipelines = [
         Pipeline::new(Fusion::light(), BandedXqda::new()).with_name("shared"),
-        Pipeline::new(Fusion::light(), CameraPairs::new(BandedXqda::new())).with_name("camera pairs"),
+        Pipeline::new(Fusion::light(), CameraPairs::new(BandedXqda::new()))
+            .with_name("camera pairs"),
     ];
     let scores = Comparison::new(&dataset).with_trials(3).without_baseline().run(&pipelines)?;
     println!("Synthetic people.\n{scores}");

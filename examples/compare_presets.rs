@@ -19,7 +19,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let trials = arguments.next().map_or(Ok(2), |trials| trials.parse())?;
 
     let presets = [Preset::Thesis, Preset::Fast, Preset::Balanced, Preset::Accurate];
-    let scores = Comparison::new(&dataset).with_trials(trials).run(&presets.map(Pipeline::preset))?;
+    let scores =
+        Comparison::new(&dataset).with_trials(trials).run(&presets.map(Pipeline::preset))?;
     println!("{scores}");
     Ok(())
 }

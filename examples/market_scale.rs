@@ -36,7 +36,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 fn market_sized(share: f64) -> reid::Result<Dataset> {
     let scaled = |count: usize| (count as f64 * share).round() as usize;
     let (training, testing) = (scaled(751), scaled(750));
-    let scene = Scene::new().with_people(training + testing).with_cameras(CAMERAS).with_shots(SHOTS);
+    let scene =
+        Scene::new().with_people(training + testing).with_cameras(CAMERAS).with_shots(SHOTS);
     let all = scene.dataset()?;
 
     // Each role deals its images to its people in turn, and each person's to the cameras in turn.

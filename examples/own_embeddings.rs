@@ -9,7 +9,7 @@ use reid::{Context, Gallery, Image, Item, Matrix, Model, Pipeline};
 
 const BANDS: usize = 8;
 
-/// Stands in for your network: the mean colour of each band down the middle of the crop.
+/// Stands in for your network: the mean color of each band down the middle of the crop.
 fn embed(crop: &Image) -> Vec<f32> {
     let mut embedding = vec![0.0; 3 * BANDS];
     for (y, row) in crop.rgb().chunks(3 * crop.width()).enumerate() {

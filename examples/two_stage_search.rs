@@ -56,7 +56,7 @@ fn show(stage: &str, ranking: &Ranking) {
     println!("{stage:12} match at rank {rank:3}; best: {}", best.join(", "));
 }
 
-/// The enlarged crop, with Haar-like features outlined in cyan and colour features in yellow.
+/// The enlarged crop, with Haar-like features outlined in cyan and color features in yellow.
 fn outlined(crop: &Image, features: &[&PoolFeature]) -> Result<Image> {
     let (width, height) = (ZOOM * crop.width(), ZOOM * crop.height());
     let (pixels, _) = crop.rgb().as_chunks::<3>();

@@ -62,7 +62,10 @@ class Inputs:
         train, test = train - train.mean(0), test - train.mean(0)
         variances, vectors = np.linalg.eigh(train @ train.T)
         axes = train.T @ (vectors[:, :-81:-1] / np.sqrt(variances[:-81:-1]))
-        return {"train": (train @ axes).astype(np.float32), "test": (test @ axes).astype(np.float32)}
+        return {
+            "train": (train @ axes).astype(np.float32),
+            "test": (test @ axes).astype(np.float32),
+        }
 
     def training(self, learner: str, count: int) -> Job:
         """`count` random rows, whose pairs have the covariance of the training half's pairs."""

@@ -16,7 +16,8 @@ const HITS: usize = 10;
 
 /// The pixels of VIPeR or of drawn people: everyone from one camera, then from the other.
 pub(crate) fn crops(session: &Session, viper: Option<&str>) -> Outcome {
-    let dataset = viper.map_or_else(|| Scene::new().with_people(PEOPLE).dataset(), Dataset::open)?;
+    let dataset =
+        viper.map_or_else(|| Scene::new().with_people(PEOPLE).dataset(), Dataset::open)?;
     let labels = dataset.labels().as_slice();
     let mut order: Vec<usize> = (0..labels.len()).collect();
     order.sort_by_key(|&index| (labels[index].camera(), labels[index].person()));

@@ -47,7 +47,11 @@ impl Session {
     }
 
     /// Times `job` on demand. `answer` puts its result in the form that is checked, untimed.
-    fn serve<T>(&self, job: impl Fn() -> Result<T>, answer: impl Fn(T) -> Result<Matrix>) -> Outcome {
+    fn serve<T>(
+        &self,
+        job: impl Fn() -> Result<T>,
+        answer: impl Fn(T) -> Result<Matrix>,
+    ) -> Outcome {
         println!("{}", instructions());
         for request in io::stdin().lines() {
             let start = Instant::now();

@@ -29,7 +29,8 @@ fn check(folder: &str, column: usize) {
         Pipeline::preset(Preset::Fast),
         Pipeline::preset(Preset::Balanced),
     ]);
-    let reranked = comparison.with_reranker(Hubness::new()).run(&[Pipeline::preset(Preset::Accurate)]);
+    let reranked =
+        comparison.with_reranker(Hubness::new()).run(&[Pipeline::preset(Preset::Accurate)]);
     let (plain, reranked) = (plain.unwrap(), reranked.unwrap());
     println!("{plain}\n{reranked}");
 

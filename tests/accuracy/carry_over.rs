@@ -32,7 +32,8 @@ fn one_camera_is_enough() {
 #[test]
 fn cameras_need_no_names() {
     let dataset = Scene::new().with_people(40).with_cameras(3).dataset().unwrap();
-    let labels = dataset.labels().as_slice().iter().map(|label| Label::new(label.person())).collect();
+    let labels =
+        dataset.labels().as_slice().iter().map(|label| Label::new(label.person())).collect();
     assert_training_helps(&dataset.with_labels(labels).unwrap(), &[Preset::Fast]);
 }
 
@@ -78,8 +79,8 @@ fn a_saved_preset_gives_the_same_codes_to_a_crop_and_its_mirror_image() {
     let loaded = Model::load(folder.path().join("model")).unwrap();
 
     let crop = Scene::new().draw(0, 0, 0).unwrap();
-    let codes = loaded.embed(&[crop.view(), crop.mirrored().view()]).unwrap();
-    assert_eq!(codes, model.embed(&[crop.view(), crop.mirrored().view()]).unwrap());
+    let codes = loaded.embed(&[crop.view(), crop.clone().mirrored().view()]).unwrap();
+    assert_eq!(codes, model.embed(&[crop.view(), crop.clone().mirrored().view()]).unwrap());
     assert!(codes.row(0).iter().zip(codes.row(1)).all(|(a, b)| (a - b).abs() < 0.01));
 }
 
@@ -90,7 +91,8 @@ fn camera_pairs_do_no_worse_than_a_shared_metric_under_24_cameras() {
         Pipeline::new(Fusion::light(), BandedXqda::new()),
         Pipeline::new(Fusion::light(), CameraPairs::new(BandedXqda::new())),
     ];
-    let scores = Comparison::new(&dataset).with_trials(2).without_baseline().run(&pipelines).unwrap();
+    let scores =
+        Comparison::new(&dataset).with_trials(2).without_baseline().run(&pipelines).unwrap();
     let [shared, paired] = scores.entries() else { panic!("{scores}") };
     assert!(rank_1(paired) >= rank_1(shared), "{scores}");
 }

@@ -10,14 +10,18 @@ use crate::{CROPS, assert_same, crops, fixture, stored_answer};
 /// The fingerprint, and the distances from the first crop to the others.
 pub(crate) fn answer(model: &Model) -> Value {
     let (crops, cx) = (crops(), Context::new());
-    let cameras: Vec<_> = (0..CROPS).map(|index| Some(CameraId::named(["a", "b"][index % 2]))).collect();
+    let cameras: Vec<_> =
+        (0..CROPS).map(|index| Some(CameraId::named(["a", "b"][index % 2]))).collect();
     let embeddings = read_npy(fixture("crops/embeddings.npy")).unwrap();
     let embeddings = Samples::new(&embeddings).with_cameras(&cameras).unwrap();
     let [queries, gallery] = [Side::Query, Side::Gallery].map(|side| match model.extractor() {
-        Some(_) => model.embed_with(&Vec::from_iter(crops.iter().map(Image::view)), &cameras, side, &cx).unwrap(),
+        Some(_) => model
+            .embed_with(&Vec::from_iter(crops.iter().map(Image::view)), &cameras, side, &cx)
+            .unwrap(),
         None => model.encode(&embeddings, side, &cx).unwrap(),
     });
-    let [queries, gallery] = [&queries, &gallery].map(|codes| Samples::new(codes).with_cameras(&cameras).unwrap());
+    let [queries, gallery] =
+        [&queries, &gallery].map(|codes| Samples::new(codes).with_cameras(&cameras).unwrap());
     let distances = model.distances(&queries.slice(0..1), &gallery.slice(1..CROPS), &cx).unwrap();
     json!([model.name(), model.fingerprint().to_string(), distances.as_slice()])
 }
@@ -41,6 +45,7 @@ fn every_descriptor_learner_and_preset_has_a_stored_model() {
     let descriptors = registry.extractor_names().map(|name| format!("features-{name}"));
     let learners = registry.learner_names().map(|name| format!("learner-{name}"));
     let presets = Preset::ALL.iter().map(|preset| format!("preset-{preset}"));
-    let missing: Vec<_> = descriptors.chain(learners).chain(presets).filter(|name| !stored.contains(name)).collect();
+    let missing: Vec<_> =
+        descriptors.chain(learners).chain(presets).filter(|name| !stored.contains(name)).collect();
     assert!(missing.is_empty(), "record these as docs/formats.md says: {missing:?}");
 }

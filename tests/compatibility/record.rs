@@ -5,16 +5,20 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use reid::data::{Scene, write_npy, write_png};
 use reid::features::{Dense, FeatureKind, Pool};
-use reid::metric::{CameraPairs, Chain, Ensemble, Euclidean, Kissme, PerBand, Prdc, UnitLength, Pca, Xqda};
+use reid::metric::{
+    CameraPairs, Chain, Ensemble, Euclidean, Kissme, Pca, PerBand, Prdc, UnitLength, Xqda,
+};
 use reid::{
-    Context, Dataset, Extractor, Gallery, Image, Item, Label, Labels, Matrix, Model, Options, Pipeline, Preset, Result,
+    Context, Dataset, Extractor, Gallery, Image, Item, Label, Labels, Matrix, Model, Options,
+    Pipeline, Preset, Result,
 };
 
 use crate::{CROPS, crops, fixture, galleries, models};
 
 fn people(count: usize) -> Result<Dataset> {
     let dataset = Scene::new().with_people(count).with_cameras(2).with_shots(1).dataset()?;
-    let label = |index: usize| Label::new((index / 2).to_string()).with_camera(["a", "b"][index % 2]);
+    let label =
+        |index: usize| Label::new((index / 2).to_string()).with_camera(["a", "b"][index % 2]);
     dataset.with_labels((0..2 * count).map(label).collect())
 }
 
@@ -22,7 +26,9 @@ fn people(count: usize) -> Result<Dataset> {
 fn embeddings(images: &[Image]) -> Result<Matrix> {
     let views: Vec<_> = images.iter().map(Image::view).collect();
     let dense = Dense::color().extract(&views, &Context::new())?;
-    Ok(Matrix::from_fn(images.len(), 12, |row, column| dense.row(row)[30 * (10 + 10 * (column / 6)) + 12 + column % 6].abs()))
+    Ok(Matrix::from_fn(images.len(), 12, |row, column| {
+        dense.row(row)[30 * (10 + 10 * (column / 6)) + 12 + column % 6].abs()
+    }))
 }
 
 fn record(name: &str, make: impl FnOnce() -> Result<Model>) -> Result<()> {
@@ -48,31 +54,44 @@ fn record_crops() -> Result<()> {
 }
 
 fn record_learners(rows: &Matrix, labels: &Labels) -> Result<()> {
-    let (registry, train) = (reid::registry(), |pipeline: &Pipeline| pipeline.train_embeddings(rows, labels));
+    let (registry, train) =
+        (reid::registry(), |pipeline: &Pipeline| pipeline.train_embeddings(rows, labels));
     for name in registry.learner_names().filter(|name| *name != "forstner") {
-        record(&format!("learner-{name}"), || train(&Pipeline::named(&registry, None, &[(name, Options::new())])?[0]))?;
+        record(&format!("learner-{name}"), || {
+            train(&Pipeline::named(&registry, None, &[(name, Options::new())])?[0])
+        })?;
     }
     let mixed = Ensemble::new().with_member(Kissme::new(), 1.0).with_member(Prdc::new(), 0.5);
     record("ensemble", || train(&Pipeline::for_embeddings(mixed)))?;
-    record("unit-length", || train(&Pipeline::for_embeddings(Chain::new(Xqda::new(), UnitLength::new()))))?;
+    record("unit-length", || {
+        train(&Pipeline::for_embeddings(Chain::new(Xqda::new(), UnitLength::new())))
+    })?;
     record("camera-pairs", || train(&Pipeline::for_embeddings(CameraPairs::new(Xqda::new()))))?;
     record("untrained-embeddings", || Model::for_embeddings("network", 12))
 }
 
 fn record_descriptors(few: &Dataset) -> Result<()> {
     let registry = reid::registry();
-    let train = |features, learner| Pipeline::named(&registry, Some(features), &[(learner, Options::new())])?[0].train(few);
+    let train = |features, learner| {
+        Pipeline::named(&registry, Some(features), &[(learner, Options::new())])?[0].train(few)
+    };
     for name in registry.extractor_names().chain(["dch+whsv"]) {
         record(&format!("features-{name}"), || train(name, "euclidean"))?;
     }
     record("learner-forstner", || train("covariance", "forstner"))?;
     record("per-band", || Pipeline::new(Dense::color(), PerBand::new(Pca::new(2))).train(few))?;
     record("pool", || {
-        let kinds = [FeatureKind::Haar, FeatureKind::SigmaPoints, FeatureKind::Lbp, FeatureKind::Hog];
-        let pool = kinds.into_iter().try_fold(Pool::random(FeatureKind::Haar, 1, 1)?, |pool, kind| pool.join(Pool::random(kind, 3, 0)?))?;
+        let kinds =
+            [FeatureKind::Haar, FeatureKind::SigmaPoints, FeatureKind::Lbp, FeatureKind::Hog];
+        let pool =
+            kinds.into_iter().try_fold(Pool::random(FeatureKind::Haar, 1, 1)?, |pool, kind| {
+                pool.join(Pool::random(kind, 3, 0)?)
+            })?;
         Pipeline::new(pool, Euclidean::new()).untrained()
     })?;
-    Preset::ALL.iter().try_for_each(|&preset| record(&format!("preset-{preset}"), || Pipeline::preset(preset).train(few)))
+    Preset::ALL.iter().try_for_each(|&preset| {
+        record(&format!("preset-{preset}"), || Pipeline::preset(preset).train(few))
+    })
 }
 
 fn record_gallery(location: &str, model: Model) -> Result<Gallery> {
@@ -82,7 +101,10 @@ fn record_gallery(location: &str, model: Model) -> Result<Gallery> {
         let time = UNIX_EPOCH + Duration::from_secs(1_700_000_000 + index as u64);
         let item = match index {
             5 => item,
-            _ => item.with_person(["Zoë", "007", "'; --"][index / 2]).with_camera(["a", "b"][index % 2]).with_time(time),
+            _ => item
+                .with_person(["Zoë", "007", "'; --"][index / 2])
+                .with_camera(["a", "b"][index % 2])
+                .with_time(time),
         };
         gallery.clone().with_crops(index == 1).add(item, crop.view())?;
     }
@@ -104,7 +126,10 @@ fn missing_files() -> Result<()> {
         let gallery = record_gallery(fixture("gallery.reid").to_str().unwrap(), model.clone())?;
         fs::write(fixture("gallery.json"), format!("{}\n", galleries::answer(&gallery))).unwrap();
         // `pg_dump --inserts --no-owner --schema` of this gallery gives `gallery.sql`.
-        record_gallery(&galleries::dumped_url(&std::env::var("REID_POSTGRES_URL").unwrap()), model)?;
+        record_gallery(
+            &galleries::dumped_url(&std::env::var("REID_POSTGRES_URL").unwrap()),
+            model,
+        )?;
     }
     Ok(())
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use reid::eval::{Evaluation, LearnerMethod, Method, Plan, Protocol};
 use reid::metric::Pca;
 use reid::{
-    Context, Dataset, MetricLearner, Options, Pipeline, Comparison, Result, Samples, Side, TrainingSet,
+    Comparison, Context, Dataset, MetricLearner, Options, Pipeline, Result, Samples, Side,
+    TrainingSet,
 };
 
 const RANKS: [usize; 3] = [1, 10, 20];
@@ -36,7 +37,8 @@ fn each_learner_reaches_its_floor_on_dense_features_after_pca() -> Result<()> {
         ("mlr", [17.0, 58.0, 73.0]),
         ("cml", [17.0, 58.0, 73.0]),
     ];
-    let (registry, cx, viper) = (reid::registry(), Context::new(), Dataset::open(data_path("VIPeR"))?);
+    let (registry, cx, viper) =
+        (reid::registry(), Context::new(), Dataset::open(data_path("VIPeR"))?);
     let images = viper.load(&Vec::from_iter(0..viper.len()), &cx)?;
     let views: Vec<_> = images.iter().map(|image| image.view()).collect();
     let descriptors = registry.extractor("dense", &Options::new())?.extract(&views, &cx)?;
@@ -70,7 +72,8 @@ fn check_without_pca(features: &str, learner: &str, trials: usize, floors: [f64;
     let viper = Dataset::open(data_path("VIPeR"))?;
     let mut splits = reid::data::read_splits(data_path("viper-splits.csv"))?;
     splits.truncate(trials);
-    let pipelines = Pipeline::named(&reid::registry(), Some(features), &[(learner, Options::new())])?;
+    let pipelines =
+        Pipeline::named(&reid::registry(), Some(features), &[(learner, Options::new())])?;
     let comparison = Comparison::new(&viper).with_protocol(Protocol::Shuffled).with_splits(splits);
     let scoreboard = comparison.without_baseline().run(&pipelines)?;
     assert!(reaches(&format!("{learner} on {features}"), scoreboard.first(), floors));

@@ -20,7 +20,7 @@ fn learning_clearly_beats_the_euclidean_distance_on_generated_people() {
 }
 
 #[test]
-fn a_reranked_result_comes_first_and_is_labelled() {
+fn a_reranked_result_comes_first_and_is_labeled() {
     let dataset = people(30);
     let comparison = Comparison::new(&dataset).with_trials(1).with_reranker(Hubness::new());
     let scores = comparison.run(&[Pipeline::preset(Preset::Thesis)]).unwrap();

@@ -50,7 +50,8 @@ fn mixing_the_stages_beats_the_first() {
     for (name, protocol) in benchmarks {
         let (people, plan) = (open(name), Plan::new(protocol).with_trials(2));
         let [first_stage, mixed, _] = [1.0, 0.5, 0.0].map(|weight| {
-            let mut method = TwoStage::new().with_first_stage_weight(weight).method(&model, &people);
+            let mut method =
+                TwoStage::new().with_first_stage_weight(weight).method(&model, &people);
             let scores = plan.evaluate(people.labels(), &mut method, &Context::new()).unwrap();
             rates(&format!("{name}, first stage {weight}"), &scores)
         });

@@ -15,7 +15,7 @@ use crate::{Class, Ensemble, GaussianBayes, Hypothesis, NearestCenter, Round, We
 /// A rule must beat guessing by more than rounding can.
 const CHANCE: f64 = 0.5 - 1e-6;
 
-/// Neighbouring features share cache lines, so one thread takes at least this many.
+/// Neighboring features share cache lines, so one thread takes at least this many.
 const FEATURE_RUN: usize = 32;
 
 /// Chooses, round by round, the features that best tell positive examples from negative ones.
@@ -265,7 +265,7 @@ impl Rule {
         self.mistakes.iter().zip(weights).map(|(&wrong, weight)| f64::from(wrong) * weight).sum()
     }
 
-    /// Equation 3.8. Gives the normaliser Z.
+    /// Equation 3.8. Gives the normalizer Z.
     fn reweight(&self, alpha: f64, weights: &mut [f64]) -> f64 {
         let (raise, lower) = (alpha.exp(), (-alpha).exp());
         for (weight, &wrong) in weights.iter_mut().zip(&self.mistakes) {

@@ -37,7 +37,7 @@ impl Round {
         self.error
     }
 
-    /// The product of the normalisers Z so far. Up to this round, the weighted vote gets at most
+    /// The product of the normalizers Z so far. Up to this round, the weighted vote gets at most
     /// this share of the training examples wrong, counted by their first weights.
     pub fn error_bound(&self) -> f64 {
         self.error_bound

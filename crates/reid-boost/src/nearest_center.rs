@@ -1,4 +1,4 @@
-//! The nearer of two class centres (Hirzer 2014, equation 3.18).
+//! The nearer of two class centers (Hirzer 2014, equation 3.18).
 
 use reid_core::{Result, Rows};
 use reid_linalg::squared_distances;

@@ -1,4 +1,4 @@
-//! The arguments that name labelled data.
+//! The arguments that name labeled data.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use crate::failure::{Failure, Result};
 const MAX_LISTED: usize = 10;
 
 const DATA_HELP: &str = "\
-Labelled crops, as one of:
+Labeled crops, as one of:
 - a folder of PERSON/*.jpg or PERSON/CAMERA/*.jpg
 - a CSV manifest with the columns path and person, and optionally camera, mask, track and split \
 (train, query or gallery); paths are relative to the manifest

@@ -30,7 +30,7 @@ pub enum ErrorKind {
     NotFound,
     /// A database failed or could not be reached.
     Storage,
-    /// A factorisation failed.
+    /// A factorization failed.
     Numerical,
     /// The work was stopped through its [`CancelToken`](crate::CancelToken).
     Cancelled,

@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 
 use crate::{Parameter, Value};
 
-/// A camera, identified by a hash of its name, so that a saved model recognises it anywhere.
+/// A camera, identified by a hash of its name, so that a saved model recognizes it anywhere.
 ///
 /// ```
 /// use reid_core::CameraId;

@@ -16,7 +16,7 @@ pub enum BlockKind {
     Spd(usize),
 }
 
-/// A run of numbers that describe one thing, such as one stripe in one colour space.
+/// A run of numbers that describe one thing, such as one stripe in one color space.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Block {
     kind: BlockKind,
@@ -38,7 +38,7 @@ impl Block {
         Self { kind: BlockKind::Spd(order), ..Self::vector(order.saturating_mul(order)) }
     }
 
-    /// Names the group, such as a colour space. Blocks of one group are normalised together.
+    /// Names the group, such as a color space. Blocks of one group are normalized together.
     #[must_use]
     pub fn with_group(mut self, group: &str) -> Self {
         self.group = group.into();

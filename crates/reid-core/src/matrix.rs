@@ -84,7 +84,7 @@ impl<'a> Rows<'a> {
 
     /// Fails, naming the row and column, if a number is NaN or infinite.
     pub fn check_finite(self) -> Result<()> {
-        // A fold without an early exit vectorises; the search runs only on failure.
+        // A fold without an early exit vectorizes; the search runs only on failure.
         if self.values.iter().fold(true, |finite, value| finite & value.is_finite()) {
             return Ok(());
         }

@@ -177,7 +177,7 @@ pub struct TrainingSet<'a> {
 }
 
 impl<'a> TrainingSet<'a> {
-    /// Rows labelled by person.
+    /// Rows labeled by person.
     pub fn new(samples: Samples<'a>, people: &'a [usize]) -> Result<Self> {
         check_one_per_row("person labels", people.len(), samples.len())?;
         Self::checked(samples, Supervision::People(people))

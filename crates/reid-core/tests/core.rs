@@ -64,7 +64,7 @@ fn a_bad_box_is_an_error_that_says_why() {
 }
 
 #[test]
-fn training_data_must_be_finite_and_labelled_row_by_row() {
+fn training_data_must_be_finite_and_labeled_row_by_row() {
     let rows = Rows::new(&[0.0, 1.0, 2.0, f32::NAN], 2).unwrap();
     let error = TrainingSet::new(Samples::new(rows), &[0, 0]).unwrap_err();
     assert!(error.to_string().contains("row 1 holds NaN in column 1"), "{error}");

@@ -18,7 +18,7 @@ const DECODED_BYTES: u64 = 8 * limits::IMAGE_PIXELS;
 
 /// Reads a JPEG, PNG, BMP, WebP, TIFF or PNM file as a viewer shows it.
 ///
-/// The format is recognised by content, whatever the file is called. Grey, palette and 16-bit
+/// The format is recognized by content, whatever the file is called. Gray, palette and 16-bit
 /// files become 8-bit RGB, an EXIF rotation is applied, and transparent parts show white.
 pub fn read_image(path: impl AsRef<Path>) -> Result<Image> {
     let path = path.as_ref();
@@ -134,7 +134,7 @@ fn check_size(width: u64, height: u64) -> Result<()> {
         .map_err(|error| error.at(format_args!("the image is {width} × {height}")))
 }
 
-/// Whether a JPEG file lacks its end marker. The decoder would paint the missing part grey, and
+/// Whether a JPEG file lacks its end marker. The decoder would paint the missing part gray, and
 /// the person would lose their trousers without a word.
 fn is_cut_short(jpeg: &[u8]) -> bool {
     const START_OF_SCAN: u8 = 0xDA;

@@ -1,4 +1,4 @@
-//! Labelled crops whose pixels are read on demand.
+//! Labeled crops whose pixels are read on demand.
 
 use std::fmt;
 use std::path::Path;
@@ -14,7 +14,7 @@ use crate::{Benchmark, ImageFile, Scene, layouts, manifest};
 /// Images between two reports of progress.
 pub(crate) const BATCH: usize = 256;
 
-/// A list of labelled crops. Pixels are read or drawn when they are asked for, so a dataset of any
+/// A list of labeled crops. Pixels are read or drawn when they are asked for, so a dataset of any
 /// size opens at once and is cheap to clone.
 ///
 /// ```no_run
@@ -43,7 +43,7 @@ pub(crate) enum Source {
 impl Dataset {
     /// Opens a folder or a manifest. No image is read yet.
     ///
-    /// - A [`Benchmark`]'s folder as distributed is recognised by its contents.
+    /// - A [`Benchmark`]'s folder as distributed is recognized by its contents.
     /// - Any other folder is a tree of `PERSON/*.jpg` or `PERSON/CAMERA/*.jpg`. A third level of
     ///   folders names tracks.
     /// - A file is a CSV manifest with the columns `path` and `person`, and optionally `camera`,
@@ -109,7 +109,7 @@ impl Dataset {
         &self.labels
     }
 
-    /// The benchmark that the folder was recognised as.
+    /// The benchmark that the folder was recognized as.
     pub fn benchmark(&self) -> Option<Benchmark> {
         self.benchmark
     }

@@ -55,7 +55,7 @@ fn is_clutter(entry: &DirEntry) -> bool {
 }
 
 /// Whether this is a link to a folder that holds it. The walk sees such a loop only when the target
-/// is inside the walk; one that leads above its start would bring in all the neighbours.
+/// is inside the walk; one that leads above its start would bring in all the neighbors.
 fn leads_above(entry: &DirEntry) -> bool {
     let real = |path: &Path| path.canonicalize().ok();
     entry.depth() > 0

@@ -1,6 +1,6 @@
 //! Image files, benchmarks, manifests and generated people for re-identification.
 //!
-//! A [`Dataset`] is a list of labelled crops whose pixels are read, or drawn, on demand. It comes
+//! A [`Dataset`] is a list of labeled crops whose pixels are read, or drawn, on demand. It comes
 //! from a [`Benchmark`]'s folder, a tree of folders, a CSV manifest, images in memory or a
 //! [`Scene`].
 //!

@@ -1,4 +1,4 @@
-//! Distances between covariance descriptors, for searching without labelled data.
+//! Distances between covariance descriptors, for searching without labeled data.
 //!
 //! - [`forstner_distance`] compares two symmetric positive definite (SPD) matrices.
 //! - [`Forstner`] averages that distance over the SPD blocks of a descriptor.

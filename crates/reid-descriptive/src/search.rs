@@ -48,7 +48,9 @@ impl WithSimd for Search<'_> {
                 if !distances.sum().is_finite() {
                     let lanes = distances.as_mut_slice().iter_mut().zip(batch.chunks(query.len()));
                     for (distance, item) in lanes.filter(|(distance, _)| !distance.is_finite()) {
-                        *distance = between_factors(&query[start..], &item[start..], order, &mut wide) as f32;
+                        *distance =
+                            between_factors(&query[start..], &item[start..], order, &mut wide)
+                                as f32;
                     }
                 }
                 total = total + distances;

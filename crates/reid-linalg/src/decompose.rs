@@ -1,4 +1,4 @@
-//! Factorisations of symmetric matrices.
+//! Factorizations of symmetric matrices.
 //!
 //! All run on one thread: the rounding of faer's threaded solvers depends on the thread count.
 

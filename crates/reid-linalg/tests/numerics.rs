@@ -1,4 +1,4 @@
-//! Products, factorisations and distances against their definitions.
+//! Products, factorizations and distances against their definitions.
 
 use reid_linalg::{Mat, Rng};
 
@@ -46,7 +46,7 @@ fn products_have_the_same_bits_on_any_number_of_threads() {
 }
 
 #[test]
-fn factorisations_give_back_their_matrix_at_any_scale() {
+fn factorizations_give_back_their_matrix_at_any_scale() {
     let mut rng = Rng::new(3);
     for (order, scale) in [(1, 1.0), (6, 1e-24), (40, 1e24), (150, 1.0)] {
         let a = random(2 * order + 2, order, &mut rng).scatter() * scale;
@@ -64,7 +64,7 @@ fn factorisations_give_back_their_matrix_at_any_scale() {
 }
 
 #[test]
-fn impossible_factorisations_are_errors() {
+fn impossible_factorizations_are_errors() {
     assert!((Mat::identity(3) * -1.0).cholesky().is_err());
     assert!((Mat::identity(3) * f64::NAN).eigen().is_err());
 }

@@ -1,4 +1,17 @@
 //! Metric learning for person re-identification.
+//!
+//! A [`MetricLearner`] takes labeled rows of numbers, and gives a distance under which one person's
+//! rows are close. The rows may be any descriptors or embeddings.
+//!
+//! | Kind | Learners |
+//! | --- | --- |
+//! | For long descriptors, and the most accurate | [`BandedXqda`], [`Xqda`], [`NullSpace`] |
+//! | One eigenproblem | [`Kissme`], [`Eiml`], [`QuerySpecificEiml`], [`TraceDifference`], [`Lda`], [`Mahalanobis`] |
+//! | Iterative | [`Lmnn`], [`LmnnR`], [`Itml`], [`Ldml`], [`Pcca`], [`Prdc`], [`Mcml`], [`Mlr`], [`Cml`] |
+//! | Without labels | [`Euclidean`], [`Bhattacharyya`], [`Pca`], [`RandomizedPca`], [`GroupCentering`], [`UnitLength`] |
+//! | Made of other learners | [`Chain`], [`Ensemble`], [`PerBand`], [`CameraPairs`] |
+//!
+//! A learner of your own can return a [`LinearMetric`], which is saved and searched like these.
 
 mod chain;
 mod closed_form;
@@ -12,12 +25,15 @@ mod subspace;
 pub mod suite;
 
 pub use chain::Chain;
-pub use closed_form::*;
-pub use composite::*;
-pub use iterative::*;
+pub use closed_form::{
+    Bhattacharyya, Eiml, Euclidean, Kissme, Lda, Mahalanobis, Pca, QuerySpecificEiml,
+    TraceDifference,
+};
+pub use composite::{CameraPairs, Ensemble, GroupCentering, PerBand, UnitLength, cross_validate};
+pub use iterative::{Cml, Itml, Ldml, LdmlMetric, Lmnn, LmnnR, Mcml, Mlr, Pcca, Prdc};
 pub use linear::LinearMetric;
 pub use reid_core::MetricLearner;
-pub use subspace::*;
+pub use subspace::{BandedXqda, NullSpace, RandomizedPca, Tuning, Xqda};
 
 /// Adds this crate's learners and the loaders of their metrics to `registry`.
 pub fn register(registry: &mut reid_core::Registry) {

@@ -1,6 +1,6 @@
 //! The coordinates in which learners work.
 //!
-//! They are centred, free of constant and dependent directions, never longer than the number of
+//! They are centered, free of constant and dependent directions, never longer than the number of
 //! rows, and scaled so that margins and tolerances mean the same for any features.
 
 use reid_core::{Error, ErrorKind, Metric, Result, Rows};

@@ -1,8 +1,8 @@
 //! Person re-identification without a GPU: given a picture of someone from one camera, rank the
 //! people seen by the others.
 //!
-//! A [`Pipeline`] trains a [`Model`] on labelled crops, and a [`Comparison`] measures pipelines on
-//! people they have not seen.
+//! A [`Pipeline`] trains a [`Model`] on labeled crops. A [`Gallery`] holds the people seen so far,
+//! and is searched with that model. A [`Comparison`] measures pipelines on people they have not seen.
 //!
 //! ```
 //! use reid::data::Scene;
@@ -19,6 +19,15 @@
 //! ```
 //!
 //! The parts are in [`features`], [`metric`], [`descriptive`], [`boost`], [`eval`] and [`data`].
+//!
+//! | Cargo feature | Adds |
+//! | --- | --- |
+//! | `images` (default) | Reading and writing image files |
+//! | `sqlite` (default) | Galleries in a file |
+//! | `postgres` | Galleries in PostgreSQL with pgvector |
+//! | `report` | HTML reports, CMC plots and pictures of rankings |
+//! | `suite` | The test suite for new learners |
+//! | `image-0-25`, `nalgebra-0-35` | Conversions from those crates' types |
 
 mod calibration;
 mod evaluation;
@@ -29,11 +38,11 @@ mod pipeline;
 pub mod report;
 pub mod two_stage;
 
-pub use calibration::*;
-pub use evaluation::*;
-pub use gallery::*;
+pub use calibration::Calibration;
+pub use evaluation::{Comparison, Entry, EntryKind, Scoreboard};
+pub use gallery::{Appearance, Batch, Gallery, Identity, Location, Query};
 pub use model::{Fingerprint, Model};
-pub use pipeline::*;
+pub use pipeline::{Pipeline, Preset};
 pub use reid_boost as boost;
 pub use reid_core::*;
 pub use reid_data as data;
@@ -41,6 +50,7 @@ pub use reid_data::Dataset;
 pub use reid_descriptive as descriptive;
 pub use reid_eval as eval;
 pub use reid_features as features;
+pub use reid_gallery::{Changes, Filter, Hit, Item, Record, Search};
 pub use reid_metric as metric;
 
 /// A registry of every built-in descriptor, learner and loader. Add your own components to it.

@@ -16,7 +16,7 @@ Examples:
 
 If the data has a fixed split, only its training part is used.";
 
-/// Learn a model from labelled crops
+/// Learn a model from labeled crops
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Train {

@@ -4,6 +4,7 @@ mod browser;
 mod evaluating;
 mod galleries;
 mod models;
+mod stored_json;
 mod usage;
 
 use std::fs;

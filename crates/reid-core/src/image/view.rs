@@ -17,7 +17,7 @@ pub enum PixelFormat {
     Rgba,
     /// Blue, green, red, alpha.
     Bgra,
-    /// One grey level.
+    /// One gray level.
     Gray,
 }
 

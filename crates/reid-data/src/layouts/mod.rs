@@ -1,4 +1,4 @@
-//! Recognising how a folder is laid out, and reading labels from its names.
+//! Recognizing how a folder is laid out, and reading labels from its names.
 
 mod benchmarks;
 mod tree;
@@ -11,7 +11,7 @@ use reid_core::{Error, Label, Result};
 use crate::image_file::{Labeled, key_of};
 use crate::{ImageFile, folder};
 
-/// A public benchmark whose folder [`Dataset::open`](crate::Dataset::open) recognises.
+/// A public benchmark whose folder [`Dataset::open`](crate::Dataset::open) recognizes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Benchmark {
@@ -76,7 +76,7 @@ impl Entry {
     }
 }
 
-/// The labelled images of a benchmark or a tree, in sorted order.
+/// The labeled images of a benchmark or a tree, in sorted order.
 pub(crate) fn read_folder(root: &Path) -> Result<(Option<Benchmark>, Vec<Labeled>)> {
     let entries: Vec<_> =
         folder::images_below(root)?.into_iter().map(|path| Entry::new(path, root)).collect();

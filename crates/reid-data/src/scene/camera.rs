@@ -26,7 +26,7 @@ pub(super) struct Camera {
     wall: Color,
     ground: Color,
     horizon: f32,
-    /// The direction of the colour cast, as an angle on the colour wheel.
+    /// The direction of the color cast, as an angle on the color wheel.
     cast: f32,
     exposure: f32,
     saturation: f32,

@@ -6,14 +6,14 @@ pub(super) const HEIGHT: usize = 128;
 /// Spans are widened to multiples of this, so that vector code has no pixels left over.
 const LANES: usize = 4;
 
-/// Adding this pushes a number's fraction out of an `f32`. Unlike `round` or a cast, it vectorises.
+/// Adding this pushes a number's fraction out of an `f32`. Unlike `round` or a cast, it vectorizes.
 pub(super) const ROUNDER: f32 = 12_582_912.0;
 
 /// Red, green and blue from 0 to 1, then 1 on the person and 0 elsewhere. Blending the fourth
 /// number along with the others gives the mask for free.
 pub(super) type Color = [f32; 4];
 
-/// A colour of the background, written as `0xRRGGBB`.
+/// A color of the background, written as `0xRRGGBB`.
 pub(super) fn color(hex: u32) -> Color {
     let [_, red, green, blue] = hex.to_be_bytes().map(|level| f32::from(level) / 255.0);
     [red, green, blue, 0.0]
@@ -86,7 +86,7 @@ impl Shape {
     }
 }
 
-/// One row, channel by channel, so that loops over its pixels vectorise.
+/// One row, channel by channel, so that loops over its pixels vectorize.
 pub(super) type Row = [[f32; WIDTH]; 4];
 
 pub(super) struct Canvas {
@@ -102,7 +102,7 @@ impl Canvas {
         Self { rows }
     }
 
-    /// Paints a shape. `paint` gets a row, and gives the colour at each position across the shape,
+    /// Paints a shape. `paint` gets a row, and gives the color at each position across the shape,
     /// from -1 to 1.
     pub(super) fn fill<Paint: Fn(f32) -> Color>(
         &mut self,

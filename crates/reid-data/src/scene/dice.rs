@@ -49,7 +49,7 @@ impl Dice {
         choices[self.0.below(choices.len())]
     }
 
-    /// One of the colours, a little lighter or darker and a little off its hue.
+    /// One of the colors, a little lighter or darker and a little off its hue.
     pub(super) fn dye(&mut self, palette: &[u32]) -> Color {
         let mut dye = lit(color(self.pick(palette)), 1.0 + self.spread(0.25));
         for level in &mut dye[..3] {

@@ -15,7 +15,7 @@ pub(crate) use shot::Shot;
 
 /// A seeded generator of pedestrians seen by several cameras, as crops of 48 × 128 pixels.
 ///
-/// A person keeps their build, hair, clothes and luggage. A camera has its own street, angle, colour
+/// A person keeps their build, hair, clothes and luggage. A camera has its own street, angle, color
 /// cast, exposure, blur and noise. Pose, light, framing and passers-by change with each sighting.
 /// Results on a scene show that code works; they say little about accuracy on real cameras.
 ///

@@ -1,6 +1,6 @@
 //! What a person looks like under every camera.
 //!
-//! As in a real street, most people wear the same few dark colours, so many are hard to tell apart.
+//! As in a real street, most people wear the same few dark colors, so many are hard to tell apart.
 
 use super::canvas::{Color, mix, sawtooth};
 use super::dice::Dice;
@@ -47,7 +47,7 @@ impl Fabric {
         self.ground
     }
 
-    /// The colours across a limb (-1 to 1) at one level of the body (0 to 1).
+    /// The colors across a limb (-1 to 1) at one level of the body (0 to 1).
     pub(super) fn at(self, down: f32) -> impl Fn(f32) -> Color {
         let alternate = |position: f32| if sawtooth(0.5 * position) < 0.0 { 1.0 } else { 0.0 };
         let (weft, warp) = match self.weave {

@@ -73,7 +73,7 @@ impl RegionCovariance {
     /// The covariance of the channels. Fails as [`mean`](Self::mean) does.
     ///
     /// A millionth of the mean variance, and at least 1e-6, is added to the diagonal. That keeps
-    /// the matrix of a flat or grey region positive definite.
+    /// the matrix of a flat or gray region positive definite.
     pub fn covariance(&self, columns: Range<usize>, rows: Range<usize>) -> Result<Matrix> {
         let (count, sum) = self.sums_over(columns, rows)?;
         let entry = |i: usize, j: usize| {

@@ -13,7 +13,7 @@ use crate::pixels::{Canvas, Size, extract_rows, vectorized};
 const SIZE: Size = Size::STANDARD;
 const STRIPES: usize = 7;
 
-/// Sums are split over this many accumulators, so that they vectorise.
+/// Sums are split over this many accumulators, so that they vectorize.
 const RUN: usize = 8;
 
 /// A stripe with less foreground than this is described whole.
@@ -55,7 +55,7 @@ impl CovarianceStripes {
     /// both chosen on VIPeR.
     ///
     /// It describes only the middle half of the width, without the top and bottom sixteenths. And
-    /// since a covariance forgets the mean colour, it adds `m m' + I` to each, where `m` is the
+    /// since a covariance forgets the mean color, it adds `m m' + I` to each, where `m` is the
     /// stripe's mean with its position set to 0.
     pub fn new() -> Self {
         Self::build(THESIS_CHANNELS.to_vec(), false, false)
@@ -73,7 +73,7 @@ impl CovarianceStripes {
         Ok(Self::build(channels.to_vec(), self.as_printed, self.equalize))
     }
 
-    /// Sets whether the histograms of red, green and blue are equalised first, which helps where
+    /// Sets whether the histograms of red, green and blue are equalized first, which helps where
     /// the cameras' lighting differs. Off by default.
     #[must_use]
     pub fn with_equalization(self, equalize: bool) -> Self {

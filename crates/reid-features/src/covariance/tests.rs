@@ -4,7 +4,7 @@ use reid_linalg::{Mat, Rng};
 
 use super::{Channel, CovarianceStripes, Gog, GogColor, RegionCovariance};
 
-/// Blocks of colour with ramps, and noise in the lower half. A formula, so that other programs can
+/// Blocks of color with ramps, and noise in the lower half. A formula, so that other programs can
 /// draw it too.
 pub(super) fn textured(variant: usize) -> Image {
     let level = |x: usize, y: usize, channel: usize| {
@@ -15,7 +15,7 @@ pub(super) fn textured(variant: usize) -> Image {
     Image::from_fn(48, 128, |x, y| [0, 1, 2].map(|channel| level(x, y, channel))).unwrap()
 }
 
-/// Black, white, one colour, grey, and the strongest gradients.
+/// Black, white, one color, gray, and the strongest gradients.
 pub(super) fn awkward_crops() -> [Image; 5] {
     let pixels: [fn(usize, usize) -> [u8; 3]; 5] = [
         |_, _| [0; 3],
@@ -111,7 +111,7 @@ fn equalization_undoes_a_change_of_brightness() {
 }
 
 #[test]
-fn flat_and_grey_crops_give_positive_definite_stripes() {
+fn flat_and_gray_crops_give_positive_definite_stripes() {
     for stripes in [CovarianceStripes::new(), CovarianceStripes::as_printed()] {
         for image in awkward_crops() {
             for matrix in extract(&stripes, &image).row(0).chunks(36) {

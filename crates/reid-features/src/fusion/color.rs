@@ -37,8 +37,11 @@ impl Axis {
 
 const RELATIVE: [Axis; 3] =
     [Axis::new(6, -1.4, 1.4), Axis::new(11, -0.5, 0.5), Axis::new(11, -0.5, 0.5)];
-const HSV: [Axis; 3] =
-    [Axis { wraps: true, ..Axis::new(16, 0.0, 1.0) }, Axis::new(6, 0.0, 1.0), Axis::new(6, 0.0, 1.0)];
+const HSV: [Axis; 3] = [
+    Axis { wraps: true, ..Axis::new(16, 0.0, 1.0) },
+    Axis::new(6, 0.0, 1.0),
+    Axis::new(6, 0.0, 1.0),
+];
 
 pub(super) const RELATIVE_BINS: usize = RELATIVE[0].bins * RELATIVE[1].bins * RELATIVE[2].bins;
 pub(super) const HSV_BINS: usize = HSV[0].bins * HSV[1].bins * HSV[2].bins;

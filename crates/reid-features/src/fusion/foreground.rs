@@ -109,7 +109,10 @@ fn bell(square: f32) -> f32 {
 fn enlarge(guess: &Places) -> Plane {
     let nearest_two = |cell: usize, places: usize| {
         let own = cell / 2;
-        (own, if cell.is_multiple_of(2) { own.saturating_sub(1) } else { (places - 1).min(own + 1) })
+        (
+            own,
+            if cell.is_multiple_of(2) { own.saturating_sub(1) } else { (places - 1).min(own + 1) },
+        )
     };
     from_fn(|cell| {
         let (column, next_column) = nearest_two(cell % WIDTH, COLUMNS);

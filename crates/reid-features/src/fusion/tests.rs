@@ -30,7 +30,8 @@ fn mirroring_reorders_the_columns() {
 #[test]
 fn flat_and_tiny_crops_give_finite_numbers() {
     for (side, level) in [(1, 0), (3, 255), (60, 128)] {
-        let row = describe(&Fusion::light(), &Image::from_fn(side, side, |_, _| [level; 3]).unwrap());
+        let row =
+            describe(&Fusion::light(), &Image::from_fn(side, side, |_, _| [level; 3]).unwrap());
         assert!(row.iter().all(|value| value.is_finite()));
     }
 }

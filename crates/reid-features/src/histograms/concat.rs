@@ -20,7 +20,7 @@ const MOST_NUMBERS: usize = 1 << 22;
 /// Several descriptors side by side, each scaled to the length of its weight.
 ///
 /// A part's share of a squared Euclidean distance grows with the square of its weight. Blocks that
-/// [need centring](reid_core::Block::needs_centering), such as GOG's, pass unchanged and without
+/// [need centering](reid_core::Block::needs_centering), such as GOG's, pass unchanged and without
 /// their weight, because they are scaled later. The group `hsv` of part 0 becomes `0/hsv`.
 ///
 /// Extraction fails unless there are 1 to 64 parts, with positive weights and at most 2²² numbers

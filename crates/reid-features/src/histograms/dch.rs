@@ -1,4 +1,4 @@
-//! Dense colour histograms (Dikmen, Akbas, Huang and Ahuja 2010).
+//! Dense color histograms (Dikmen, Akbas, Huang and Ahuja 2010).
 
 use reid_core::{
     Block, Component, Context, Extractor, ImageView, Layout, Matrix, Options, Registry, Result,
@@ -22,10 +22,10 @@ type Space = (&'static str, fn(&Canvas, &mut Planes));
 const TWO_SPACES: &[Space] = &[("rgb", color::rgb), ("hsv", color::hsv)];
 const THREE_SPACES: &[Space] = &[("rgb", color::rgb), ("ycbcr", color::ycbcr), ("hsv", color::hsv)];
 
-/// Dense colour histograms, DCH (Dikmen, Akbas, Huang and Ahuja, ACCV 2010).
+/// Dense color histograms, DCH (Dikmen, Akbas, Huang and Ahuja, ACCV 2010).
 ///
 /// Patches are 24 pixels wide and 8 high, and overlap by half. Each has a histogram of 8 equal bins
-/// for each channel, which sums to 1. Each colour space is a group. With a mask, only foreground
+/// for each channel, which sums to 1. Each color space is a group. With a mask, only foreground
 /// pixels count, and a patch without any is zero.
 ///
 /// ```
@@ -55,7 +55,7 @@ impl Dch {
         Self::build(Size::STANDARD, false, false)
     }
 
-    /// RGB, YCbCr and HSV, which Li et al.'s Coupled Metric Learning calls multi-space colour
+    /// RGB, YCbCr and HSV, which Li et al.'s Coupled Metric Learning calls multi-space color
     /// histograms, MSCH: 6,696 numbers.
     pub fn msch() -> Self {
         Self::build(Size::STANDARD, true, false)

@@ -1,4 +1,4 @@
-//! Dense patches of colour and texture (Hirzer 2014, section 4.4.1).
+//! Dense patches of color and texture (Hirzer 2014, section 4.4.1).
 
 use reid_core::{
     Block, Component, Context, Extractor, ImageView, Layout, Matrix, Registry, Result, State,
@@ -17,7 +17,7 @@ const COLOR_SCALES: [f32; COLORS] = [40.0, 40.0, 40.0, 0.4, 1.0, 1.0];
 const COLORS: usize = 6;
 const TEXTURE_SCALE: f32 = 30.0;
 
-/// Mean colour and a texture histogram for each of a grid of overlapping patches: the descriptor of
+/// Mean color and a texture histogram for each of a grid of overlapping patches: the descriptor of
 /// Hirzer's thesis (2014, section 4.4.1).
 ///
 /// Patches are 16 pixels wide and 8 high, and overlap by half. Each gives
@@ -46,12 +46,12 @@ pub struct Dense {
 impl Dense {
     pub(super) const KIND: &str = "dense";
 
-    /// Colour and texture at 48 × 128 pixels: 10,075 numbers.
+    /// Color and texture at 48 × 128 pixels: 10,075 numbers.
     pub fn new() -> Self {
         Self::build(Size::STANDARD, true)
     }
 
-    /// Colour alone at 64 × 128 pixels, as the thesis uses on PRID 2011: 1,302 numbers.
+    /// Color alone at 64 × 128 pixels, as the thesis uses on PRID 2011: 1,302 numbers.
     pub fn color() -> Self {
         Self::build(Size::new(64, 128), false)
     }
@@ -219,7 +219,7 @@ fn sum_cells(
 ) {
     let (width, grid) = (size.width, cell_grid(size));
     let columns = sized(columns, grid.area() * CELL.width).as_chunks_mut::<{ CELL.width }>().0;
-    // Two passes, since the compiler vectorises neither sum well when they share a loop.
+    // Two passes, since the compiler vectorizes neither sum well when they share a loop.
     for (out, band) in columns.chunks_mut(grid.width).zip(plane.chunks(CELL.height * width)) {
         let row = |y: usize| band[y * width..].as_chunks::<{ CELL.width }>().0;
         let rows = row(0).iter().zip(row(1)).zip(row(2)).zip(row(3));

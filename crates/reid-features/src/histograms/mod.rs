@@ -1,4 +1,4 @@
-//! Descriptors made of colour and texture statistics.
+//! Descriptors made of color and texture statistics.
 
 mod concat;
 mod dch;

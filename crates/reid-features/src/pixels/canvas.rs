@@ -68,7 +68,7 @@ impl Canvas {
         &self.mask
     }
 
-    /// Equalises the histograms of red, green and blue separately, over the whole canvas.
+    /// Equalizes the histograms of red, green and blue separately, over the whole canvas.
     pub(crate) fn equalize(&mut self) {
         for plane in &mut self.rgb {
             let table = equalization_table(plane);

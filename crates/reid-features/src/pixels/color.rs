@@ -1,11 +1,11 @@
-//! Colour spaces, as planes of `f32`.
+//! Color spaces, as planes of `f32`.
 
 use std::sync::LazyLock;
 
 use super::vector::{cube_root, look_up, sized};
 use super::{Canvas, vectorized};
 
-/// The three channels of a colour space.
+/// The three channels of a color space.
 pub(crate) type Planes = [Vec<f32>; 3];
 
 /// The weights of red, green and blue in the luma of BT.601 (standard-definition video).
@@ -27,12 +27,12 @@ pub(crate) fn rgb(canvas: &Canvas, out: &mut Planes) {
     convert(canvas.rgb(), out, |[r, g, b]| [r / 255.0, g / 255.0, b / 255.0]);
 }
 
-/// Hue, saturation and value, from 0 to 1. Grey has hue 0.
+/// Hue, saturation and value, from 0 to 1. Gray has hue 0.
 pub(crate) fn hsv(canvas: &Canvas, out: &mut Planes) {
     convert(canvas.rgb(), out, hsv_of);
 }
 
-/// Full-range Y, Cb and Cr as in JPEG, from 0 to 1. Grey has Cb = Cr = 0.5.
+/// Full-range Y, Cb and Cr as in JPEG, from 0 to 1. Gray has Cb = Cr = 0.5.
 pub(crate) fn ycbcr(canvas: &Canvas, out: &mut Planes) {
     let [red_share, _, blue_share] = LUMA_601;
     convert(
@@ -40,7 +40,7 @@ pub(crate) fn ycbcr(canvas: &Canvas, out: &mut Planes) {
         out,
         #[inline(always)]
         |[r, g, b]| {
-            // Written in differences from green, so that grey comes out exact.
+            // Written in differences from green, so that gray comes out exact.
             let luma = g + red_share * (r - g) + blue_share * (b - g);
             let cb = (b - luma) * (0.5 / 255.0 / (1.0 - blue_share));
             let cr = (r - luma) * (0.5 / 255.0 / (1.0 - red_share));
@@ -110,7 +110,7 @@ pub(crate) fn convert(
     );
 }
 
-/// HSV of whole levels. Each channel is one division of exact numbers, so a colour on the edge of
+/// HSV of whole levels. Each channel is one division of exact numbers, so a color on the edge of
 /// a histogram bin always falls on the same side.
 #[inline(always)]
 pub(crate) fn hsv_of([r, g, b]: [f32; 3]) -> [f32; 3] {

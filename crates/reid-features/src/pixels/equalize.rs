@@ -1,4 +1,4 @@
-//! Histogram equalisation.
+//! Histogram equalization.
 
 /// The new value of each level, such that the histogram of `levels` becomes as flat as it can.
 ///

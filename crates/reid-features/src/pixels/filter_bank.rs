@@ -19,7 +19,7 @@ const NEGLIGIBLE_GAIN: f64 = 1e-5;
 pub(crate) struct Kernel(Mat);
 
 impl Kernel {
-    /// The kernel `weight(x, y)`, which reaches `across` and `down` pixels from its centre.
+    /// The kernel `weight(x, y)`, which reaches `across` and `down` pixels from its center.
     pub(crate) fn new(across: usize, down: usize, weight: impl Fn(f64, f64) -> f64) -> Self {
         Self(Mat::from_fn(down + 1, across + 1, |y, x| weight(x as f64, y as f64)))
     }

@@ -18,9 +18,9 @@ const BIN_OF_PATTERN: [u8; 256] = {
     bins
 };
 
-/// Computes patterns of 8 neighbours at radius 1, in reused buffers.
+/// Computes patterns of 8 neighbors at radius 1, in reused buffers.
 ///
-/// A bit is set if the neighbour is at least as bright as the centre. Diagonal neighbours are
+/// A bit is set if the neighbor is at least as bright as the center. Diagonal neighbors are
 /// interpolated, and all outside the canvas is black. Bins are numbered as in scikit-image's
 /// `nri_uniform`.
 #[derive(Debug, Default)]

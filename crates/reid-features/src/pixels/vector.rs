@@ -18,7 +18,7 @@ pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// The nearest integer, with ties to even, for a magnitude under 2²². A saturating `as` cast does
-/// not vectorise.
+/// not vectorize.
 #[inline(always)]
 pub(crate) fn nearest(value: f32) -> i32 {
     (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i32

@@ -22,7 +22,7 @@ pub(super) const ORIENTATIONS: usize = 9;
 pub enum FeatureKind {
     /// The mean brightness of the upper half, less that of the lower half: 1 number.
     Haar,
-    /// The [`sigma_points`](crate::sigma_points) of the colours: 21 numbers.
+    /// The [`sigma_points`](crate::sigma_points) of the colors: 21 numbers.
     SigmaPoints,
     /// The square root of the histogram of uniform local binary patterns: 59 numbers.
     Lbp,

@@ -20,10 +20,10 @@ const MOST_FEATURES: usize = 100_000;
 /// section 3.4.3). Crops are scaled to 48 × 128, and rectangles keep 8 pixels from the border.
 /// Masks are not used.
 ///
-/// Unless [told otherwise](Self::with_raw_colors), Haar-like features and sigma points read colours
+/// Unless [told otherwise](Self::with_raw_colors), Haar-like features and sigma points read colors
 /// from which the lighting is removed. Each of `ln(R + 16)`, `ln(G + 16)` and `ln(B + 16)` is
-/// standardised over the crop, giving `r`, `g` and `b`. The channels are then the brightness
-/// `(r + g + b) / 3` and the opponent colours `4 (r - g)` and `2 (r + g) - 4 b`, whose gain keeps
+/// standardized over the crop, giving `r`, `g` and `b`. The channels are then the brightness
+/// `(r + g + b) / 3` and the opponent colors `4 (r - g)` and `2 (r + g) - 4 b`, whose gain keeps
 /// brightness from drowning them. These choices were made on VIPeR and PRID 2011.
 ///
 /// ```
@@ -59,7 +59,7 @@ impl Pool {
         Ok(Self::of(draw(kind, count, seed).collect(), false))
     }
 
-    /// These features, followed by those of `other`. Fails if only one pool reads raw colours.
+    /// These features, followed by those of `other`. Fails if only one pool reads raw colors.
     pub fn join(mut self, other: Self) -> Result<Self> {
         if self.raw_colors != other.raw_colors {
             return Err(Error::parameter(

@@ -13,7 +13,7 @@ use super::summed_area::SummedArea;
 use super::{FeatureKind, PoolFeature};
 use crate::pixels::{Canvas, Lbp, color};
 
-/// The standard deviation of evenly spread 8-bit levels, which standardised channels are given.
+/// The standard deviation of evenly spread 8-bit levels, which standardized channels are given.
 const SPREAD: f64 = 74.0;
 
 /// Keeps the noise of a nearly flat crop from being stretched to [`SPREAD`].
@@ -124,7 +124,7 @@ fn halves(span: &Range<usize>) -> [Range<usize>; 2] {
     [span.start..middle, middle..span.end]
 }
 
-/// The logarithm of each level, standardised over `plane`. This undoes a gain and a gamma.
+/// The logarithm of each level, standardized over `plane`. This undoes a gain and a gamma.
 fn standardized_logs(plane: &[u8]) -> [f64; 256] {
     let mut counts = [0_u32; 256];
     plane.iter().for_each(|&level| counts[usize::from(level)] += 1);

@@ -122,7 +122,7 @@ fn hog_finds_the_direction_of_a_ramp() {
     let pool = Pool::random(FeatureKind::Hog, 1, 0).unwrap();
     let across = describe(&pool, &Image::from_fn(48, 128, |x, _| [5 * x as u8; 3]).unwrap());
     let down = describe(&pool, &Image::from_fn(48, 128, |_, y| [2 * y as u8; 3]).unwrap());
-    // 0° is a bin's centre, and 90° lies midway between two.
+    // 0° is a bin's center, and 90° lies midway between two.
     let half = 0.125_f32.sqrt();
     let expected =
         [[0.5, 0., 0., 0., 0., 0., 0., 0., 0.], [0., 0., 0., 0., half, half, 0., 0., 0.]];

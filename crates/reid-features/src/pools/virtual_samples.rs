@@ -99,7 +99,7 @@ impl Default for VirtualSamples {
     }
 }
 
-/// `image` scaled and rotated about its centre, then shifted by shares of its sides.
+/// `image` scaled and rotated about its center, then shifted by shares of its sides.
 pub(super) fn warp(image: &Image, shift: [f32; 2], scale: f32, angle: f32) -> Result<Image> {
     let (width, height) = (image.width(), image.height());
     let (last_x, last_y) = ((width - 1) as f32, (height - 1) as f32);

@@ -25,7 +25,7 @@ fn each_part_is_scaled_to_its_weight_in_a_batch_of_any_length() {
     assert_eq!(groups, ["0/rgb", "0/hsv", "1/torso", "1/legs"]);
 }
 
-/// Gives 3, 7, 4 for every crop. The 7 needs centring.
+/// Gives 3, 7, 4 for every crop. The 7 needs centering.
 #[derive(Debug)]
 struct Constant(Layout);
 

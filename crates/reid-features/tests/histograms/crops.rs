@@ -3,7 +3,7 @@
 use reid_core::Image;
 use reid_linalg::Rng;
 
-/// Rectangles of random colours, some of them noisy, so that there are edges, flat parts and ties.
+/// Rectangles of random colors, some of them noisy, so that there are edges, flat parts and ties.
 pub(crate) fn patchwork(seed: u64, width: usize, height: usize) -> Image {
     let mut rng = Rng::new(seed);
     let (across, down) = (3 + rng.below(14), 3 + rng.below(20));

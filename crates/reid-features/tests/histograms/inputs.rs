@@ -40,7 +40,7 @@ fn pixel_formats_and_padding_change_nothing() {
 }
 
 #[test]
-fn grey_bytes_are_three_equal_channels() {
+fn gray_bytes_are_three_equal_channels() {
     let levels = repacked(&crops::patchwork(2, 40, 90), &[1], 0);
     let gray = ImageView::new(&levels, 40, 90, PixelFormat::Gray).unwrap();
     let rgb = Image::from_fn(40, 90, |x, y| [levels[40 * y + x]; 3]).unwrap();

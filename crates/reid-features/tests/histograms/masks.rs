@@ -20,7 +20,7 @@ fn with_mask(image: Image) -> Image {
 fn local_descriptors_ignore_the_background() {
     let [first, second] = [1, 2].map(before_background);
     let masked = [first.clone(), second.clone()].map(with_mask);
-    // LOMO's patterns reach 20 pixels at its smallest scale, so only its colours are local.
+    // LOMO's patterns reach 20 pixels at its smallest scale, so only its colors are local.
     for (name, local) in [
         ("dense", 10_075),
         ("dense-color", 1302),

@@ -22,7 +22,10 @@ pub(super) enum Trust {
 }
 
 pub(super) fn connector(trust: &Trust) -> Result<MakeRustlsConnect> {
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far lighter to build")]
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but is far lighter to build"
+    )]
     let provider = Arc::new(crypto::ring::default_provider());
     let algorithms = provider.signature_verification_algorithms;
     let builder = ClientConfig::builder_with_provider(provider);

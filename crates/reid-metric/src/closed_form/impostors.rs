@@ -44,7 +44,7 @@ impl<'a> Neighborhoods<'a> {
     /// The `dim` lowest eigenvectors of `C_S - C_I`, where each row's terms count by its weight.
     pub(super) fn axes(&self, weights: &[f32], dim: usize, cx: &Context) -> Result<Mat> {
         let Impostors { pulls, count } = match self.pairs.rivals() {
-            Rivals::Labelled(groups) => self.among_all(groups, weights, cx)?,
+            Rivals::Labeled(groups) => self.among_all(groups, weights, cx)?,
             Rivals::Listed(rivals) => self.among_listed(rivals, weights),
         };
         if count == 0.0 {
@@ -214,7 +214,7 @@ fn is_inside(distance: f32, perimeter: f32, margin: f32) -> bool {
     (perimeter > 0.0) & (distance < perimeter + margin)
 }
 
-/// `exp(-sqrt(distance / perimeter))`, in a form that the compiler can vectorise: a short series
+/// `exp(-sqrt(distance / perimeter))`, in a form that the compiler can vectorize: a short series
 /// for an eighth of the exponent, squared three times. It is good to 1e-5.
 #[inline(always)]
 fn closeness(distance: f32, perimeter: f32) -> f32 {

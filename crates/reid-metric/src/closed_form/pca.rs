@@ -3,12 +3,14 @@
 use reid_core::{Component, Context, Error, Metric, MetricLearner, Result, TrainingSet};
 use reid_linalg::Mat;
 
-use crate::span::Span;
+use crate::span::{MAX_ORDER, Span};
+use crate::{Chain, RandomizedPca};
 
 /// Keeps the directions in which the rows vary most. It needs no labels.
 ///
-/// It decomposes the covariance or the Gram matrix, whichever is smaller. Put it before another
-/// learner with [`Chain`](crate::Chain).
+/// It decomposes the covariance or the Gram matrix, whichever is smaller. With more than 6,000 of
+/// both rows and columns, [`RandomizedPca`] finds the directions instead. Put it before another
+/// learner with [`Chain`].
 ///
 /// ```
 /// use reid_core::{Context, Rows, Samples, Side, TrainingSet};
@@ -51,7 +53,11 @@ impl MetricLearner for Pca {
             return Err(Error::parameter("pca", "must keep at least one dimension"));
         }
         cx.check_cancelled()?;
-        let span = Span::principal(data.samples().rows(), self.dim)?;
+        let rows = data.samples().rows();
+        if rows.nrows().min(rows.ncols()) > MAX_ORDER {
+            return Chain::new(RandomizedPca::new(self.dim), self.clone()).fit(data, cx);
+        }
+        let span = Span::principal(rows, self.dim)?;
         let x = span.coordinates();
         let deviation = |axis: usize| {
             let squares: f64 = (0..x.nrows()).map(|row| x[(row, axis)].powi(2)).sum();

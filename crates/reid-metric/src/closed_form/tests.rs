@@ -271,9 +271,19 @@ fn errors_name_their_cause() {
 
     let both = TrainingSet::from_pairs(crowd.samples().unwrap(), &[(0, 1)], &[(1, 0)]).unwrap();
     assert!(Eiml::new().fit(&both, &Context::new()).unwrap_err().to_string().contains("both"));
+}
 
-    let huge = Matrix::zeros(6_001, 6_001);
-    let error =
-        Pca::new(5).fit(&TrainingSet::unlabeled(Samples::new(&huge)).unwrap(), &Context::new());
-    assert_eq!(error.unwrap_err().kind(), ErrorKind::LimitExceeded);
+#[test]
+fn huge_data_is_refused_until_pca_has_reduced_it() {
+    // All rows lie on one line.
+    let huge = Matrix::from_fn(6_002, 6_001, |row, column| (row * (column % 2)) as f32);
+    let people: Vec<usize> = (0..huge.nrows()).map(|row| row / 2).collect();
+    let (data, cx) = (TrainingSet::new(Samples::new(&huge), &people).unwrap(), Context::new());
+    let refusal = Kissme::new().fit(&data, &cx).unwrap_err();
+    assert!(refusal.kind() == ErrorKind::LimitExceeded && refusal.to_string().contains("PCA"));
+
+    let pca = Pca::new(1).fit(&data, &cx).unwrap();
+    let codes = pca.encode(&data.samples().slice(0..101), Side::Gallery, &cx).unwrap();
+    let gap = (codes.row(100)[0] - codes.row(0)[0]).abs();
+    assert!((gap / (100.0 * 3_000_f32.sqrt()) - 1.0).abs() < 1e-3, "{gap}");
 }

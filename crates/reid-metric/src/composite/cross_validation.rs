@@ -69,6 +69,7 @@ fn held_out_distances(
     let (held_out, layout) = (samples.slice(training.len()..order.len()), metric.code_layout());
     let queries = metric.encode(&held_out, Side::Query, cx)?;
     let gallery = metric.encode(&held_out, Side::Gallery, cx)?;
-    let (queries, gallery) = (held_out.mapped(&queries, layout)?, held_out.mapped(&gallery, layout)?);
+    let (queries, gallery) =
+        (held_out.mapped(&queries, layout)?, held_out.mapped(&gallery, layout)?);
     distance_matrix(&*metric, &queries, &gallery, cx)
 }

@@ -66,7 +66,8 @@ impl MetricLearner for Ensemble {
             member.balanced(*weight, data.samples(), cx)
         });
         let members: Vec<Member> = members.collect::<Result<_>>()?;
-        let linear = members.iter().map(|member| Some((member.metric.downcast_ref()?, member.weight)));
+        let linear =
+            members.iter().map(|member| Some((member.metric.downcast_ref()?, member.weight)));
         match linear.collect::<Option<Vec<_>>>() {
             Some(linear) => stacked(&linear),
             None => Ok(Joined::boxed(dim, members)),

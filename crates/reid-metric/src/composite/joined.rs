@@ -47,7 +47,8 @@ impl Member {
         let queries = self.encode(&chosen, Side::Query, cx)?;
         let gallery = self.encode(&chosen, Side::Gallery, cx)?;
         let layout = self.metric.code_layout();
-        let (queries, gallery) = (chosen.mapped(&queries, layout)?, chosen.mapped(&gallery, layout)?);
+        let (queries, gallery) =
+            (chosen.mapped(&queries, layout)?, chosen.mapped(&gallery, layout)?);
         let distances = distance_matrix(&*self.metric, &queries, &gallery, cx)?;
         let total: f64 = distances.as_slice().iter().map(|&value| f64::from(value.abs())).sum();
         let weight = (share * (count * count) as f64 / total) as f32;
@@ -141,7 +142,8 @@ impl Metric for Joined {
         let parts = self.members.par_iter().map(|member| member.encode(descriptors, side, cx));
         let parts: Vec<Matrix> = parts.collect::<Result<_>>()?;
         let mut codes = Matrix::zeros(descriptors.len(), self.layout.dim());
-        for ((member, part), (_, columns)) in self.members.iter().zip(parts).zip(self.layout.iter()) {
+        for ((member, part), (_, columns)) in self.members.iter().zip(parts).zip(self.layout.iter())
+        {
             let scale = if self.geometry == Geometry::Opaque { 1.0 } else { member.weight.sqrt() };
             for (row, code) in part.iter().enumerate() {
                 let out = codes.row_mut(row)[columns.clone()].iter_mut();

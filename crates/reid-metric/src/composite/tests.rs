@@ -15,7 +15,8 @@ fn the_learners_pass_the_suite() {
         &CameraPairs::new(Xqda::new()),
         &Chain::new(Xqda::new(), UnitLength::new()),
     ];
-    let failures: Vec<_> = learners.into_iter().filter_map(|learner| check(learner).err()).collect();
+    let failures: Vec<_> =
+        learners.into_iter().filter_map(|learner| check(learner).err()).collect();
     assert!(failures.is_empty(), "{failures:#?}");
 }
 
@@ -54,7 +55,8 @@ fn bands_are_fitted_apart_and_added() {
     let learner = PerBand::new(Xqda::new()).with_strips(3).with_balancing(false);
     let found = crowd.distances(&*learner.fit(&data, &Context::new()).unwrap()).unwrap();
 
-    let half = |first: usize| distances(&crowd.mapped(|row| row[first..][..6].to_vec()), &Xqda::new());
+    let half =
+        |first: usize| distances(&crowd.mapped(|row| row[first..][..6].to_vec()), &Xqda::new());
     let expected = half(0) + &half(6);
     assert!((Mat::from_rows(found.view()) - &expected).norm() < 1e-4 * expected.norm());
 }
@@ -79,8 +81,8 @@ fn a_camera_pair_learns_its_own_change_and_other_pairs_fall_back() {
     for camera in [None, Some(CameraId::named("new"))] {
         let mut test = test.clone();
         test.cameras.iter_mut().step_by(2).for_each(|own| *own = camera);
-        let [found, expected] =
-            [&paired, &shared].map(|metric| Mat::from_rows(test.distances(&**metric).unwrap().view()));
+        let [found, expected] = [&paired, &shared]
+            .map(|metric| Mat::from_rows(test.distances(&**metric).unwrap().view()));
         assert!((found - &expected).norm() < 1e-4 * expected.norm());
     }
 }

@@ -38,7 +38,7 @@ impl Groups {
     pub(super) fn matching_pairs(&self) -> Vec<Pair> {
         let (mut pairs, mut rng) = (Vec::new(), Rng::new(0));
         for mut rows in members(&self.people) {
-            // Neighbours in a track are nearly alike, so the order is broken up first.
+            // Neighbors in a track are nearly alike, so the order is broken up first.
             rng.shuffle(&mut rows);
             for (position, &row) in rows.iter().enumerate() {
                 let later = rows.iter().cycle().skip(position + 1).take(REACH.min(rows.len() - 1));

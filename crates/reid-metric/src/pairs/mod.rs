@@ -27,7 +27,7 @@ pub(crate) struct Pairs {
 #[derive(Debug, Clone)]
 pub(crate) enum Rivals {
     /// From each row's person and view.
-    Labelled(Groups),
+    Labeled(Groups),
     /// From the user's list, sorted.
     Listed(Vec<Pair>),
 }
@@ -40,7 +40,7 @@ impl Pairs {
         let (matching, rivals) = match data.supervision() {
             Supervision::People(people) => {
                 let groups = Groups::new(people, data.samples());
-                (groups.matching_pairs(), Rivals::Labelled(groups))
+                (groups.matching_pairs(), Rivals::Labeled(groups))
             }
             Supervision::Pairs { same, different } => {
                 (sorted(same), Rivals::Listed(sorted(different)))
@@ -56,7 +56,7 @@ impl Pairs {
 
     /// The pairs of rows whose people and views are already settled.
     pub(crate) fn of_groups(rows: Rows<'_>, groups: Groups) -> Result<Self> {
-        Self::checked(rows, groups.matching_pairs(), Rivals::Labelled(groups), &Context::new())
+        Self::checked(rows, groups.matching_pairs(), Rivals::Labeled(groups), &Context::new())
     }
 
     fn checked(
@@ -74,7 +74,7 @@ impl Pairs {
             }));
         }
         let has_rivals = match &mut rivals {
-            Rivals::Labelled(groups) => {
+            Rivals::Labeled(groups) => {
                 let identical = groups.rival_count_within(&originals);
                 skipped += identical;
                 groups.rival_count_within(&vec![0; rows.nrows()]) > identical
@@ -124,7 +124,7 @@ impl Pairs {
     #[inline]
     pub(crate) fn are_rivals(&self, a: usize, b: usize) -> bool {
         match &self.rivals {
-            Rivals::Labelled(groups) => {
+            Rivals::Labeled(groups) => {
                 groups.are_rivals(a, b) && self.originals[a] != self.originals[b]
             }
             Rivals::Listed(pairs) => pairs.binary_search(&(a.min(b), a.max(b))).is_ok(),
@@ -141,7 +141,7 @@ impl Pairs {
         let rows = self.originals.len();
         let mut pairs = match &self.rivals {
             Rivals::Listed(pairs) => pairs.clone(),
-            Rivals::Labelled(_) => {
+            Rivals::Labeled(_) => {
                 let draws = std::iter::repeat_with(|| (rng.below(rows), rng.below(rows)));
                 let drawn = draws.filter(|&(a, b)| self.are_rivals(a, b));
                 sorted(&drawn.take(2 * count.max(1)).collect::<Vec<_>>())
@@ -160,7 +160,7 @@ impl Pairs {
     /// `C_D`: the mean of `(x_i - x_j)(x_i - x_j)'` over all pairs of rivals.
     pub(crate) fn rival_scatter(&self, x: &Mat) -> Mat {
         match &self.rivals {
-            Rivals::Labelled(groups) => {
+            Rivals::Labeled(groups) => {
                 let count = groups.rival_count_within(&vec![0; x.nrows()])
                     - groups.rival_count_within(&self.originals);
                 scatter_from_pulls(x, &groups.rival_pulls(x)) * (count as f64).recip()

@@ -70,7 +70,8 @@ impl MetricLearner for RandomizedPca {
         }
         let mean = mean_row(rows);
         let rows = centered_rows(rows.to_matrix(), &mean);
-        let (mut rng, width) = (Rng::new(cx.seed()), self.dim.saturating_add(OVERSAMPLING).min(rank));
+        let (mut rng, width) =
+            (Rng::new(cx.seed()), self.dim.saturating_add(OVERSAMPLING).min(rank));
         let mut sketch = Matrix::from_fn(width, rows.ncols(), |_, _| rng.uniform(-1.0..1.0) as f32);
         for _ in 0..=self.iterations {
             cx.check_cancelled()?;

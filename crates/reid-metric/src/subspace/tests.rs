@@ -10,7 +10,8 @@ use crate::{LinearMetric, Pca};
 fn the_learners_pass_the_suite() {
     let learners: [&dyn MetricLearner; 4] =
         [&Xqda::new(), &BandedXqda::new(), &NullSpace::new(), &RandomizedPca::new(12)];
-    let failures: Vec<_> = learners.into_iter().filter_map(|learner| check(learner).err()).collect();
+    let failures: Vec<_> =
+        learners.into_iter().filter_map(|learner| check(learner).err()).collect();
     assert!(failures.is_empty(), "{failures:#?}");
 }
 
@@ -30,7 +31,8 @@ fn xqda_is_the_difference_of_inverse_scatters_where_all_axes_are_useful() {
         };
         Mat::from_fn(pairs.len(), 4, gap).scatter() * (pairs.len() as f64).recip()
     };
-    let matching = scatter(|a, b| a / 2 == b / 2).plus_diagonal(0.01 * scatter(|_, _| true).trace());
+    let matching =
+        scatter(|a, b| a / 2 == b / 2).plus_diagonal(0.01 * scatter(|_, _| true).trace());
     let rival = scatter(|a, b| a / 2 != b / 2 && a % 2 != b % 2);
     let expected = matching.inverse_spd().unwrap() - &rival.inverse_spd().unwrap();
     let found = gram_of_axes(&crowd, &Xqda::new().with_ridge(0.01));
@@ -41,7 +43,9 @@ fn xqda_is_the_difference_of_inverse_scatters_where_all_axes_are_useful() {
 fn randomized_pca_finds_the_subspace_of_exact_pca() {
     let crowd = Crowd::new(60, 80, |column| if column < 5 { 9.0 } else { 0.1 }, 2);
     let exact = gram_of_axes(&crowd, &Pca::new(5));
-    assert!((gram_of_axes(&crowd, &RandomizedPca::new(5).with_iterations(2)) - &exact).norm() < 0.02);
+    assert!(
+        (gram_of_axes(&crowd, &RandomizedPca::new(5).with_iterations(2)) - &exact).norm() < 0.02
+    );
 }
 
 #[test]
@@ -94,9 +98,12 @@ fn bands_give_the_same_distances_in_either_basis() {
     // Columns of zeros make the rows longer than they are many, and change nothing else.
     let crowd = Crowd::new(15, 21, |_| 0.3, 6);
     let distances = |padding: usize| {
-        let pad = |row: &[f32]| row.chunks(3).flat_map(|strip| [strip, &vec![0.0; padding]].concat()).collect();
+        let pad = |row: &[f32]| {
+            row.chunks(3).flat_map(|strip| [strip, &vec![0.0; padding]].concat()).collect()
+        };
         let crowd = crowd.mapped(pad);
-        let block = |strip| Block::vector(3 + padding).with_extent(strip / 8.0..(strip + 2.0) / 8.0);
+        let block =
+            |strip| Block::vector(3 + padding).with_extent(strip / 8.0..(strip + 2.0) / 8.0);
         let layout = Layout::new((0..7_u8).map(f32::from).map(block));
         let samples = crowd.samples().unwrap().with_layout(&layout).unwrap();
         let data = TrainingSet::new(samples, &crowd.people).unwrap();
@@ -110,7 +117,9 @@ fn bands_give_the_same_distances_in_either_basis() {
 #[test]
 fn a_code_is_no_longer_than_asked() {
     let crowd = Crowd::new(40, 30, |_| 0.1, 7);
-    for learner in [&Xqda::new().with_max_dim(7) as &dyn MetricLearner, &BandedXqda::new().with_max_dim(7)] {
+    for learner in
+        [&Xqda::new().with_max_dim(7) as &dyn MetricLearner, &BandedXqda::new().with_max_dim(7)]
+    {
         assert_eq!(crowd.fit(learner).unwrap().code_layout().dim(), 7);
     }
 }

@@ -10,7 +10,7 @@ use super::{Entry, EntryKind, Scoreboard};
 use crate::pipeline::{Input, Pipeline, Prepared, Preset};
 use crate::two_stage::TwoStage;
 
-/// Evaluates pipelines on the same splits of labelled data, beside an untrained baseline.
+/// Evaluates pipelines on the same splits of labeled data, beside an untrained baseline.
 ///
 /// Each image is described once for all trials, and nothing is fitted on a trial's test people.
 /// [`Preset::Boosted`] is listed with its first stage and with the oracle of the two.

@@ -14,8 +14,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use reid_core::{Error, ErrorKind, Registry, Result};
-pub use reid_gallery::{Changes, Filter, Hit, Item, Record, Search};
 use reid_gallery::{CodeSpace, MemoryStore, Store};
+use reid_gallery::{Filter, Item, Record};
 
 use crate::Model;
 pub use batch::Batch;
@@ -167,7 +167,8 @@ impl Gallery {
         self.store.get(key)
     }
 
-    /// Builds PostgreSQL's index for [`Search::with_hnsw`], unless it exists. Writes wait meanwhile.
+    /// Builds PostgreSQL's index for [`Search::with_hnsw`](crate::Search::with_hnsw), unless
+    /// it exists. Writes wait meanwhile.
     pub fn build_hnsw(&self) -> Result<()> {
         self.store.build_hnsw()
     }

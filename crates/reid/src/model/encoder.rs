@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use reid_core::{
-    CameraId, Context, Error, ErrorKind, Extractor, Image, ImageView, Matrix, Metric,
-    Registry, Result, Samples, Side, State,
+    CameraId, Context, Error, ErrorKind, Extractor, Image, ImageView, Matrix, Metric, Registry,
+    Result, Samples, Side, State,
 };
 use reid_data::Dataset;
 

@@ -61,7 +61,8 @@ impl Model {
             fingerprint: fingerprint.parse().map_err(|error| state.damaged(error))?,
             calibration: None,
         };
-        Ok(model.with_calibration(state.children().get(1).map(Calibration::from_state).transpose()?))
+        Ok(model
+            .with_calibration(state.children().get(1).map(Calibration::from_state).transpose()?))
     }
 }
 

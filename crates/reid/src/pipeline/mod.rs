@@ -1,4 +1,4 @@
-//! From labelled crops to a model.
+//! From labeled crops to a model.
 
 mod descriptors;
 mod prepared;

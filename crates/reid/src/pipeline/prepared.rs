@@ -16,7 +16,7 @@ use crate::model::Encoder;
 /// Descriptors that take more memory than this are made when needed, and not kept.
 const MAX_KEPT_BYTES: usize = 2 << 30;
 
-/// Labelled images, or labelled embeddings.
+/// Labeled images, or labeled embeddings.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Input<'a> {
     Images(&'a Dataset),

@@ -35,7 +35,15 @@ pub enum Preset {
 
 impl Preset {
     /// Every preset.
-    pub const ALL: &[Self] = &[Self::Descriptive, Self::Boosted, Self::Thesis, Self::Cml, Self::Fast, Self::Balanced, Self::Accurate];
+    pub const ALL: &[Self] = &[
+        Self::Descriptive,
+        Self::Boosted,
+        Self::Thesis,
+        Self::Cml,
+        Self::Fast,
+        Self::Balanced,
+        Self::Accurate,
+    ];
 
     /// The name on the command line.
     pub fn name(self) -> &'static str {
@@ -57,9 +65,10 @@ impl Preset {
                 Pipeline::new(CovarianceStripes::new(), Forstner::new())
             }
             Self::Thesis => Pipeline::new(Dense::new(), Eiml::new()).with_pca(80),
-            Self::Cml => {
-                Pipeline::new(Concat::new().with(Dch::new(), 1.0).with(Whsv::new(), 1.0), Cml::new())
-            }
+            Self::Cml => Pipeline::new(
+                Concat::new().with(Dch::new(), 1.0).with(Whsv::new(), 1.0),
+                Cml::new(),
+            ),
             Self::Fast => Pipeline::new(Fusion::light(), tuned(320)),
             Self::Balanced => Pipeline::new(Fusion::new(), tuned(512)),
             Self::Accurate => Pipeline::new(Fusion::full(), tuned(1024)),

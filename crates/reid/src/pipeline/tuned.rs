@@ -37,7 +37,8 @@ impl Tuned {
             let front = self.fit_front(data.samples(), mirror, cx)?;
             fronts.push((encode_in_batches(&*front, data.samples(), mirror, cx)?, front));
         }
-        let alternatives = fronts.iter().map(|(rows, front)| data.mapped(rows, front.code_layout()));
+        let alternatives =
+            fronts.iter().map(|(rows, front)| data.mapped(rows, front.code_layout()));
         let alternatives: Vec<_> = alternatives.collect::<Result<_>>()?;
         let (metric, tuning) = self.0.fit_best(&alternatives, cx)?;
         let (_, front) = fronts.swap_remove(tuning.alternative());
@@ -75,7 +76,9 @@ fn encode_in_batches(
         cx.check_cancelled()?;
         let batch = samples.slice(first..samples.len().min(first + BATCH));
         let rows = average_with_mirror(batch.rows().to_matrix(), mirror);
-        codes.append(front.encode(&batch.mapped(&rows, batch.layout())?, Side::Gallery, cx)?.view())?;
+        codes.append(
+            front.encode(&batch.mapped(&rows, batch.layout())?, Side::Gallery, cx)?.view(),
+        )?;
     }
     Ok(codes)
 }

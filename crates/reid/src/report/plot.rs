@@ -15,7 +15,7 @@ const BOTTOM: f64 = 252.0;
 const LEGEND_TOP: usize = 316;
 const LEGEND_LINE: usize = 20;
 
-/// Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes add to them.
+/// Okabe and Ito's colors, which color-blind readers can tell apart. Dashes add to them.
 const COLORS: [&str; 7] =
     ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"];
 const DASHES: [&str; 3] = ["none", "7 4", "2 3"];

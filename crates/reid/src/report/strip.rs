@@ -63,7 +63,7 @@ impl Tile {
         Some(base64::engine::general_purpose::STANDARD.encode(png))
     }
 
-    /// The colour at a place in the tile's box, in whose middle the thumbnail is.
+    /// The color at a place in the tile's box, in whose middle the thumbnail is.
     fn pixel(&self, x: usize, y: usize) -> Option<[u8; 3]> {
         let image = self.thumbnail.as_ref()?;
         let x = x.checked_sub((WIDTH - image.width()) / 2).filter(|&x| x < image.width())?;

@@ -116,7 +116,7 @@ impl TwoStage {
     }
 
     /// Sets the first stage's share, from 0 to 1, in the refined ranking. The costs of both stages
-    /// are standardised over the candidates and then mixed.
+    /// are standardized over the candidates and then mixed.
     #[must_use]
     pub fn with_first_stage_weight(mut self, weight: f32) -> Self {
         self.first_stage_weight = weight;

@@ -1,7 +1,7 @@
 //! Where pixels and patches lie in memory.
 //!
-//! Patches are centred on every second pixel. A plane is therefore split into four phases, by the
-//! parity of row and column, so that neighbouring patches read neighbouring numbers. Rows end in a
+//! Patches are centered on every second pixel. A plane is therefore split into four phases, by the
+//! parity of row and column, so that neighboring patches read neighboring numbers. Rows end in a
 //! spare place, which is the border for pixels and a patch of no weight for patches. The whole grid
 //! can then be walked as one long row.
 
@@ -49,7 +49,7 @@ pub(super) fn split(plane: &[f32], out: &mut [f32], change: impl Fn(f32) -> f32)
     }
 }
 
-/// Fills the grid of patches with `weight` of the index of each centre pixel.
+/// Fills the grid of patches with `weight` of the index of each center pixel.
 pub(super) fn sample_centers(out: &mut Vec<f32>, weight: impl Fn(usize) -> f32) {
     for (y, row) in zeroed(out, PATCHES).chunks_mut(STRIDE).enumerate() {
         for (x, out) in row[..STRIDE - 1].iter_mut().enumerate() {

@@ -26,11 +26,11 @@ use crate::pixels::{Canvas, extract_rows};
 /// What a patch outside the mask weighs beside one inside it.
 const BACKGROUND_WEIGHT: f32 = 0.1;
 
-/// Gaussian of Gaussians (Matsukawa, Okabe, Suzuki and Sato 2016): 27,622 numbers over four colour
+/// Gaussian of Gaussians (Matsukawa, Okabe, Suzuki and Sato 2016): 27,622 numbers over four color
 /// spaces.
 ///
 /// Crops are scaled to 48 × 128 pixels. A pixel is described by its row, its gradient in four
-/// directions, and its colour. The Gaussian of each 5 × 5 patch, with mean `μ` and covariance `Σ`
+/// directions, and its color. The Gaussian of each 5 × 5 patch, with mean `μ` and covariance `Σ`
 /// in `d` dimensions, becomes the upper triangle of
 ///
 /// `log(|Σ|^(-1/(d+1)) [[Σ + μ μ', μ], [μ', 1]])`,
@@ -39,7 +39,7 @@ const BACKGROUND_WEIGHT: f32 = 0.1;
 /// of those vectors is embedded in the same way. Patches weigh less toward the sides, and a tenth
 /// as much outside a mask.
 ///
-/// Each colour space is a group of blocks that [asks for centring](Block::with_centering), so a
+/// Each color space is a group of blocks that [asks for centering](Block::with_centering), so a
 /// pipeline subtracts the training mean and scales the group to unit length.
 ///
 /// ```
@@ -61,12 +61,12 @@ pub struct Gog {
 impl Gog {
     pub(super) const KIND: &str = "gog";
 
-    /// All four colour spaces.
+    /// All four color spaces.
     pub fn new() -> Self {
         Self::build(GogColor::ALL.to_vec())
     }
 
-    /// Sets the colour spaces and their order. Fails if `colors` is empty or repeats one.
+    /// Sets the color spaces and their order. Fails if `colors` is empty or repeats one.
     pub fn with_colors(self, colors: &[GogColor]) -> Result<Self> {
         check_distinct("colors", colors)?;
         Ok(Self::build(colors.to_vec()))
@@ -89,7 +89,7 @@ impl Gog {
 
     /// Fills `out` with the descriptor of a canvas of the standard size.
     ///
-    /// `weights` has one number from 0 up for each pixel, and a patch weighs what its centre does.
+    /// `weights` has one number from 0 up for each pixel, and a patch weighs what its center does.
     /// They take the place of the usual weights, the mask's included.
     pub(crate) fn describe(
         &self,

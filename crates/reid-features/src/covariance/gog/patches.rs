@@ -54,7 +54,7 @@ impl Patches<'_> {
                 *mean = *mean * share;
                 *embedding.mean(i) = *mean;
             }
-            // Centring first keeps the variance of a flat patch from drowning in rounding.
+            // Centering first keeps the variance of a flat patch from drowning in rounding.
             let mut scatter = [[zero; DIM]; DIM];
             for (values, &inside) in deviations.iter().zip(&inside) {
                 let mut values = *values;

@@ -1,4 +1,4 @@
-//! The numbers that describe one pixel: its row, its gradient and its colour.
+//! The numbers that describe one pixel: its row, its gradient and its color.
 
 use std::f32::consts::FRAC_2_PI;
 
@@ -14,7 +14,7 @@ const SHAPE_DIM: usize = 5;
 /// From full-range luma to `(Y - 16) / 235`, with `Y` from 16 to 235 as in video.
 const LUMA_SCALE: f32 = 219.0 / 255.0 / 235.0;
 
-/// A colour space of [`Gog`](super::Gog).
+/// A color space of [`Gog`](super::Gog).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GogColor {
@@ -65,7 +65,7 @@ pub(super) struct PixelFeatures {
 }
 
 impl PixelFeatures {
-    /// Computes the features that all colour spaces share.
+    /// Computes the features that all color spaces share.
     pub(super) fn set_shape(&mut self, canvas: &Canvas) {
         let stride = SIZE.width + 2;
         // Nothing ever writes to the borders of these two, which start as zeros.
@@ -94,7 +94,7 @@ impl PixelFeatures {
         );
     }
 
-    /// The split planes for one colour space, after [`set_shape`](Self::set_shape).
+    /// The split planes for one color space, after [`set_shape`](Self::set_shape).
     pub(super) fn with_color(&mut self, canvas: &Canvas, space: GogColor) -> &[f32] {
         match space {
             GogColor::Rgb => color::rgb(canvas, &mut self.planes),
@@ -145,7 +145,7 @@ fn split_gradients(padded: &[f32], out: &mut [f32]) {
     }
 }
 
-/// `atan2(opposite, adjacent)` in right angles, for sides from 0 up, in a form that vectorises.
+/// `atan2(opposite, adjacent)` in right angles, for sides from 0 up, in a form that vectorizes.
 #[inline(always)]
 fn quarter_turns(opposite: f32, adjacent: f32) -> f32 {
     // Measured from the diagonal, the tangent is within ±1. Halving the angle brings it within

@@ -59,10 +59,10 @@ impl Lomo {
 
     /// With Retinex, at 48 × 128 pixels: 26,960 numbers.
     ///
-    /// Before colours are counted, each of red, green and blue becomes the mean of
+    /// Before colors are counted, each of red, green and blue becomes the mean of
     /// `ln I - ln(G ∗ I)` over Gaussians `G` with σ = 5 and 20, and the three are stretched
     /// together so that 2.5 standard deviations reach black and white. This helps where cameras
-    /// differ in colour.
+    /// differ in color.
     pub fn new() -> Self {
         Self::build(Size::STANDARD, true)
     }

@@ -1,4 +1,4 @@
-//! The colour and texture code of each pixel, at one scale after another.
+//! The color and texture code of each pixel, at one scale after another.
 
 use crate::pixels::vector::{bin, sized};
 use crate::pixels::{Canvas, Size, color, vectorized};
@@ -8,7 +8,7 @@ const LEVELS: usize = 8;
 pub(super) const COLOR_CODES: usize = LEVELS * LEVELS * LEVELS;
 pub(super) const TEXTURE_CODES: usize = 81;
 
-/// The weights of red, green and blue in the grey level of the authors' program.
+/// The weights of red, green and blue in the gray level of the authors' program.
 const GRAY: [f32; 3] = [0.2989, 0.587, 0.114];
 
 /// One scale of a crop, in buffers that are reused.
@@ -30,7 +30,7 @@ pub(super) struct Codes<'a> {
 }
 
 impl Pyramid {
-    /// Starts at full size, with colour from `rgb` and all else from `canvas`.
+    /// Starts at full size, with color from `rgb` and all else from `canvas`.
     pub(super) fn start(&mut self, canvas: &Canvas, [red, green, blue]: [&[u8]; 3]) {
         self.size = canvas.size();
         color::gray_levels(canvas, GRAY, &mut self.gray);
@@ -48,7 +48,7 @@ impl Pyramid {
         );
     }
 
-    /// Averages blocks of 2 × 2 pixels. Colour levels are averaged after quantising, and rounded
+    /// Averages blocks of 2 × 2 pixels. Color levels are averaged after quantizing, and rounded
     /// down.
     pub(super) fn halve(&mut self) {
         halve(&mut self.colors, self.size, |[a, b, c, d]| {
@@ -67,7 +67,7 @@ impl Pyramid {
     }
 
     /// The scale-invariant local ternary pattern (Liao et al. 2010) of each pixel: whether the
-    /// neighbours at `radius` are 30% darker, 30% brighter or neither. Borders are replicated.
+    /// neighbors at `radius` are 30% darker, 30% brighter or neither. Borders are replicated.
     pub(super) fn textures(&mut self, radius: usize) -> Codes<'_> {
         let Size { width, height } = self.size;
         let (gray, padded) = (&self.gray, sized(&mut self.padded, width + 2 * radius));

@@ -1,4 +1,4 @@
-//! Multiscale Retinex (Jobson, Rahman and Woodell 1997), which discounts the light's colour.
+//! Multiscale Retinex (Jobson, Rahman and Woodell 1997), which discounts the light's color.
 
 use reid_core::Result;
 

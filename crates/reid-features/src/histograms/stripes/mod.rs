@@ -1,4 +1,4 @@
-//! Histograms of filter responses and colours in six stripes (Zheng, Gong and Xiang 2011).
+//! Histograms of filter responses and colors in six stripes (Zheng, Gong and Xiang 2011).
 
 mod kernels;
 
@@ -28,8 +28,8 @@ const TIE_BREAK: f32 = 1e-4;
 /// Histograms of 16 bins in six horizontal stripes, one for each channel and stripe, each summing
 /// to 1.
 ///
-/// Texture channels are responses of the grey image, with reflected borders, to 13 Schmid filters
-/// `cos(π τ r / σ) exp(-r² / 2σ²)` and 8 Gabor filters. Each response is standardised over the
+/// Texture channels are responses of the gray image, with reflected borders, to 13 Schmid filters
+/// `cos(π τ r / σ) exp(-r² / 2σ²)` and 8 Gabor filters. Each response is standardized over the
 /// crop, and its bins cover ±5 standard deviations. With a mask, only foreground pixels count, and
 /// a stripe without any is zero.
 ///
@@ -61,7 +61,7 @@ impl StripeHistograms {
     }
 
     /// The feature of Zheng, Gong and Xiang (CVPR 2011): 2,784 numbers, in the groups `rgb`,
-    /// `ycbcr`, `hs`, `schmid` and `gabor`. Red, green and blue are standardised too, and their
+    /// `ycbcr`, `hs`, `schmid` and `gabor`. Red, green and blue are standardized too, and their
     /// bins cover ±2 standard deviations.
     pub fn zheng() -> Self {
         let filters = FilterBank::new(SIZE, kernels::schmid().chain(kernels::gabor()));
@@ -88,7 +88,7 @@ impl StripeHistograms {
             color::hsv(canvas, planes);
             planes[..2].iter().for_each(|plane| add(plane, Scale::UNIT));
         }
-        // An offset changes no standardised response. Without one, a flat crop gives exact zeros.
+        // An offset changes no standardized response. Without one, a flat crop gives exact zeros.
         let gray = &mut planes[0];
         color::gray(canvas, color::LUMA_601, gray);
         let offset = gray[SIZE.area() / 2];
@@ -167,7 +167,7 @@ fn fill_histograms(plane: &[f32], scale: Scale, foreground: &[u8], out: &mut [f3
     );
 }
 
-/// Neighbours often share a bin, so they count in separate tables and do not wait for each other.
+/// Neighbors often share a bin, so they count in separate tables and do not wait for each other.
 fn count(bins: &[u8], flags: &[u8]) -> [f32; BINS] {
     const TABLES: usize = 8;
     let mut tables = [[0_u32; BINS]; TABLES];

@@ -28,8 +28,8 @@ pub(super) fn usual_parts(size: Size) -> [Part; 2] {
     [neck..waist, waist..size.height].map(|rows| Part { rows, axis: size.width / 2 })
 }
 
-/// The waist parts unlike colours of like area, and the neck unlike areas. Each part's axis parts
-/// like colours of like area.
+/// The waist parts unlike colors of like area, and the neck unlike areas. Each part's axis parts
+/// like colors of like area.
 pub(super) fn find_parts(hsv: &Planes, mask: &[u8], Size { width, height }: Size) -> [Part; 2] {
     let rows = Lines::gather(hsv, mask, height, width, |y, x| y * width + x);
     let waist = cheapest(rows.middle(), |y| 1.0 - rows.color_change(y) + rows.area_change(y));
@@ -86,7 +86,7 @@ impl Lines {
         self.band()..=self.areas.len() - self.band()
     }
 
-    /// The root mean square difference of colours that mirror each other.
+    /// The root mean square difference of colors that mirror each other.
     fn color_change(&self, cut: usize) -> f32 {
         let pixels = self.band() * self.len;
         let after = self.colors[cut * self.len..][..pixels].as_flattened();

@@ -19,7 +19,7 @@ const PART_DIM: usize = BINS[0] + BINS[1] + BINS[2];
 /// The weighted HSV histograms of SDALF, wHSV (Farenzena et al., CVPR 2010): 72 numbers that sum
 /// to 1.
 ///
-/// V is equalised over the whole crop, and the head is left out. The `torso` and the `legs` each
+/// V is equalized over the whole crop, and the head is left out. The `torso` and the `legs` each
 /// get histograms of 16, 16 and 4 bins for H, S and V, in which a pixel at distance `d` from the
 /// part's axis of symmetry weighs `exp(-d² / 2σ²)`, with σ a fifth of the width.
 ///

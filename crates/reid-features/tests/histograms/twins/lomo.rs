@@ -42,7 +42,7 @@ fn siltp(gray: &Grid<f64>, x: usize, y: usize, radius: usize) -> usize {
         + 27 * digit(gray[below][x])
 }
 
-/// LOMO with colour from `corrected`, and all else from `image`.
+/// LOMO with color from `corrected`, and all else from `image`.
 fn lomo(image: &Image, corrected: &Image) -> Vec<f64> {
     let mut levels = map_pixels(corrected, |rgb| hsv(rgb).map(|channel| bin(channel, 8)));
     // In `f32`, as a level that ends in .5 must round the same way.

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{crops, describe, relative_error};
 
-/// Scaling is left out, since responses are standardised.
+/// Scaling is left out, since responses are standardized.
 fn kernels() -> Vec<Grid<f64>> {
     let mut kernels = Vec::new();
     for (sigma, most_rings) in [(2.0, 1), (4.0, 2), (6.0, 3), (8.0, 3), (10.0, 4)] {
@@ -53,8 +53,9 @@ fn zheng(image: &Image) -> Vec<f64> {
     let (mask, mut all) = (foreground(image), Vec::new());
     for channel in channels {
         for top in (0..6).map(|stripe| 21 * stripe) {
-            let bin =
-                |(x, y): (usize, usize)| (15.0 * channel[y][x].clamp(0.0, 1.0) + 1e-9).round() as usize;
+            let bin = |(x, y): (usize, usize)| {
+                (15.0 * channel[y][x].clamp(0.0, 1.0) + 1e-9).round() as usize
+            };
             all.extend(histogram(16, pixels_in(&mask, 0..48, top..top + 21).into_iter().map(bin)));
         }
     }

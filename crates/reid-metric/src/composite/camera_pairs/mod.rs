@@ -78,9 +78,11 @@ impl CameraPairs {
     ) -> Result<Option<f64>> {
         let (samples, folds) = (codes.samples(), Fold::all_of(people, codes, cx.seed()));
         let priors = [None].into_iter().chain(PRIORS.map(Some));
-        let mut trials: Vec<(Option<f64>, Vec<f64>)> = priors.map(|prior| (prior, vec![])).collect();
+        let mut trials: Vec<(Option<f64>, Vec<f64>)> =
+            priors.map(|prior| (prior, vec![])).collect();
         for fold in &folds {
-            let statistics = Statistics::of(samples, fold.training.iter().map(|&who| &people[who]))?;
+            let statistics =
+                Statistics::of(samples, fold.training.iter().map(|&who| &people[who]))?;
             let rows = samples.rows().select(&fold.held_out);
             let cameras: Vec<_> =
                 fold.held_out.iter().map(|&row| samples.sample(row).camera()).collect();
@@ -156,7 +158,8 @@ impl Statistics {
             values.sum::<f64>() / views[view].len() as f64
         });
         let gaps = |rows: &Mat, pairs: &[[usize; 2]]| {
-            let gap = |at: usize, column| rows[(pairs[at][0], column)] - rows[(pairs[at][1], column)];
+            let gap =
+                |at: usize, column| rows[(pairs[at][0], column)] - rows[(pairs[at][1], column)];
             Mat::from_fn(pairs.len(), rows.ncols(), gap)
         };
         let mut scatter = Mat::zeros(codes.dim(), codes.dim());

@@ -45,7 +45,8 @@ impl Cohort {
         directions_from(&center, &mut people);
         let axes = principal_axes(&(Mat::from_rows(people.view()) * (count as f64).powf(-0.5)))?;
         let loss = |variance: f64| 1.0 - (1.0 + variance / DAMPED_VARIANCE).powf(-0.5);
-        let damping = axes.scaled_vectors(|variance| loss(variance).sqrt()).transposed().to_matrix();
+        let damping =
+            axes.scaled_vectors(|variance| loss(variance).sqrt()).transposed().to_matrix();
         damp(&damping, &mut people);
         Ok(Self { layout: Layout::vector(center.ncols()), center, damping, people })
     }

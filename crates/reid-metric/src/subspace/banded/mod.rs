@@ -8,9 +8,7 @@ mod workspace;
 
 use contrasts::Contrasts;
 pub(crate) use problem::centered;
-use reid_core::{
-    Component, Context, Error, Metric, MetricLearner, Options, Result, TrainingSet,
-};
+use reid_core::{Component, Context, Error, Metric, MetricLearner, Options, Result, TrainingSet};
 pub use tuning::Tuning;
 use tuning::{Search, solve_all};
 use workspace::{Band, Solution, Workspace};

@@ -91,7 +91,10 @@ impl Problem {
                 let mut axes = Mat::zeros(*basis_dim, of_means.ncols());
                 let rows = (0..of_differences.nrows()).map(|row| of_differences.row(row));
                 let rows = rows.chain((0..of_means.nrows()).map(|row| of_means.row(row)));
-                places.iter().zip(rows).for_each(|(&at, row)| axes.row_mut(at).copy_from_slice(row));
+                places
+                    .iter()
+                    .zip(rows)
+                    .for_each(|(&at, row)| axes.row_mut(at).copy_from_slice(row));
                 axes.transposed()
             }
         })

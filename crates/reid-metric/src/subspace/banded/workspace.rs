@@ -153,7 +153,8 @@ impl<'a> Workspace<'a> {
 
     /// For each band, the task of learning from `people` and encoding the rows `held_out`.
     pub(super) fn tasks(&self, people: &[usize], held_out: &[usize]) -> Result<Vec<Task>> {
-        let (differences, means) = (self.contrasts.differences(people), self.contrasts.means(people));
+        let (differences, means) =
+            (self.contrasts.differences(people), self.contrasts.means(people));
         let everyone = self.contrasts.people();
         let matched = people.iter().filter(|&&who| everyone[who].image_count() > 1).count();
         let task = |band: &Band| {
@@ -173,9 +174,8 @@ impl<'a> Workspace<'a> {
 
     /// The projections of all bands, as one metric on descriptors.
     pub(super) fn metric(&self, solutions: &[Solution], dim: usize) -> Result<Box<dyn Metric>> {
-        let contrasts_of = |strip: &Strip| {
-            Ok(self.contrasts.apply(self.centered_columns(&strip.columns)?.view()))
-        };
+        let contrasts_of =
+            |strip: &Strip| Ok(self.contrasts.apply(self.centered_columns(&strip.columns)?.view()));
         let spanning = if self.basis == Basis::Contrasts { self.strips } else { &[] };
         let spanning: Vec<Matrix> = spanning.par_iter().map(contrasts_of).collect::<Result<_>>()?;
         let member = |(band, solution): (&Band, &Solution)| {
@@ -183,7 +183,8 @@ impl<'a> Workspace<'a> {
             let (count, length) = (dim.min(axes.nrows()), axes.ncols());
             let mut axes = Matrix::from_fn(count, length, |row, at| scale * axes.row(row)[at]);
             if self.basis == Basis::Contrasts {
-                let parts = band.strips.iter().map(|&at| multiply(axes.view(), spanning[at].view()));
+                let parts =
+                    band.strips.iter().map(|&at| multiply(axes.view(), spanning[at].view()));
                 axes = side_by_side(parts.collect::<Vec<_>>().iter())?;
             }
             let runs = band.strips.iter().flat_map(|&strip| self.strips[strip].columns.runs());

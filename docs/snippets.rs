@@ -1,0 +1,23 @@
+//! Compiles and runs the Rust snippets of the manual as tests.
+#![cfg(doctest)]
+
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[doc = include_str!("descriptors.md")]
+struct Descriptors;
+
+#[doc = include_str!("evaluation.md")]
+struct Evaluation;
+
+#[doc = include_str!("galleries.md")]
+struct Galleries;
+
+#[doc = include_str!("getting-started.md")]
+struct GettingStarted;
+
+#[doc = include_str!("two-stage-search.md")]
+struct TwoStageSearch;
+
+#[doc = include_str!("writing-a-learner.md")]
+struct WritingALearner;
