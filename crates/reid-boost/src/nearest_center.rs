@@ -23,63 +23,36 @@ use crate::{Class, Hypothesis, WeakLearner};
 /// # Ok::<(), reid_core::Error>(())
 /// ```
 #[derive(Debug, Clone, Copy, Default)]
-pub struct NearestCenter {
-    spread: bool,
-}
+#[non_exhaustive]
+pub struct NearestCenter;
 
 impl NearestCenter {
-    /// The rule as the thesis has it.
+    /// The rule, which has no parameters.
     pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Measures the root mean square distance to a class's examples, `√(|x - μ|² + variance)`,
-    /// in place of the distance to their mean. This suits a class such as "everybody else", whose
-    /// mean resembles none of its members.
-    #[must_use]
-    pub fn with_spread(mut self, spread: bool) -> Self {
-        self.spread = spread;
-        self
-    }
-
-    fn center(self, class: Class<'_>) -> Center {
-        let mut center = Center { mean: class.mean(), variance: 0.0 };
-        if self.spread {
-            let mut squares = vec![0.0; class.values().nrows()];
-            squared_distances(&center.mean, class.values(), &mut squares);
-            center.variance = class.average(squares.into_iter().map(f64::from)) as f32;
-        }
-        center
+        Self
     }
 }
 
 impl WeakLearner for NearestCenter {
     fn fit(&self, positives: Class<'_>, negatives: Class<'_>) -> Result<Box<dyn Hypothesis>> {
         common_dim(positives, negatives)?;
-        Ok(Box::new(TwoCenters { yes: self.center(positives), no: self.center(negatives) }))
+        Ok(Box::new(TwoCenters { yes: positives.mean(), no: negatives.mean() }))
     }
 }
 
 #[derive(Debug)]
-struct Center {
-    mean: Vec<f32>,
-    variance: f32,
-}
-
-#[derive(Debug)]
 struct TwoCenters {
-    yes: Center,
-    no: Center,
+    yes: Vec<f32>,
+    no: Vec<f32>,
 }
 
 impl Hypothesis for TwoCenters {
     fn confidences(&self, values: Rows<'_>, out: &mut [f32]) {
         let mut from_no = vec![0.0; out.len()];
-        squared_distances(&self.yes.mean, values, out);
-        squared_distances(&self.no.mean, values, &mut from_no);
+        squared_distances(&self.yes, values, out);
+        squared_distances(&self.no, values, &mut from_no);
         for (out, from_no) in out.iter_mut().zip(from_no) {
-            let (yes, no) =
-                ((*out + self.yes.variance).sqrt(), (from_no + self.no.variance).sqrt());
+            let (yes, no) = (out.sqrt(), from_no.sqrt());
             *out = (no - yes) / (no + yes + f32::MIN_POSITIVE);
         }
     }

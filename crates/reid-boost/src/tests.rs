@@ -171,17 +171,6 @@ fn a_compacted_ensemble_scores_the_chosen_columns_alike() {
 }
 
 #[test]
-fn spread_measures_the_root_mean_square_distance() {
-    let yes = Class::new(Rows::single(&[1.0, 0.0]), &[0.2]).unwrap();
-    let no = Class::new(Rows::new(&[0.0, 2.0, 0.0, -6.0], 2).unwrap(), &[0.6, 0.2]).unwrap();
-    let rule = NearestCenter::new().with_spread(true).fit(yes, no).unwrap();
-    let mut out = [0.0];
-    rule.confidences(Rows::single(&[0.0, 0.0]), &mut out);
-    let from_no = (0.75_f32 * 4.0 + 0.25 * 36.0).sqrt();
-    assert_relative_eq!(out[0], (from_no - 1.0) / (from_no + 1.0), epsilon = 1e-6);
-}
-
-#[test]
 fn the_thread_count_does_not_change_a_bit() {
     let mut rng = Rng::new(5);
     let classes = [0, 1].map(|_| Matrix::from_fn(150, 200, |_, _| rng.normal() as f32));

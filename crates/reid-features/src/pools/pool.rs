@@ -47,9 +47,9 @@ pub struct Pool {
 }
 
 impl Pool {
-    /// The pool of the two-stage search: 50 Haar-like features and 250 of sigma points.
+    /// The pool of the two-stage search: 150 Haar-like features and 250 of sigma points.
     pub fn new() -> Self {
-        let haar = draw(FeatureKind::Haar, 50, 0);
+        let haar = draw(FeatureKind::Haar, 150, 0);
         Self::of(haar.chain(draw(FeatureKind::SigmaPoints, 250, 0)).collect(), false)
     }
 

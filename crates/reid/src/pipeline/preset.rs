@@ -15,7 +15,8 @@ use super::tuned::Tuned;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Preset {
-    /// Covariance stripes under the Förstner distance (Hirzer 2014, 3.3). Needs no training.
+    /// Covariance stripes of the equalized crop, under the Förstner distance (Hirzer 2014, 3.3).
+    /// Needs no training.
     Descriptive,
     /// `Descriptive`, refined for each query by boosting (Hirzer 2014, 3.4). Needs no training.
     /// Its model is the first stage: [`two_stage`](crate::two_stage) adds the second.
@@ -62,7 +63,7 @@ impl Preset {
         let tuned = |max_dim| Tuned(BandedXqda::new().with_max_dim(max_dim));
         match self {
             Self::Descriptive | Self::Boosted => {
-                Pipeline::new(CovarianceStripes::new(), Forstner::new())
+                Pipeline::new(CovarianceStripes::new().with_equalization(true), Forstner::new())
             }
             Self::Thesis => Pipeline::new(Dense::new(), Eiml::new()).with_pca(80),
             Self::Cml => Pipeline::new(

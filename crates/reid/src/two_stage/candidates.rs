@@ -17,7 +17,7 @@ const TRACK_FRAMES: usize = 5;
 impl TwoStage {
     /// Describes keyed candidates for both stages, with `model` as the first. Keys must differ.
     ///
-    /// The default pool takes about 21 kB for each frame that is kept, and more than 4 GiB in all
+    /// The default pool takes about 22 kB for each frame that is kept, and more than 4 GiB in all
     /// are refused. Search a large gallery with its own index, and [`resume`](Self::resume).
     pub fn prepare<'a>(
         &self,

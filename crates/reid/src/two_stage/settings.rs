@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use reid_boost::{AdaBoost, GaussianBayes, NearestCenter};
+use reid_boost::{AdaBoost, GaussianBayes};
 use reid_core::{
     Context, Error, ErrorKind, FeaturePool, Feedback, Image, ImageView, Matrix, Refiner, Result,
     Samples, Scorer,
@@ -35,14 +35,14 @@ pub struct TwoStage {
 }
 
 impl TwoStage {
-    /// [`Pool::new`] and [`booster`](Self::booster), with 8 positive and 150 negative examples.
+    /// [`Pool::new`] and [`booster`](Self::booster), with 16 positive and 150 negative examples.
     /// Both stages have an equal share in the refined ranking.
     pub fn new() -> Self {
         Self {
             pool: Arc::new(Pool::new()),
             refiner: Arc::new(Self::booster()),
             virtual_samples: VirtualSamples::new(),
-            positives: 8,
+            positives: 16,
             negatives: 150,
             pooling: Pooling::BestOfFive,
             first_stage_weight: 0.5,
@@ -67,7 +67,6 @@ impl TwoStage {
             .with_balanced_classes(true)
             .with_soft_votes(true)
             .with_scalar_learner(GaussianBayes::new().with_smoothing(0.3))
-            .with_vector_learner(NearestCenter::new().with_spread(true))
     }
 
     /// Sets the features that the second stage chooses from.
