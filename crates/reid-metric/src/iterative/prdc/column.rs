@@ -12,6 +12,8 @@ use crate::pairs::Pairs;
 /// More matching pairs than this are sampled, to bound the time of a step.
 const MAX_MATCHING: usize = 1_000;
 
+const MAX_DOUBLINGS: usize = 12;
+
 /// Comparisons that one thread takes at a time.
 const BLOCK: usize = 64;
 
@@ -77,6 +79,21 @@ impl<'a> Comparisons<'a> {
             },
         );
         sum
+    }
+
+    /// `column`, doubled for as long as that lowers the loss. Near zero the loss is so flat that
+    /// descent would take it for a minimum.
+    pub(super) fn lengthened(&mut self, mut column: Mat) -> Mat {
+        let mut loss = self.evaluate(&column).0;
+        for _ in 0..MAX_DOUBLINGS {
+            let longer = column.clone() * 2.0;
+            let (next, _) = self.evaluate(&longer);
+            if next >= loss {
+                break;
+            }
+            (column, loss) = (longer, next);
+        }
+        column
     }
 
     /// Makes `column` part of the distance, and returns it in the units of the rows.

@@ -101,6 +101,7 @@ impl MetricLearner for Prdc {
         while columns.len() < self.columns && reason == StopReason::IterationLimit {
             cx.progress("prdc", columns.len(), self.columns)?;
             let start = comparisons.start();
+            let start = comparisons.lengthened(start);
             let (column, report) = descent.minimize(&mut comparisons, start, &cx.silent())?;
             let gain = loss - report.objective();
             if gain < LEAST_GAIN {
