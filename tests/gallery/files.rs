@@ -91,6 +91,7 @@ fn a_file_stops_growing_under_a_cap() {
         drop(gallery);
         fs::metadata(place.location()).unwrap().len()
     };
-    let sizes = Vec::from_iter((0..10).map(&mut size_after));
-    assert!(sizes[9] <= sizes[5] + 8192, "{sizes:?}");
+    // By the 16th hour the log of changes is full, and SQLite spends three bytes on each of its ids.
+    let sizes = Vec::from_iter((0..22).map(&mut size_after));
+    assert!(sizes[21] <= sizes[15] + 4096, "{sizes:?}");
 }

@@ -23,14 +23,14 @@ pub struct Block {
     dim: usize,
     group: Arc<str>,
     extent: Range<f32>,
-    needs_centering: bool,
+    centered_length: Option<f32>,
 }
 
 impl Block {
     /// A vector of `dim` numbers that describes the whole height, in the unnamed group.
     pub fn vector(dim: usize) -> Self {
         let group = Arc::default();
-        Self { kind: BlockKind::Vector, dim, group, extent: 0.0..1.0, needs_centering: false }
+        Self { kind: BlockKind::Vector, dim, group, extent: 0.0..1.0, centered_length: None }
     }
 
     /// An `order` × `order` symmetric positive definite matrix.
@@ -52,11 +52,11 @@ impl Block {
         self
     }
 
-    /// Says whether the block's group should lose its training mean and be scaled to unit length
-    /// before a metric is learned. Pipelines then fit that step.
+    /// Asks that the block's group lose its training mean and be scaled to `length` before a metric
+    /// is learned. Pipelines then fit that step. Give all blocks of a group the same length.
     #[must_use]
-    pub fn with_centering(mut self, needs_centering: bool) -> Self {
-        self.needs_centering = needs_centering;
+    pub fn with_centered_length(mut self, length: impl Into<Option<f32>>) -> Self {
+        self.centered_length = length.into();
         self
     }
 
@@ -80,9 +80,9 @@ impl Block {
         self.extent.clone()
     }
 
-    /// See [`with_centering`](Self::with_centering).
-    pub fn needs_centering(&self) -> bool {
-        self.needs_centering
+    /// See [`with_centered_length`](Self::with_centered_length).
+    pub fn centered_length(&self) -> Option<f32> {
+        self.centered_length
     }
 }
 
@@ -157,7 +157,7 @@ impl Parameter for Block {
             Value::Text(self.group.to_string()),
             self.extent.start.to_value(),
             self.extent.end.to_value(),
-            self.needs_centering.to_value(),
+            Vec::from_iter(self.centered_length).to_value(),
         ])
     }
 
@@ -173,12 +173,8 @@ impl Parameter for Block {
             _ => return None,
         };
         let extent = f32::from_value(top)?..f32::from_value(bottom)?;
-        Some(
-            block
-                .with_group(group)
-                .with_extent(extent)
-                .with_centering(bool::from_value(centering)?),
-        )
+        let length = Vec::<f32>::from_value(centering)?.pop();
+        Some(block.with_group(group).with_extent(extent).with_centered_length(length))
     }
 }
 

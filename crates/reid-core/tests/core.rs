@@ -81,7 +81,7 @@ fn camera_ids_are_the_published_fnv_1a_hashes() {
 
 #[test]
 fn a_layout_survives_saving() {
-    let stripe = Block::spd(6).with_group("lab").with_extent(0.25..0.5).with_centering(true);
+    let stripe = Block::spd(6).with_group("lab").with_extent(0.25..0.5).with_centered_length(1.0);
     let layout = Layout::new([stripe, Block::vector(3)]);
     assert_eq!(Layout::from_value(&layout.to_value()), Some(layout));
 }

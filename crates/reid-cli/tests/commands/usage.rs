@@ -20,7 +20,7 @@ fn a_wrong_call_exits_with_2_and_says_what_is_meant() {
         ("eval people --protocol shufled", "`shuffled`"),
         ("eval people --features dens --learner eiml", "`dense`"),
         ("eval people --features dense --learner kisme", "`kissme`"),
-        ("eval people --features dense --learner lmnn --set neighbors=2", "`neighbors`"),
+        ("eval people --features dense --learner lmnn --set neighbours=2", "`neighbors`"),
         ("eval people --features dense --learner lmnn --set neighbors=many", "many"),
         ("eval people --features dense", "--learner"),
         ("eval people --preset thesis --learner eiml", "cannot be used with"),

@@ -85,7 +85,7 @@ impl Fusion {
             blocks.push(block);
         };
         for (name, dim, mirror) in GROUPS {
-            let block = Block::vector(dim).with_group(name).with_centering(true);
+            let block = Block::vector(dim).with_group(name).with_centered_length(1.0);
             for strip in 0..STRIPS {
                 let extent = strip as f32 / SLABS as f32..(strip + 2) as f32 / SLABS as f32;
                 add(block.clone().with_extent(extent), (0..dim).map(mirror).collect());

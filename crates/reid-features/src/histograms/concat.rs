@@ -1,5 +1,6 @@
 //! Several descriptors side by side.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -19,9 +20,9 @@ const MOST_NUMBERS: usize = 1 << 22;
 
 /// Several descriptors side by side, each scaled to the length of its weight.
 ///
-/// A part's share of a squared Euclidean distance grows with the square of its weight. Blocks that
-/// [need centering](reid_core::Block::needs_centering), such as GOG's, pass unchanged and without
-/// their weight, because they are scaled later. The group `hsv` of part 0 becomes `0/hsv`.
+/// A part's share of a squared Euclidean distance grows with the square of its weight. Groups that
+/// [are centered later](reid_core::Block::centered_length), such as GOG's, pass unchanged, and ask
+/// for lengths that make up the weight together. The group `hsv` of part 0 becomes `0/hsv`.
 ///
 /// Extraction fails unless there are 1 to 64 parts, with positive weights and at most 2²² numbers
 /// in all.
@@ -80,9 +81,14 @@ impl Concat {
 
     fn with_shared(mut self, extractor: Arc<dyn Extractor>, weight: f32) -> Self {
         let index = self.parts.len();
-        let added = extractor.layout().blocks().iter();
-        let added =
-            added.map(|block| block.clone().with_group(&format!("{index}/{}", block.group())));
+        let scale = weight / centered_length(extractor.layout());
+        let added = extractor.layout().blocks().iter().map(|block| {
+            let length = block.centered_length().map(|length| scale * length);
+            block
+                .clone()
+                .with_group(&format!("{index}/{}", block.group()))
+                .with_centered_length(length)
+        });
         let layout = Layout::new(self.layout.blocks().iter().cloned().chain(added));
         self.mirrored = self.mirrored.zip(extractor.mirrored_columns()).map(|(mut all, added)| {
             all.extend(added.iter().map(|column| self.layout.dim() + column));
@@ -112,6 +118,14 @@ impl Concat {
     fn weights(&self) -> impl Iterator<Item = f32> {
         self.parts.iter().map(|part| part.weight)
     }
+}
+
+/// The length that the centered groups of `layout` will have together.
+fn centered_length(layout: &Layout) -> f32 {
+    let blocks = layout.blocks().iter();
+    let groups: BTreeMap<_, _> =
+        blocks.filter_map(|block| Some((block.group(), block.centered_length()?))).collect();
+    groups.values().map(|length| length * length).sum::<f32>().sqrt()
 }
 
 impl Default for Concat {
@@ -175,7 +189,8 @@ impl Part {
             let (count, dim) = (images.len(), self.columns.len());
             return Err(Error::input(format!("a part gave {rows:?}, not {count} rows of {dim}")));
         }
-        let blocks = self.extractor.layout().iter().filter(|(block, _)| !block.needs_centering());
+        let blocks =
+            self.extractor.layout().iter().filter(|(block, _)| block.centered_length().is_none());
         let mut scaled: Vec<Range<usize>> = Vec::new();
         for (_, columns) in blocks {
             match scaled.last_mut() {

@@ -43,10 +43,20 @@ impl Extractor for Constant {
 
 #[test]
 fn blocks_that_need_centering_pass_unchanged() {
-    let layout =
-        Layout::new([false, true, false].map(|flag| Block::vector(1).with_centering(flag)));
+    let layout = Layout::new(
+        [None, Some(1.0), None].map(|length| Block::vector(1).with_centered_length(length)),
+    );
     let concat = Concat::new().with(Constant(layout), 10.0);
     assert_eq!(describe(&concat, &crops::patchwork(0, 4, 4)), [6.0, 7.0, 8.0]);
+}
+
+#[test]
+fn centered_groups_share_the_weight_of_their_part() {
+    let group = |(name, length)| Block::vector(1).with_group(name).with_centered_length(length);
+    let layout = Layout::new([("a", 3.0), ("a", 3.0), ("b", 4.0)].map(group));
+    let concat = Concat::new().with(Constant(layout), 10.0);
+    let lengths = concat.layout().blocks().iter().filter_map(Block::centered_length);
+    assert_eq!(Vec::from_iter(lengths), [6.0, 6.0, 8.0]);
 }
 
 #[test]

@@ -5,17 +5,17 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use reid_core::{
-    Component, Context, Error, Geometry, Layout, Matrix, Metric, MetricLearner, Registry, Result,
-    Rows, Sample, Samples, Side, State, TrainingSet,
+    Component, Context, Geometry, Layout, Matrix, Metric, MetricLearner, Registry, Result, Rows,
+    Sample, Samples, Side, State, TrainingSet,
 };
 use reid_linalg::{dot, squared_distances};
 
 pub(super) const KIND: &str = "group-centering";
 
-/// Takes the training mean from each group of blocks, and scales the group to unit length:
-/// `(x - mean) / |x - mean|`.
+/// Takes the training mean from each group of blocks, and scales the group to a fixed length:
+/// `length (x - mean) / |x - mean|`. Without training rows, the mean is 0.
 ///
-/// Only blocks that [ask for it](reid_core::Block::needs_centering) change. Log-Euclidean
+/// Only blocks that [ask for it](reid_core::Block::centered_length) change. Log-Euclidean
 /// descriptors such as GOG (Matsukawa et al., CVPR 2016) share a large offset, which would
 /// otherwise decide their length. Labels are not used.
 ///
@@ -23,7 +23,7 @@ pub(super) const KIND: &str = "group-centering";
 /// use reid_core::{Block, Context, Layout, Rows, Samples, Side, TrainingSet};
 /// use reid_metric::{GroupCentering, MetricLearner};
 ///
-/// let layout = Layout::new([Block::vector(2).with_centering(true), Block::vector(1)]);
+/// let layout = Layout::new([Block::vector(2).with_centered_length(1.0), Block::vector(1)]);
 /// let rows = Rows::new(&[13.0, 14.0, 1.0, 7.0, 6.0, 2.0], 3)?;
 /// let samples = Samples::new(rows).with_layout(&layout)?;
 /// let cx = Context::new();
@@ -51,9 +51,6 @@ impl MetricLearner for GroupCentering {
 }
 
 pub(super) fn centered_groups(layout: Layout, rows: Rows<'_>) -> Result<Box<dyn Metric>> {
-    if rows.nrows() == 0 {
-        return Err(Error::input("centering needs at least one training row"));
-    }
     Ok(Box::new(CenteredGroups::new(layout, mean_row(rows))))
 }
 
@@ -62,7 +59,7 @@ pub(crate) fn mean_row(rows: Rows<'_>) -> Matrix {
     for row in rows.iter() {
         sums.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
     }
-    Matrix::from_fn(1, sums.len(), |_, column| (sums[column] / rows.nrows() as f64) as f32)
+    Matrix::from_fn(1, sums.len(), |_, column| (sums[column] / rows.nrows().max(1) as f64) as f32)
 }
 
 pub(crate) fn centered_rows(mut rows: Matrix, mean: &Matrix) -> Matrix {
@@ -77,24 +74,27 @@ struct CenteredGroups {
     input_layout: Layout,
     code_layout: Layout,
     mean: Matrix,
-    groups: Vec<Vec<Range<usize>>>,
+    /// The length and the columns of each.
+    groups: Vec<(f32, Vec<Range<usize>>)>,
 }
 
 impl CenteredGroups {
     fn new(input_layout: Layout, mean: Matrix) -> Self {
-        let mut groups: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-        for (block, columns) in input_layout.iter().filter(|(block, _)| block.needs_centering()) {
-            groups.entry(block.group()).or_default().push(columns);
+        let mut groups: BTreeMap<&str, (_, Vec<_>)> = BTreeMap::new();
+        for (block, columns) in input_layout.iter() {
+            if let Some(length) = block.centered_length() {
+                groups.entry(block.group()).or_insert((length, Vec::new())).1.push(columns);
+            }
         }
         let groups = groups.into_values().collect();
         let centered =
-            input_layout.blocks().iter().map(|block| block.clone().with_centering(false));
+            input_layout.blocks().iter().map(|block| block.clone().with_centered_length(None));
         Self { code_layout: Layout::new(centered), input_layout, mean, groups }
     }
 
     fn normalize(&self, row: &mut [f32]) {
         let mean = self.mean.row(0);
-        for group in &self.groups {
+        for (length, group) in &self.groups {
             let mut squares = 0.0;
             for columns in group {
                 for (value, mean) in row[columns.clone()].iter_mut().zip(&mean[columns.clone()]) {
@@ -102,7 +102,7 @@ impl CenteredGroups {
                 }
                 squares += f64::from(dot(&row[columns.clone()], &row[columns.clone()]));
             }
-            let scale = if squares > 0.0 { squares.sqrt().recip() } else { 0.0 };
+            let scale = if squares > 0.0 { f64::from(*length) / squares.sqrt() } else { 0.0 };
             for columns in group {
                 for value in &mut row[columns.clone()] {
                     *value = (f64::from(*value) * scale) as f32;

@@ -34,7 +34,7 @@ impl Component for UnitLength {}
 impl MetricLearner for UnitLength {
     fn fit(&self, data: &TrainingSet<'_>, _cx: &Context) -> Result<Box<dyn Metric>> {
         let blocks = data.samples().layout().blocks().iter();
-        let one_group = blocks.map(|block| block.clone().with_group("").with_centering(true));
+        let one_group = blocks.map(|block| block.clone().with_group("").with_centered_length(1.0));
         centered_groups(Layout::new(one_group), data.samples().rows())
     }
 }

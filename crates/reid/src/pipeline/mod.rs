@@ -5,14 +5,15 @@ mod prepared;
 mod preset;
 mod tuned;
 
+use std::any::Any;
 use std::sync::Arc;
 
 use reid_core::{
-    Block, CameraId, Context, Error, Extractor, Labels, Layout, MetricLearner, Options, Registry,
-    Result, Samples, TrainingSet,
+    CameraId, Context, Error, Extractor, Labels, Layout, MetricLearner, Options, Registry, Result,
+    Samples, TrainingSet,
 };
 use reid_data::Dataset;
-use reid_metric::{Chain, GroupCentering, Pca};
+use reid_metric::{Bhattacharyya, Chain, GroupCentering, Pca};
 
 use crate::calibration::HeldOut;
 use crate::model::{Encoder, Model};
@@ -188,7 +189,7 @@ impl Pipeline {
     }
 
     fn fit_metric(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Encoder> {
-        let learner: &dyn std::any::Any = &*self.learner;
+        let learner: &dyn Any = &*self.learner;
         if let (Some(tuned), None) = (learner.downcast_ref::<tuned::Tuned>(), self.pca) {
             let columns = self.extractor.as_deref().and_then(Extractor::mirrored_columns);
             let (metric, mirrored) = tuned.fit_with_mirror(data, columns, cx)?;
@@ -204,7 +205,11 @@ impl Pipeline {
         if let Some(dim) = self.pca {
             learner = Arc::new(Chain::new(Pca::new(dim), learner));
         }
-        if layout.blocks().iter().any(Block::needs_centering) {
+        // A centered histogram is no histogram.
+        let takes_histograms = (&*self.learner as &dyn Any).is::<Bhattacharyya>();
+        if !takes_histograms
+            && layout.blocks().iter().any(|block| block.centered_length().is_some())
+        {
             learner = Arc::new(Chain::new(GroupCentering::new(), learner));
         }
         learner

@@ -39,7 +39,7 @@ const BACKGROUND_WEIGHT: f32 = 0.1;
 /// of those vectors is embedded in the same way. Patches weigh less toward the sides, and a tenth
 /// as much outside a mask.
 ///
-/// Each color space is a group of blocks that [asks for centering](Block::with_centering), so a
+/// Each color space is a group of blocks that [asks for centering](Block::with_centered_length), so a
 /// pipeline subtracts the training mean and scales the group to unit length.
 ///
 /// ```
@@ -80,7 +80,8 @@ impl Gog {
     fn build(colors: Vec<GogColor>) -> Self {
         let blocks = colors.iter().flat_map(|color| {
             let block = Block::vector(embedded_dim(embedded_dim(color.pixel_dim())));
-            let block = block.with_group(&format!("gog-{}", color.name())).with_centering(true);
+            let block =
+                block.with_group(&format!("gog-{}", color.name())).with_centered_length(1.0);
             let tops = (0..STRIPS).map(|strip| strip * STRIP_HEIGHT / 2);
             tops.map(move |top| block.clone().with_extent(SIZE.extent(top..top + STRIP_HEIGHT)))
         });

@@ -131,7 +131,7 @@ fn masks_and_given_weights_reach_the_strips() {
 fn blocks_are_overlapping_strips_in_one_group_for_each_color() {
     let gog = Gog::new().with_colors(&[GogColor::NormalizedRg, GogColor::Rgb]).unwrap();
     let blocks = gog.layout().blocks();
-    assert!(blocks.len() == 14 && blocks.iter().all(|block| block.needs_centering()));
+    assert!(blocks.len() == 14 && blocks.iter().all(|block| block.centered_length() == Some(1.0)));
     assert_eq!(
         (blocks[1].group(), blocks[1].dim(), blocks[1].extent()),
         ("gog-nrg", 703, 0.125..0.375)

@@ -36,6 +36,9 @@ static LOG_OF_COUNT: LazyLock<[f32; 256]> =
 /// appears. The groups `hsv`, `siltp-3` and `siltp-5` are each scaled to unit length. With a mask,
 /// only foreground pixels are counted.
 ///
+/// Like GOG's, the groups [ask for centering](Block::with_centered_length), which a pipeline fits.
+/// The paper has no such step; it gains about 2 points at rank 1 on VIPeR.
+///
 /// ```
 /// use reid_core::{Context, Extractor, Image};
 /// use reid_features::Lomo;
@@ -62,7 +65,8 @@ impl Lomo {
     /// Before colors are counted, each of red, green and blue becomes the mean of
     /// `ln I - ln(G ∗ I)` over Gaussians `G` with σ = 5 and 20, and the three are stretched
     /// together so that 2.5 standard deviations reach black and white. This helps where cameras
-    /// differ in color.
+    /// differ in color. The result is then averaged with the crop, so that plain clothes keep their
+    /// color. That average is not in the paper, and was chosen on VIPeR and PRID 2011.
     pub fn new() -> Self {
         Self::build(Size::STANDARD, true)
     }
@@ -88,7 +92,7 @@ impl Lomo {
             rows.map(move |row| size.extent(row * step..(row + 2) * step))
         });
         let blocks = GROUPS.into_iter().flat_map(|(group, bins)| {
-            let block = Block::vector(bins).with_group(group);
+            let block = Block::vector(bins).with_group(group).with_centered_length(1.0);
             extents.clone().map(move |extent| block.clone().with_extent(extent))
         });
         Self { size, retinex: retinex.then(|| Retinex::new(size)), layout: Layout::new(blocks) }

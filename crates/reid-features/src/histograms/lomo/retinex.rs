@@ -30,7 +30,7 @@ impl Retinex {
         Self { surrounds: FilterBank::new(size, SIGMAS.map(gaussian)) }
     }
 
-    /// The corrected red, green and blue planes. A flat canvas comes back unchanged.
+    /// The red, green and blue planes, halfway to their corrected values. A flat canvas comes back unchanged.
     pub(super) fn apply<'a>(
         &self,
         canvas: &'a Canvas,
@@ -50,8 +50,12 @@ impl Retinex {
         vectorized(
             #[inline(always)]
             || {
-                for (level, value) in levels.iter_mut().zip(&*reflectance) {
-                    *level = nearest(127.5 + gain * (value - mean)).clamp(0, 255) as u8;
+                let planes = levels.chunks_mut(area).zip(reflectance.chunks(area));
+                for ((levels, values), seen) in planes.zip(canvas.rgb()) {
+                    for ((level, value), &seen) in levels.iter_mut().zip(values).zip(seen) {
+                        let corrected = nearest(127.5 + gain * (value - mean)).clamp(0, 255);
+                        *level = seen.midpoint(corrected as u8);
+                    }
                 }
             },
         );

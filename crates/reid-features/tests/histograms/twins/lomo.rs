@@ -85,7 +85,10 @@ fn retinex(image: &Image) -> Image {
     });
     let (mean, deviation) = mean_and_deviation(&reflectance.concat().concat());
     let level = |value: f64| (255.0 * (0.5 + (value - mean) / (5.0 * deviation))).round() as u8;
-    let color = |x: usize, y: usize| reflectance.each_ref().map(|plane| level(plane[y][x]));
+    let color = |x: usize, y: usize| {
+        let seen = &image.rgb()[3 * (y * image.width() + x)..];
+        [0, 1, 2].map(|channel| level(reflectance[channel][y][x]).midpoint(seen[channel]))
+    };
     Image::from_fn(image.width(), image.height(), color).unwrap()
 }
 
