@@ -7,7 +7,7 @@ use reid::features::{Gog, Lomo};
 use reid::metric::Xqda;
 use reid::{Comparison, Dataset, Pipeline, Preset};
 
-use crate::rank_1;
+use crate::{PRESETS, rank_1, twenty_train};
 
 /// The least rank 1 of each row, on VIPeR and on PRID 2011.
 const FLOORS: [(&str, [f64; 2]); 6] = [
@@ -19,9 +19,13 @@ const FLOORS: [(&str, [f64; 2]); 6] = [
     ("accurate", [54.0, 41.0]),
 ];
 
-fn check(folder: &str, column: usize) {
+fn open(folder: &str) -> Dataset {
     let root = std::env::var_os("REID_DATA").expect("REID_DATA names the benchmarks' folder");
-    let dataset = Dataset::open(Path::new(&root).join(folder)).unwrap();
+    Dataset::open(Path::new(&root).join(folder)).unwrap()
+}
+
+fn check(folder: &str, column: usize) {
+    let dataset = open(folder);
     let comparison = Comparison::new(&dataset).without_baseline();
     let plain = comparison.run(&[
         Pipeline::new(Lomo::new(), Xqda::new()).with_name("lomo xqda"),
@@ -52,4 +56,16 @@ fn viper() {
 #[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
 fn prid_2011() {
     check("prid_2011", 1);
+}
+
+#[test]
+#[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
+fn twenty_real_people_beat_no_training() {
+    let viper = twenty_train(&open("VIPeR"));
+    for preset in PRESETS {
+        let scores = Comparison::new(&viper).run(&[Pipeline::preset(preset)]).unwrap();
+        println!("{scores}");
+        let [trained, untrained] = scores.entries() else { panic!("{scores}") };
+        assert!(rank_1(trained) > rank_1(untrained), "{preset}");
+    }
 }

@@ -5,9 +5,7 @@ use reid::features::Fusion;
 use reid::metric::{BandedXqda, CameraPairs};
 use reid::{Comparison, Dataset, Image, Label, Model, Pipeline, Preset};
 
-use crate::rank_1;
-
-const PRESETS: [Preset; 3] = [Preset::Fast, Preset::Balanced, Preset::Accurate];
+use crate::{PRESETS, rank_1, twenty_train};
 
 /// Each preset must beat the plain distance between descriptors, which is the last entry.
 fn assert_training_helps(dataset: &Dataset, presets: &[Preset]) {
@@ -20,7 +18,10 @@ fn assert_training_helps(dataset: &Dataset, presets: &[Preset]) {
 
 #[test]
 fn twenty_training_people_are_enough() {
-    assert_training_helps(&Scene::new().with_people(40).dataset().unwrap(), &PRESETS);
+    assert_training_helps(
+        &twenty_train(&Scene::new().with_people(220).dataset().unwrap()),
+        &PRESETS,
+    );
 }
 
 #[test]

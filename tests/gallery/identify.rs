@@ -4,11 +4,10 @@ use std::env;
 use std::path::Path;
 
 use reid::eval::{Plan, Protocol};
-use reid::features::Dense;
-use reid::metric::{Euclidean, Kissme};
+use reid::metric::Euclidean;
 use reid::{
-    Context, Dataset, ErrorKind, Extractor, Filter, Gallery, Item, Label, Labels, Matrix, Model,
-    Pipeline, Query,
+    Context, Dataset, ErrorKind, Filter, Gallery, Item, Label, Labels, Matrix, Pipeline, Preset,
+    Query,
 };
 
 use crate::support::{Dice, Place, euclidean};
@@ -112,27 +111,24 @@ fn check_rates(folder: &str, rates: &[f64]) {
     let (labels, cx) = (dataset.labels(), Context::new());
     let crops = dataset.load(&Vec::from_iter(0..dataset.len()), &cx).unwrap();
     let crops = Vec::from_iter(crops.iter().map(|crop| crop.view()));
-    let descriptors = Dense::new().extract(&crops, &cx).unwrap();
     let plan = Plan::new(Protocol::default_for(labels)).with_trials(20).with_absent_share(0.5);
     let label = |index: usize| &labels.as_slice()[index];
 
     let mut tallies = vec![Tally::default(); rates.len()];
     for trial in plan.trials(labels, &cx).unwrap() {
-        let train = trial.train().indices();
-        let pipeline = Pipeline::for_embeddings(Kissme::new()).with_pca(40);
-        let rows = descriptors.view().select(train);
-        let model: Model = pipeline.train_embeddings(&rows, &labels.select(train)).unwrap();
+        let training = dataset.select(trial.train().indices());
+        let model = Pipeline::preset(Preset::Fast).train(&training).unwrap();
         let gallery = Gallery::in_memory(model).unwrap();
         let enrolled = trial.gallery().indices().iter().map(|&index| {
             let item = Item::new(dataset.key(index)).with_person(label(index).person());
-            (item.with_camera(label(index).camera().unwrap()), descriptors.row(index))
+            (item.with_camera(label(index).camera().unwrap()), crops[index])
         });
         gallery.add_all(enrolled).unwrap();
         for &index in trial.queries().indices() {
             let (person, camera) = (label(index).person(), label(index).camera().unwrap());
             let is_present = gallery.count(&Filter::new().with_person(person)).unwrap() > 0;
             for (tally, &rate) in tallies.iter_mut().zip(rates) {
-                let query = Query::new(descriptors.row(index)).with_camera(camera);
+                let query = Query::new(crops[index]).with_camera(camera);
                 tally.count(is_present, person, gallery.identify(query, rate).unwrap().person());
             }
         }

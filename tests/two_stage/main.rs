@@ -6,6 +6,8 @@ mod search;
 mod tracks;
 mod viper;
 
+use std::path::PathBuf;
+
 use reid::eval::Evaluation;
 use reid::{Dataset, Model, Pipeline, Preset};
 
@@ -13,9 +15,12 @@ fn descriptive() -> Model {
     Pipeline::preset(Preset::Descriptive).untrained().unwrap()
 }
 
+fn data() -> PathBuf {
+    std::env::var_os("REID_DATA").expect("REID_DATA is set").into()
+}
+
 fn open(benchmark: &str) -> Dataset {
-    let root = std::env::var_os("REID_DATA").expect("REID_DATA is set");
-    Dataset::open(std::path::Path::new(&root).join(benchmark)).unwrap()
+    Dataset::open(data().join(benchmark)).unwrap()
 }
 
 /// Prints and gives the matching rates in % at ranks 1, 10 and 20.

@@ -1,17 +1,19 @@
 //! Table 5.1 and figure 5.8 of Hirzer (2014).
 
+use reid::data::read_splits;
 use reid::eval::{Plan, Protocol};
 use reid::features::{FeatureKind, Pool};
 use reid::two_stage::TwoStage;
 use reid::{Comparison, Context, Pipeline, Preset};
 
-use crate::{descriptive, open, rates};
+use crate::{data, descriptive, open, rates};
 
 #[test]
 #[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
 fn both_stages_and_their_oracle_reach_their_floors() {
     let viper = open("VIPeR");
-    let comparison = Comparison::new(&viper).with_protocol(Protocol::Shuffled);
+    let splits = read_splits(data().join("viper-splits.csv")).unwrap();
+    let comparison = Comparison::new(&viper).with_protocol(Protocol::Shuffled).with_splits(splits);
     let scores = comparison.run(&[Pipeline::preset(Preset::Boosted)]).unwrap();
     let floors = [
         ("boosted", [11.0, 35.0, 48.0]),

@@ -55,7 +55,8 @@ fn sketch(row: &[f32]) -> Vec<f64> {
 #[test]
 fn descriptors_are_what_they_were() {
     let mut changed = Vec::new();
-    for (name, extractor) in NAMES.map(|name| (name, named(name))) {
+    for name in NAMES.into_iter().chain(["gog", "fusion-full"]) {
+        let extractor = named(name);
         for (variant, image) in
             [("plain", figure()), ("masked", crops::masked(figure(), is_person))]
         {
