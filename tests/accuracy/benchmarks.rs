@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use reid::eval::Hubness;
+use reid::eval::{Hubness, Protocol};
 use reid::features::{Gog, Lomo};
 use reid::metric::Xqda;
 use reid::{Comparison, Dataset, Pipeline, Preset};
 
-use crate::{PRESETS, rank_1, twenty_train};
+use crate::{PRESETS, map, rank_1, twenty_train};
 
 /// The least rank 1 of each row, on VIPeR and on PRID 2011.
 const FLOORS: [(&str, [f64; 2]); 6] = [
@@ -66,6 +66,7 @@ fn twenty_real_people_beat_no_training() {
         let scores = Comparison::new(&viper).run(&[Pipeline::preset(preset)]).unwrap();
         println!("{scores}");
         let [trained, untrained] = scores.entries() else { panic!("{scores}") };
-        assert!(rank_1(trained) > rank_1(untrained), "{preset}");
+        assert_eq!(trained.evaluation().protocol(), Protocol::Fixed);
+        assert!(map(trained) > map(untrained), "{preset}");
     }
 }

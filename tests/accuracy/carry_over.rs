@@ -5,14 +5,13 @@ use reid::features::Fusion;
 use reid::metric::{BandedXqda, CameraPairs};
 use reid::{Comparison, Dataset, Image, Label, Model, Pipeline, Preset};
 
-use crate::{PRESETS, rank_1, twenty_train};
+use crate::{PRESETS, map, rank_1, twenty_train};
 
 /// Each preset must beat the plain distance between descriptors, which is the last entry.
 fn assert_training_helps(dataset: &Dataset, presets: &[Preset]) {
     let pipelines: Vec<_> = presets.iter().copied().map(Pipeline::preset).collect();
     let scores = Comparison::new(dataset).with_trials(3).run(&pipelines).unwrap();
     let (baseline, trained) = scores.entries().split_last().unwrap();
-    let map = |entry: &reid::Entry| entry.evaluation().map().mean();
     assert!(trained.iter().all(|entry| map(entry) > map(baseline)), "{scores}");
 }
 

@@ -23,3 +23,7 @@ fn twenty_train(dataset: &Dataset) -> Dataset {
 fn rank_1(entry: &Entry) -> f64 {
     100.0 * entry.evaluation().matching_rate(1).mean()
 }
+
+fn map(entry: &Entry) -> f64 {
+    entry.evaluation().map().mean()
+}

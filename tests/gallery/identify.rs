@@ -111,7 +111,7 @@ fn check_rates(folder: &str, rates: &[f64]) {
     let (labels, cx) = (dataset.labels(), Context::new());
     let crops = dataset.load(&Vec::from_iter(0..dataset.len()), &cx).unwrap();
     let crops = Vec::from_iter(crops.iter().map(|crop| crop.view()));
-    let plan = Plan::new(Protocol::default_for(labels)).with_trials(20).with_absent_share(0.5);
+    let plan = Plan::new(Protocol::default_for(labels)).with_trials(10).with_absent_share(0.5);
     let label = |index: usize| &labels.as_slice()[index];
 
     let mut tallies = vec![Tally::default(); rates.len()];

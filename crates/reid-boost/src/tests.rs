@@ -4,7 +4,7 @@ use proptest::test_runner::RngSeed;
 use reid_core::{Block, CancelToken, Context, ErrorKind, Feedback, Layout, Matrix, Rows, Samples};
 use reid_linalg::Rng;
 
-use crate::{AdaBoost, Class, Ensemble, GaussianBayes, NearestCenter, Round, WeakLearner};
+use crate::{AdaBoost, Ensemble, GaussianBayes, Round};
 
 /// Six scalars and two vectors. The classes differ in scalars 1 and 4 and in the last vector.
 struct Table {

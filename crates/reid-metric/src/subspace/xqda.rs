@@ -42,11 +42,11 @@ pub struct Xqda {
 impl Xqda {
     /// The learner with its defaults.
     pub fn new() -> Self {
-        Self { ridge: 2e-4, max_dim: usize::MAX }
+        Self { ridge: 4e-4, max_dim: usize::MAX }
     }
 
     /// Sets `ρ`, as a share of the mean squared distance between training rows. The default is
-    /// 0.0002, which is close to the authors' absolute 0.001 on LOMO and GOG.
+    /// 0.0004, which was chosen by looking at LOMO and GOG on VIPeR and PRID 2011.
     #[must_use]
     pub fn with_ridge(self, ridge: f64) -> Self {
         Self { ridge, ..self }

@@ -21,7 +21,6 @@ const MAX_IMAGES_PER_PERSON: usize = 4;
 /// Some images of each of the people who are set aside.
 pub(crate) struct HeldOut {
     indices: Vec<usize>,
-    people: usize,
 }
 
 impl HeldOut {
@@ -55,7 +54,7 @@ impl HeldOut {
             rng.shuffle(images);
             images.truncate(MAX_IMAGES_PER_PERSON);
         }
-        Ok(Some(Self { indices: everyone.concat(), people }))
+        Ok(Some(Self { indices: everyone.concat() }))
     }
 
     /// `model` with its calibration, or without one if these people all look the same to it.
@@ -75,11 +74,11 @@ impl HeldOut {
 
         let (mut across, mut within) = (Vec::new(), Vec::new());
         for (query, distances) in distances.iter().enumerate() {
-            for item in (0..people.len()).filter(|&item| people[item] != people[query]) {
+            for item in (0..query).filter(|&item| people[item] != people[query]) {
                 let shares_camera = cameras[item].is_some() && cameras[item] == cameras[query];
                 if shares_camera { &mut within } else { &mut across }.push(distances[item]);
             }
         }
-        Ok(model.with_calibration(Calibration::fit(&across, &within, self.people).ok()))
+        Ok(model.with_calibration(Calibration::fit(&across, &within).ok()))
     }
 }

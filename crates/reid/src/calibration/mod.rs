@@ -15,10 +15,11 @@ const VERSION: u32 = 1;
 /// [`Gallery::identify`](crate::Gallery::identify) needs to set its threshold.
 ///
 /// Training measures it on people held out from the fit.
-/// [`Model::calibrated`](crate::Model::calibrated) does so for any model. It holds a few numbers, and nothing of any person.
+/// [`Model::calibrated`](crate::Model::calibrated) does so for any model. It holds a few numbers,
+/// and nothing of any person.
 ///
-/// Let `F(t)` be the share of pairs of different people within the distance `t`, from a log-normal
-/// fit to the closest pairs. A stranger then matches one of `n` items at the rate
+/// Let `F(t)` be the share of pairs of different people within the distance `t`, from a power
+/// law fitted to the closest pairs. A stranger then matches one of `n` items at the rate
 /// `1 - (1 - F(t))ⁿ`. People look more alike within one camera than across two, so each case has
 /// its own `F`.
 #[derive(Debug, Clone, PartialEq)]
@@ -63,9 +64,9 @@ impl Calibration {
     }
 
     /// Where there are too few pairs of one kind, all pairs stand in for them.
-    fn fit(across_cameras: &[f32], within_camera: &[f32], people: usize) -> Result<Self> {
-        let all = || Tail::fit([across_cameras, within_camera].concat(), people);
-        let tail = |distances: &[f32]| Tail::fit(distances.to_vec(), people).or_else(|_| all());
+    fn fit(across_cameras: &[f32], within_camera: &[f32]) -> Result<Self> {
+        let all = || Tail::fit([across_cameras, within_camera].concat());
+        let tail = |distances: &[f32]| Tail::fit(distances.to_vec()).or_else(|_| all());
         Ok(Self { across_cameras: tail(across_cameras)?, within_camera: tail(within_camera)? })
     }
 

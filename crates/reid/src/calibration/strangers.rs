@@ -13,7 +13,7 @@ impl Model {
     /// must show different people, as the boxes of one frame do. None may be a person that the
     /// model was trained on.
     ///
-    /// It needs 100 ordered pairs, and is only as good as the people are many: aim for 50 or more.
+    /// It needs 60 pairs, and is only as good as the people are many: aim for 50 or more.
     /// The fingerprint stays, so the model still fits its galleries.
     ///
     /// ```
@@ -30,16 +30,15 @@ impl Model {
         self,
         groups: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Appearance<'a>>>>,
     ) -> Result<Self> {
-        let (mut distances, mut people) = (Vec::new(), 0);
+        let mut distances = Vec::new();
         for (number, group) in groups.into_iter().enumerate() {
             let group: Vec<_> = group.into_iter().map(Into::into).collect();
-            people += group.len();
             for part in group.chunks(MAX_GROUP) {
                 let measured = self.distances_within(part);
                 distances.extend(measured.map_err(|error| error.at(format!("group {number}")))?);
             }
         }
-        Ok(self.with_calibration(Some(Calibration::fit(&[], &distances, people)?)))
+        Ok(self.with_calibration(Some(Calibration::fit(&[], &distances)?)))
     }
 
     fn distances_within(&self, group: &[Appearance<'_>]) -> Result<Vec<f32>> {
@@ -47,8 +46,7 @@ impl Model {
         let codes = |side| self.codes_of(group, &vec![None; group.len()], side);
         let (queries, gallery) = (codes(Side::Query)?, codes(Side::Gallery)?);
         let (queries, gallery) = (Samples::new(&queries), Samples::new(&gallery));
-        let pairs = self.distances(&queries, &gallery, &Context::new())?.into_vec();
-        let off_diagonal = pairs.into_iter().enumerate().filter(|at| at.0 % (group.len() + 1) != 0);
-        Ok(off_diagonal.map(|(_, distance)| distance).collect())
+        let pairs = self.distances(&queries, &gallery, &Context::new())?;
+        Ok(pairs.iter().enumerate().flat_map(|(query, row)| &row[..query]).copied().collect())
     }
 }

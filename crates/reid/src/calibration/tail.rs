@@ -1,34 +1,35 @@
 //! The low tail of the distances between different people.
 //!
 //! A gallery of a thousand items at one false match in a hundred queries needs the distance that
-//! one pair in 100,000 falls under, which is more pairs than were measured. So a straight line is
-//! fitted to the closer half of the pairs on a log-normal probability plot, and extended:
+//! one pair in 100,000 falls under, which is more pairs than were measured. So the `k` closest of
+//! the `n` pairs are taken to follow a power law (Hill 1975). With `u` the next distance and
+//! `S = Σ ln(u / dᵢ)`, a new pair falls under `t < u` with the probability
 //!
-//! `P(distance ≤ t) = Φ((ln t - location) / scale)`.
+//! `(k + 1) / (n + 1) · (1 + ln(u / t) / S)^-k`.
 //!
-//! For a metric with negative distances, `t` takes the place of `ln t`.
+//! That is the average over all exponents that the pairs allow, so few pairs give a careful
+//! threshold. Beyond `u`, measured quantiles are interpolated. For a metric with negative distances,
+//! differences take the place of the logarithms of ratios.
 
 use reid_core::{Error, Result, State};
 
-/// The share of pairs that the line is fitted to.
-const TAIL_SHARE: f64 = 0.5;
+/// With fewer pairs, the tail is under five points.
+const MIN_PAIRS: usize = 60;
 
-/// A line from few people is off by chance, and a threshold that is too wide adds more false
-/// matches than one that is too narrow saves. So the variance grows by this over their number.
-const UNCERTAINTY: f64 = 2.0;
-
-/// With fewer pairs, the tail is a handful of points.
-const MIN_PAIRS: usize = 100;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Tail {
-    location: f64,
-    scale: f64,
+    /// `k`, `(k + 1) / (n + 1)` and `S`.
+    closest: f64,
+    first_share: f64,
+    excess: f64,
+    /// The quantiles at `first_share`, twice that, and so on, as logarithms if `is_logarithmic`.
+    quantiles: Vec<f64>,
     is_logarithmic: bool,
 }
 
 impl Tail {
-    pub(super) fn fit(mut distances: Vec<f32>, people: usize) -> Result<Self> {
+    /// Takes one distance for each pair.
+    pub(super) fn fit(mut distances: Vec<f32>) -> Result<Self> {
         // Zero means one picture under two names, which says nothing about strangers.
         distances.retain(|&distance| distance != 0.0);
         let pairs = distances.len();
@@ -39,58 +40,60 @@ impl Tail {
         }
         distances.sort_unstable_by(f32::total_cmp);
         let is_logarithmic = distances[0] > 0.0;
-        let lowest = &distances[..(TAIL_SHARE * pairs as f64) as usize];
-        let point = |(rank, &distance): (usize, &f32)| {
-            let distance = f64::from(distance);
-            let deviate = normal_quantile((rank as f64 + 0.5) / pairs as f64);
-            (deviate, if is_logarithmic { distance.ln() } else { distance })
+        let level = |rank: usize| {
+            let distance = f64::from(distances[rank - 1]);
+            if is_logarithmic { distance.ln() } else { distance }
         };
-        let (location, scale) = line(&Vec::from_iter(lowest.iter().enumerate().map(point)));
-        if !location.is_finite() || lowest.first() == lowest.last() {
+        let closest = (pairs / 2).isqrt();
+        let excess: f64 = (1..=closest).map(|rank| level(closest + 1) - level(rank)).sum();
+        if !excess.is_finite() || distances.first() == distances.last() {
             return Err(Error::input("the distances between different people do not vary"));
         }
-        let scale = scale * (1.0 + UNCERTAINTY / people as f64).sqrt();
-        Ok(Self { location, scale, is_logarithmic })
+        let ranks = std::iter::successors(Some(closest + 1), |rank| Some(2 * rank));
+        Ok(Self {
+            closest: closest as f64,
+            first_share: (closest + 1) as f64 / (pairs + 1) as f64,
+            excess,
+            quantiles: ranks.take_while(|&rank| rank <= pairs).map(level).collect(),
+            is_logarithmic,
+        })
     }
 
     /// The distance that this share of pairs falls under.
     pub(super) fn quantile(&self, share: f64) -> f64 {
-        let value = self.location + self.scale * normal_quantile(share);
-        if self.is_logarithmic { value.exp() } else { value }
+        let ratio = share / self.first_share;
+        let level = if ratio < 1.0 {
+            self.quantiles[0] - self.excess * (ratio.powf(-1.0 / self.closest) - 1.0)
+        } else {
+            let at = |step: usize| self.quantiles[step.min(self.quantiles.len() - 1)];
+            let (step, rest) = (ratio.log2() as usize, ratio.log2().fract());
+            at(step) + rest * (at(step.saturating_add(1)) - at(step))
+        };
+        if self.is_logarithmic { level.exp() } else { level }
     }
 
-    pub(super) fn to_state(self) -> State {
+    pub(super) fn to_state(&self) -> State {
         State::new("tail", 1)
-            .with_parameter("location", self.location)
-            .with_parameter("scale", self.scale)
+            .with_parameter("closest", self.closest)
+            .with_parameter("first-share", self.first_share)
+            .with_parameter("excess", self.excess)
+            .with_parameter("quantiles", self.quantiles.clone())
             .with_parameter("logarithmic", self.is_logarithmic)
     }
 
     pub(super) fn from_state(state: &State) -> Result<Self> {
+        let quantiles: Vec<f64> = state.parameter("quantiles")?;
+        if quantiles.is_empty() {
+            return Err(state.damaged("it has no quantiles"));
+        }
         Ok(Self {
-            location: state.parameter("location")?,
-            scale: state.parameter("scale")?,
+            closest: state.parameter("closest")?,
+            first_share: state.parameter("first-share")?,
+            excess: state.parameter("excess")?,
+            quantiles,
             is_logarithmic: state.parameter("logarithmic")?,
         })
     }
-}
-
-/// The intercept and slope of the least-squares line.
-fn line(points: &[(f64, f64)]) -> (f64, f64) {
-    let mean = |of: &dyn Fn(f64, f64) -> f64| {
-        points.iter().map(|&(x, y)| of(x, y)).sum::<f64>() / points.len() as f64
-    };
-    let (mean_x, mean_y) = (mean(&|x, _| x), mean(&|_, y| y));
-    let slope = mean(&|x, y| (x - mean_x) * (y - mean_y)) / mean(&|x, _| (x - mean_x).powi(2));
-    (mean_y - slope * mean_x, slope)
-}
-
-/// `Φ⁻¹`, within 0.00045 (Abramowitz and Stegun 1964, 26.2.23).
-fn normal_quantile(share: f64) -> f64 {
-    let t = (-2.0 * share.min(1.0 - share).max(f64::MIN_POSITIVE).ln()).sqrt();
-    let numerator = 2.515_517 + t * (0.802_853 + t * 0.010_328);
-    let denominator = 1.0 + t * (1.432_788 + t * (0.189_269 + t * 0.001_308));
-    (t - numerator / denominator).copysign(share - 0.5)
 }
 
 #[cfg(test)]
@@ -99,21 +102,31 @@ mod tests {
 
     use super::*;
 
+    /// The share of all pairs that lies under the threshold, over the share asked for, averaged over
+    /// many small calibrations. `distance` maps a share to its true quantile, and `share_under` back.
+    fn mean_ratio(asked: f64, distance: fn(f64) -> f64, share_under: fn(f64) -> f64) -> f64 {
+        const FITS: usize = 4000;
+        let mut rng = Rng::new(1);
+        let mut fit =
+            || Tail::fit((0..200).map(|_| distance(rng.uniform(0.0..1.0)) as f32).collect());
+        let shares = (0..FITS).map(|_| share_under(fit().unwrap().quantile(asked)));
+        shares.sum::<f64>() / FITS as f64 / asked
+    }
+
     #[test]
-    fn the_normal_quantile_matches_its_table() {
-        for (share, deviate) in [(1e-9, -5.9978), (1e-3, -3.0902), (0.5, 0.0), (0.975, 1.96)] {
-            assert!((normal_quantile(share) - deviate).abs() < 5e-4, "{share}");
+    fn the_share_is_right_on_average_within_the_pairs_and_beyond() {
+        for asked in [1e-3, 0.02, 0.3] {
+            let power = mean_ratio(asked, |share| share.powf(0.2), |distance| distance.powi(5));
+            let negative = mean_ratio(asked, f64::ln, f64::exp);
+            assert!(
+                (power - 1.0).abs() < 0.12 && (negative - 1.0).abs() < 0.12,
+                "{power} {negative}"
+            );
         }
     }
 
     #[test]
-    fn the_fit_reaches_beyond_its_pairs() {
-        let mut rng = Rng::new(1);
-        let deviates: Vec<f32> = (0..20_000).map(|_| rng.normal() as f32).collect();
-        let fit = |of: fn(f32) -> f32| Tail::fit(deviates.iter().map(|&z| of(z)).collect(), 200);
-        // One pair in a million lies 4.753 deviations under the mean.
-        assert!((fit(|z| z - 1.0).unwrap().quantile(1e-6) + 5.753).abs() < 0.15);
-        assert!((fit(f32::exp).unwrap().quantile(1e-6).ln() + 4.753).abs() < 0.15);
-        assert!(fit(|_| 1.0).is_err());
+    fn equal_distances_are_refused() {
+        assert!(Tail::fit(vec![1.0; 500]).is_err());
     }
 }

@@ -38,12 +38,14 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     /// A comparison on images, under the benchmark's own protocol or else
-    /// [`Protocol::default_for`] the labels.
+    /// [`Protocol::default_for`] the labels. Roles that you gave to the images are kept.
     pub fn new(dataset: &'a Dataset) -> Self {
         let comparison = Self::of(Input::Images(dataset));
         match dataset.benchmark().and_then(protocol_of) {
-            Some(protocol) => comparison.with_protocol(protocol),
-            None => comparison,
+            Some(own) if own == Protocol::Market1501 || comparison.protocol != Protocol::Fixed => {
+                comparison.with_protocol(own)
+            }
+            _ => comparison,
         }
     }
 

@@ -28,6 +28,7 @@
 
 mod background;
 mod candidates;
+mod feedback;
 mod gallery;
 mod method;
 mod ranking;

@@ -7,10 +7,7 @@ use reid_core::{Context, Error, Image, ImageView, Result};
 use super::candidates::Described;
 use super::settings::{QUERY_FRAMES, blend};
 use super::sighting::evenly_spaced;
-use super::{Ranked, Ranking, Refining, Sighting};
-
-/// With this many results marked as unlike, their model counts half as much as the rest.
-const MARKS_FOR_HALF_TRUST: f32 = 4.0;
+use super::{Ranked, Ranking, Refining, Sighting, feedback};
 
 /// An operator's verdict on a result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -91,21 +88,14 @@ impl Search {
         let mut positives = stage.positives(&self.query, cx)?;
         positives.append(features.view().select(&marked(Mark::Like)).view())?;
 
-        let learn = |negatives: &[usize]| -> Result<_> {
-            let negatives = features.view().select(negatives);
-            let (scorer, costs) = stage.learn([&positives, &negatives], features, cx)?;
-            Ok((scorer, self.candidates.pooled(&costs)))
-        };
-
-        let (scorer, costs) = learn(&self.safe_negatives(&marks))?;
-        let mut costs = stage.mixed(&self.distances, &costs);
-        // Among the easy negatives, the few marked ones would change next to nothing. So they get
-        // a model of their own, which is trusted more as they grow in number.
-        let unliked = marks.iter().filter(|&&mark| mark == Some(Mark::Unlike)).count() as f32;
-        if unliked > 0.0 {
-            let (_, corrections) = learn(&marked(Mark::Unlike))?;
-            let trust = unliked / (unliked + MARKS_FOR_HALF_TRUST);
-            costs = blend(&costs, &corrections, trust / (1.0 + trust));
+        let negatives = features.view().select(&self.safe_negatives(&marks));
+        let (scorer, costs) = stage.learn([&positives, &negatives], features, cx)?;
+        let mut costs = stage.mixed(&self.distances, &self.candidates.pooled(&costs));
+        let unliked = marks.iter().filter(|&&mark| mark == Some(Mark::Unlike)).count();
+        if unliked > 0 {
+            let corrections = feedback::costs(features, &positives, &marked(Mark::Unlike));
+            let corrections = self.candidates.pooled(&corrections);
+            costs = blend(&costs, &corrections, feedback::share_of(unliked));
         }
         move_unliked_last(&mut costs, &marks);
         Ok(Ranking::new(self.ranked(&costs), Some(scorer.into())))

@@ -150,7 +150,8 @@ impl TwoStage {
 
     /// The pool's features for the query's frames and their copies.
     pub(super) fn positives(&self, frames: &[Image], cx: &Context) -> Result<Matrix> {
-        let copies_of_each = self.positives.div_ceil(frames.len());
+        // The second copy is the mirror image, which no frame of the track may show.
+        let copies_of_each = self.positives.div_ceil(frames.len()).max(2);
         let mut copies = Vec::new();
         for (number, frame) in (0..).zip(frames) {
             let seed = cx.seed().wrapping_add(number);

@@ -37,7 +37,7 @@ static LOG_OF_COUNT: LazyLock<[f32; 256]> =
 /// only foreground pixels are counted.
 ///
 /// Like GOG's, the groups [ask for centering](Block::with_centered_length), which a pipeline fits.
-/// The paper has no such step; it gains about 2 points at rank 1 on VIPeR.
+/// The paper has no such step.
 ///
 /// ```
 /// use reid_core::{Context, Extractor, Image};

@@ -30,7 +30,8 @@ impl Retinex {
         Self { surrounds: FilterBank::new(size, SIGMAS.map(gaussian)) }
     }
 
-    /// The red, green and blue planes, halfway to their corrected values. A flat canvas comes back unchanged.
+    /// The red, green and blue planes, halfway to their corrected values. A flat canvas comes back
+    /// unchanged.
     pub(super) fn apply<'a>(
         &self,
         canvas: &'a Canvas,

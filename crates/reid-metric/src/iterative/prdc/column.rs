@@ -14,6 +14,9 @@ const MAX_MATCHING: usize = 1_000;
 
 const MAX_DOUBLINGS: usize = 12;
 
+/// A share of the loss.
+const CLEAR_EFFECT: f64 = 0.02;
+
 /// Comparisons that one thread takes at a time.
 const BLOCK: usize = 64;
 
@@ -81,17 +84,15 @@ impl<'a> Comparisons<'a> {
         sum
     }
 
-    /// `column`, doubled for as long as that lowers the loss. Near zero the loss is so flat that
+    /// `column`, doubled until it has a clear effect on the loss. Near zero the loss is so flat that
     /// descent would take it for a minimum.
     pub(super) fn lengthened(&mut self, mut column: Mat) -> Mat {
-        let mut loss = self.evaluate(&column).0;
+        let at_zero = self.evaluate(&(column.clone() * 0.0)).0;
         for _ in 0..MAX_DOUBLINGS {
-            let longer = column.clone() * 2.0;
-            let (next, _) = self.evaluate(&longer);
-            if next >= loss {
+            if (self.evaluate(&column).0 - at_zero).abs() > CLEAR_EFFECT * at_zero {
                 break;
             }
-            (column, loss) = (longer, next);
+            column = column * 2.0;
         }
         column
     }
