@@ -14,7 +14,7 @@ LISTING = Path(__file__).with_name("public-api.txt")
 PAGE = re.compile(r"(struct|enum|trait|fn|type|constant)\.(\w+)\.html")
 DECLARATION = re.compile(r'<pre class="rust item-decl"><code>(.*?)</code></pre>', re.DOTALL)
 HEADER = re.compile(
-    r'<section id="([a-z]+)[^"]*"[^>]*>(?:(?!</section>).)*?'
+    r'<section id="([a-z]+)[^"]*"[^>]*>(?:(?!</?section).)*?'
     r'<h[34] class="code-header">(.*?)</h[34]>',
     re.DOTALL,
 )
@@ -54,7 +54,9 @@ def listing(docs: Path) -> set[str]:
         if item and declaration and modules[0] != "reid_linalg":
             name = "::".join((*modules, item[2]))
             lines.add(f"{name}: {plain(declaration[1]).partition('{')[0].strip()}")
-            lines.update(f"{name}: {member}" for member in members(page))
+            # An alias's page lists the members of the type that it names.
+            if item[1] != "type":
+                lines.update(f"{name}: {member}" for member in members(page))
     return lines
 
 

@@ -11,7 +11,7 @@ const BANDS: usize = 8;
 
 /// Stands in for your network: the mean color of each band down the middle of the crop.
 fn embed(crop: &Image) -> Vec<f32> {
-    let mut embedding = vec![0.0; 3 * BANDS];
+    let mut embedding = [0.0; 3 * BANDS];
     for (y, row) in crop.rgb().chunks(3 * crop.width()).enumerate() {
         let band = &mut embedding[3 * (y * BANDS / crop.height())..][..3];
         for pixel in row.chunks(3).skip(crop.width() / 3).take(crop.width() / 3) {

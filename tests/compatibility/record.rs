@@ -6,7 +6,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use reid::data::{Scene, write_npy, write_png};
 use reid::features::{Dense, FeatureKind, Pool};
 use reid::metric::{
-    CameraPairs, Chain, Ensemble, Euclidean, Kissme, Pca, PerBand, Prdc, UnitLength, Xqda,
+    BandedXqda, CameraPairs, Chain, Ensemble, Euclidean, Kissme, Pca, PerBand, Prdc, UnitLength, Xqda,
 };
 use reid::{
     Context, Dataset, Extractor, Gallery, Image, Item, Label, Labels, Matrix, Model, Options,
@@ -14,6 +14,8 @@ use reid::{
 };
 
 use crate::{CROPS, crops, fixture, galleries, models};
+
+const FOR_COVARIANCES: [&str; 2] = ["forstner", "log-euclidean"];
 
 fn people(count: usize) -> Result<Dataset> {
     let dataset = Scene::new().with_people(count).with_cameras(2).with_shots(1).dataset()?;
@@ -56,7 +58,7 @@ fn record_crops() -> Result<()> {
 fn record_learners(rows: &Matrix, labels: &Labels) -> Result<()> {
     let (registry, train) =
         (reid::registry(), |pipeline: &Pipeline| pipeline.train_embeddings(rows, labels));
-    for name in registry.learner_names().filter(|name| *name != "forstner") {
+    for name in registry.learner_names().filter(|name| !FOR_COVARIANCES.contains(name)) {
         record(&format!("learner-{name}"), || {
             train(&Pipeline::named(&registry, None, &[(name, Options::new())])?[0])
         })?;
@@ -66,6 +68,7 @@ fn record_learners(rows: &Matrix, labels: &Labels) -> Result<()> {
     record("unit-length", || {
         train(&Pipeline::for_embeddings(Chain::new(Xqda::new(), UnitLength::new())))
     })?;
+    record("cohort", || train(&Pipeline::for_embeddings(BandedXqda::new().with_cohort(true))))?;
     record("camera-pairs", || train(&Pipeline::for_embeddings(CameraPairs::new(Xqda::new()))))?;
     record("untrained-embeddings", || Model::for_embeddings("network", 12))
 }
@@ -78,7 +81,9 @@ fn record_descriptors(few: &Dataset) -> Result<()> {
     for name in registry.extractor_names().chain(["dch+whsv"]) {
         record(&format!("features-{name}"), || train(name, "euclidean"))?;
     }
-    record("learner-forstner", || train("covariance", "forstner"))?;
+    for name in FOR_COVARIANCES {
+        record(&format!("learner-{name}"), || train("covariance", name))?;
+    }
     record("per-band", || Pipeline::new(Dense::color(), PerBand::new(Pca::new(2))).train(few))?;
     record("pool", || {
         let kinds =

@@ -34,13 +34,16 @@ fn training_on_the_track_beats_training_on_one_frame() {
             ranks.push(ranking.rank_of(&person.to_string()).unwrap());
         }
     }
+    let mean_ranks =
+        ranks.each_ref().map(|ranks| ranks.iter().sum::<usize>() as f64 / PEOPLE as f64);
+    println!("mean ranks {mean_ranks:.2?}");
     let rates = ranks.map(|ranks| {
         let within = |top| ranks.iter().filter(|&&rank| rank <= top).count();
         [1, 10, 20].map(|top| 100.0 * within(top) as f64 / PEOPLE as f64)
     });
     let [first_stage, one_frame, whole_track] = rates;
     println!("first stage {first_stage:.1?}, one frame {one_frame:.1?}, track {whole_track:.1?}");
-    assert!(whole_track.iter().sum::<f64>() > one_frame.iter().sum::<f64>());
+    assert!(mean_ranks.is_sorted_by(|worse, better| worse > better), "{mean_ranks:?}");
 }
 
 #[test]

@@ -118,6 +118,7 @@ impl Canvas {
             let (left, right) = (center - radius, center + radius);
             let (per_pixel, paint) = (1.0 / radius.max(0.5), paint(y));
             let end = usize::from((right + 1.0) as u8).min(WIDTH).next_multiple_of(LANES);
+            #[expect(clippy::needless_range_loop, reason = "`x` indexes four planes, not `row`")]
             for x in usize::from(left as u8) / LANES * LANES..end.min(WIDTH) {
                 let edge = x as i32 as f32;
                 let coverage = (right - edge).clamp(0.0, 1.0) - (left - edge).clamp(0.0, 1.0);

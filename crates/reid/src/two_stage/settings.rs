@@ -13,6 +13,9 @@ use reid_features::{Pool, VirtualSamples};
 /// The most frames of a query's track that become positive examples.
 pub(super) const QUERY_FRAMES: usize = 32;
 
+/// A frame and its mirror image, since a track often shows only one side.
+const LEAST_COPIES: usize = 2;
+
 const MOST_POSITIVES: usize = 1000;
 
 /// The most pool features, over all frames, that are held in memory: 4 GiB.
@@ -150,8 +153,7 @@ impl TwoStage {
 
     /// The pool's features for the query's frames and their copies.
     pub(super) fn positives(&self, frames: &[Image], cx: &Context) -> Result<Matrix> {
-        // The second copy is the mirror image, which no frame of the track may show.
-        let copies_of_each = self.positives.div_ceil(frames.len()).max(2);
+        let copies_of_each = self.positives.div_ceil(frames.len()).max(LEAST_COPIES);
         let mut copies = Vec::new();
         for (number, frame) in (0..).zip(frames) {
             let seed = cx.seed().wrapping_add(number);
