@@ -15,6 +15,7 @@ pub(super) enum Subject {
     Camera,
     Sighting,
     Frame,
+    PasserBy,
 }
 
 pub(super) struct Dice(Rng);

@@ -14,6 +14,9 @@ use super::wardrobe::Person;
 /// The frames in which a walker takes two steps.
 const FRAMES_PER_STRIDE: f32 = 12.0;
 
+/// How long someone in front hides a part of the walker.
+const FRAMES_PER_PASSER_BY: usize = 3;
+
 /// One person under one camera at one moment.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Shot {
@@ -28,6 +31,8 @@ impl Shot {
         let (sighting, time) = if scene.has_tracks { (0, moment as f32) } else { (moment, 0.0) };
         let dice = &mut Dice::new(scene.seed, Subject::Sighting, &[person, camera, sighting]);
         let frame = &mut Dice::new(scene.seed, Subject::Frame, &[person, camera, moment]);
+        let passage = [person, camera, sighting, time as usize / FRAMES_PER_PASSER_BY];
+        let passing = &mut Dice::new(scene.seed, Subject::PasserBy, &passage);
         let person = Person::new(&mut Dice::new(scene.seed, Subject::Person, &[person]));
         let camera = Camera::new(scene.seed, camera);
 
@@ -49,8 +54,8 @@ impl Shot {
             side_light: camera.side_light + dice.spread(0.2),
         };
         let light = Light {
-            exposure: 1.0 + drift(dice, 0.35),
-            warmth: drift(dice, 0.09),
+            exposure: 1.0 + drift(dice, 0.45),
+            warmth: drift(dice, 0.14),
             slope: drift(dice, 0.3),
         };
 
@@ -66,6 +71,12 @@ impl Shot {
         let feet = Section { x: pose.crown[0], y: pose.crown[1] + 0.975 * height, radius: 19.0 };
         canvas.fill(Shape::ellipse(feet, 5.0), 0.3, |_| |_| color(0x202020));
         figure::paint(&mut canvas, &person, pose, true);
+        if passing.chance(0.3) {
+            let x = pose.crown[0] + passing.pick(&[-1.0, 1.0]) * passing.between(10.0..22.0);
+            let crown = [x, pose.crown[1] + passing.between(8.0..40.0)];
+            let in_front = Pose { crown, height: 1.15 * height, gait: pose.gait + 4.0, ..pose };
+            figure::paint(&mut canvas, &Person::new(passing), in_front, false);
+        }
         camera.record(canvas, &light, frame.bits(), scene.has_masks)
     }
 }
