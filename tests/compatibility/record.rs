@@ -6,7 +6,8 @@ use std::time::{Duration, UNIX_EPOCH};
 use reid::data::{Scene, write_npy, write_png};
 use reid::features::{Dense, FeatureKind, Pool};
 use reid::metric::{
-    BandedXqda, CameraPairs, Chain, Ensemble, Euclidean, Kissme, Pca, PerBand, Prdc, UnitLength, Xqda,
+    BandedXqda, CameraPairs, Chain, Ensemble, Euclidean, Kissme, Pca, PerBand, Prdc, UnitLength,
+    Xqda,
 };
 use reid::{
     Context, Dataset, Extractor, Gallery, Image, Item, Label, Labels, Matrix, Model, Options,

@@ -10,6 +10,9 @@ use super::batch::Step;
 use super::{Appearance, Batch, Gallery};
 use crate::Fingerprint;
 
+/// Bounds the copies that encoding makes of a large batch.
+const STEPS_ENCODED_AT_ONCE: usize = 4096;
+
 impl Gallery {
     /// Adds a crop or an embedding under a key or an [`Item`], in place of any with that key.
     pub fn add<'a>(
@@ -95,8 +98,17 @@ impl Gallery {
 
     /// Makes all of the changes or none. No search sees a part of them.
     pub fn write(&self, batch: Batch<'_>) -> Result<Changes> {
+        let mut edits = Vec::with_capacity(batch.steps.len());
+        let mut steps = batch.steps.into_iter().peekable();
+        while steps.peek().is_some() {
+            edits.extend(self.edits_of(steps.by_ref().take(STEPS_ENCODED_AT_ONCE).collect())?);
+        }
+        self.commit(edits)
+    }
+
+    fn edits_of(&self, steps: Vec<Step<'_>>) -> Result<Vec<Edit>> {
         let (mut appearances, mut cameras) = (Vec::new(), Vec::new());
-        for step in &batch.steps {
+        for step in &steps {
             let Step::Add(item, appearance) = step else { continue };
             let checked = self.model.check_appearance(*appearance);
             checked.map_err(|error| error.at(format!("item {:?}", item.key())))?;
@@ -105,7 +117,7 @@ impl Gallery {
         }
         let codes = self.model.codes_of(&appearances, &cameras, Side::Gallery)?;
         let mut codes = codes.iter();
-        let edits = batch.steps.into_iter().map(|step| match step {
+        let edits = steps.into_iter().map(|step| match step {
             Step::Edit(edit) => edit,
             Step::Add(item, appearance) => {
                 let crop = match appearance {
@@ -116,7 +128,7 @@ impl Gallery {
                 Edit::Put(Record::new(self.stamped(item), code).with_crop(crop))
             }
         });
-        self.commit(edits.collect())
+        Ok(edits.collect())
     }
 
     fn stamped(&self, item: Item) -> Item {
