@@ -15,6 +15,9 @@ use crate::{CodeSpace, Filter, Hit, Item, Search};
 /// Queries that meet the gallery in one pass. Rounded, they stay in the nearest cache.
 const QUERY_BLOCK: usize = 128;
 
+/// With fewer queries in a pass, it waits for memory.
+const LEAST_QUERY_BLOCK: usize = 32;
+
 /// It holds no lock, so a search may wait for other threads that in turn write to the gallery.
 pub(crate) struct Snapshot {
     segments: Arc<Vec<Arc<Segment>>>,
@@ -54,9 +57,10 @@ impl Snapshot {
             return Ok(vec![Vec::new(); queries.len()]);
         }
         let is_bounded = self.segments[0].compact.is_some() && !search.farthest;
-        // Each share of the gallery finds its own limits, so there are no more than threads.
+        // Each share of the gallery must find its own limits, so threads rather divide the queries.
         let threads = rayon::current_num_threads();
-        let shares = threads.min(self.segments.len());
+        let groups = (queries.len() / LEAST_QUERY_BLOCK).max(1);
+        let shares = threads.div_ceil(groups).min(self.segments.len());
         let block = queries.len().div_ceil(threads.div_ceil(shares)).clamp(1, QUERY_BLOCK);
         let blocks = queries.par_chunks(block).map(|queries| {
             if !is_bounded {
