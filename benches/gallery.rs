@@ -15,7 +15,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const DIM: usize = 128;
 const VIEWS_PER_PERSON: usize = 10;
-const CODES_PER_WRITE: usize = 10_000;
+const CODES_PER_WRITE: usize = 2_000;
 const QUERIES: usize = 100;
 const HITS: usize = 10;
 

@@ -1,11 +1,11 @@
 //! The presets on generated people, in shapes of data that the benchmarks do not have.
 
 use reid::data::Scene;
-use reid::features::Fusion;
-use reid::metric::{BandedXqda, CameraPairs};
+use reid::features::{Dense, Fusion};
+use reid::metric::{BandedXqda, CameraPairs, Kissme};
 use reid::{Comparison, Dataset, Image, Label, Model, Pipeline, Preset};
 
-use crate::{PRESETS, map, rank_1, twenty_train};
+use crate::{PRESETS, map, twenty_train};
 
 /// Each preset must beat the plain distance between descriptors, which is the last entry.
 fn assert_training_helps(dataset: &Dataset, presets: &[Preset]) {
@@ -86,13 +86,15 @@ fn a_saved_preset_gives_the_same_codes_to_a_crop_and_its_mirror_image() {
 
 #[test]
 fn camera_pairs_do_no_worse_than_a_shared_metric_under_24_cameras() {
-    let dataset = Scene::new().with_people(40).with_cameras(24).dataset().unwrap();
+    let dataset = Scene::new().with_people(60).with_cameras(24).dataset().unwrap();
     let pipelines = [
+        Pipeline::new(Dense::color(), Kissme::new()).with_pca(40),
+        Pipeline::new(Dense::color(), CameraPairs::new(Kissme::new())).with_pca(40),
         Pipeline::new(Fusion::light(), BandedXqda::new()),
         Pipeline::new(Fusion::light(), CameraPairs::new(BandedXqda::new())),
     ];
     let scores =
-        Comparison::new(&dataset).with_trials(2).without_baseline().run(&pipelines).unwrap();
-    let [shared, paired] = scores.entries() else { panic!("{scores}") };
-    assert!(rank_1(paired) >= rank_1(shared), "{scores}");
+        Comparison::new(&dataset).with_trials(3).without_baseline().run(&pipelines).unwrap();
+    let [weak, weak_paired, strong, strong_paired] = scores.entries() else { panic!("{scores}") };
+    assert!(map(weak_paired) > map(weak) && map(strong_paired) >= map(strong), "{scores}");
 }
