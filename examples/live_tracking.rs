@@ -1,26 +1,25 @@
-//! Generated people walk from camera to camera, and each keeps one identity.
+//! Generated people walk from camera to camera, and are recognized at each.
 //!
 //! A detector and a tracker would supply the frames and the boxes. For each track that ends, the
-//! gallery says who it was, or that this is someone new.
+//! gallery says who it was, or that this is someone new. The false-match rate trades one error for
+//! the other: a lower one confuses fewer strangers, and more often gives a visitor a second name.
 //!
 //! `cargo run --release --example live_tracking`
 
 use std::time::Duration;
 
 use reid::data::Scene;
-use reid::features::Dense;
-use reid::metric::Kissme;
-use reid::{BoundingBox, Gallery, Image, Item, Pipeline, Query, Result};
+use reid::{BoundingBox, Gallery, Image, Item, Pipeline, Preset, Query, Result};
 
 const CAMERAS: usize = 3;
 const TRAINING_PEOPLE: usize = 300;
 const VISITORS: usize = 8;
-const FRAMES_PER_TRACK: usize = 5;
-const FALSE_MATCH_RATE: f64 = 0.05;
+const FRAMES_PER_TRACK: usize = 10;
+const FALSE_MATCH_RATE: f64 = 0.1;
 
 fn main() -> Result<()> {
     let scene = Scene::new().with_people(TRAINING_PEOPLE).with_cameras(CAMERAS).with_tracks(true);
-    let model = Pipeline::new(Dense::new(), Kissme::new()).with_pca(60).train(&scene.dataset()?)?;
+    let model = Pipeline::preset(Preset::Balanced).train(&scene.dataset()?)?;
 
     // The cap and the age keep memory flat, however long this runs.
     let gallery = Gallery::in_memory(model)?.with_cap(12).with_max_age(Duration::from_secs(3600));
@@ -63,7 +62,7 @@ fn main() -> Result<()> {
 fn film(scene: &Scene, person: usize, camera: usize) -> Result<Vec<(Image, BoundingBox)>> {
     let frame_at = |moment: usize| {
         let walker = scene.draw(person, camera, moment)?;
-        let (left, width, height) = (40 * moment, walker.width(), walker.height());
+        let (left, width, height) = (25 * moment, walker.width(), walker.height());
         let mut pixels = vec![128; 3 * 320 * height];
         for (row, drawn) in pixels.chunks_mut(3 * 320).zip(walker.rgb().chunks(3 * width)) {
             row[3 * left..][..drawn.len()].copy_from_slice(drawn);

@@ -11,7 +11,8 @@ use reid::features::{FeatureKind, Pool, PoolFeature};
 use reid::two_stage::{Ranking, Sighting, TwoStage};
 use reid::{Context, Image, Pipeline, Preset, Result};
 
-const WANTED: usize = 7;
+/// Someone whom the first stage does not find at once.
+const WANTED: usize = 5;
 const DRAWN_FEATURES: usize = 8;
 const ZOOM: usize = 4;
 

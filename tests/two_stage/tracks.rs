@@ -43,6 +43,7 @@ fn training_on_the_track_beats_training_on_one_frame() {
     });
     let [first_stage, one_frame, whole_track] = rates;
     println!("first stage {first_stage:.1?}, one frame {one_frame:.1?}, track {whole_track:.1?}");
+    assert!(whole_track.iter().zip(one_frame).all(|(&track, frame)| track > frame));
     assert!(mean_ranks.is_sorted_by(|worse, better| worse > better), "{mean_ranks:?}");
 }
 
