@@ -1,8 +1,8 @@
 //! Adding, opening and searching synthetic codes of 128 numbers, on one thread.
 //!
-//! `cargo bench --bench gallery` runs memory and SQLite at 100,000 and 1,000,000 codes.
-//! `cargo bench --bench gallery -- STORE CODES` runs one case; `postgres` needs
-//! `REID_POSTGRES_URL`, and leaves a gallery named `bench_*` there.
+//! `cargo bench -p reid-workspace --bench gallery` runs memory and SQLite at 100,000 and 1,000,000
+//! codes. With `-- STORE CODES` it runs one case; `postgres` needs `REID_POSTGRES_URL`, and leaves a
+//! gallery named `bench_*` there.
 
 use std::error::Error;
 use std::process::Command;

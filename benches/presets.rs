@@ -1,4 +1,4 @@
-//! Crops a second from pixels to codes, on one core: `cargo bench --bench presets`.
+//! Crops a second from pixels to codes, on one core: `cargo bench -p reid-workspace --bench presets`.
 
 use std::time::Duration;
 

@@ -1,6 +1,6 @@
 //! Compares the presets that train, on the same splits.
 //!
-//! `cargo run --release --example compare_presets [DATA [TRIALS]]`
+//! `cargo run --release --example compare_presets [DATA [TRIALS]]`, with `--features images` for DATA
 //!
 //! `DATA` is a benchmark, a folder of people or a manifest. Without it, the people are generated.
 

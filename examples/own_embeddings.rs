@@ -1,7 +1,7 @@
 //! Bring embeddings from your own network: learn a metric on top, keep a gallery in a file, and ask
 //! whether someone has been seen before.
 //!
-//! `cargo run --release --example own_embeddings`
+//! `cargo run --release --features sqlite --example own_embeddings`
 
 use reid::data::Scene;
 use reid::metric::Kissme;

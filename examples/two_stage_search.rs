@@ -1,7 +1,7 @@
 //! Searches for one person without any training, refines the ranking, takes an operator's marks,
 //! and draws the features that boosting chose.
 //!
-//! `cargo run --example two_stage_search [PICTURE.png]`
+//! `cargo run --features images --example two_stage_search [PICTURE.png]`
 
 use std::path::PathBuf;
 

@@ -53,7 +53,8 @@ def install_peers() -> Path:
 
 
 def build_program() -> Path:
-    cargo = "cargo bench --bench peers --no-run --message-format=json-render-diagnostics"
+    cargo = "cargo bench -p reid-workspace --bench peers --no-run"
+    cargo += " --message-format=json-render-diagnostics"
     built = subprocess.run(cargo.split(), cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True)
     programs = (json.loads(line).get("executable") for line in built.stdout.splitlines())
     return Path(next(path for path in programs if path and Path(path).name.startswith("peers")))

@@ -2,7 +2,7 @@
 //! benchmarks are in a folder, and prints the results beside the published ones, in Markdown.
 //!
 //! ```text
-//! cargo run --release --example reproduce -- DATA [--trials N] [EXPERIMENT]...
+//! cargo run --release --features images --example reproduce -- DATA [--trials N] [EXPERIMENT]...
 //! ```
 
 mod experiments;

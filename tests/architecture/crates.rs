@@ -1,8 +1,8 @@
 //! The algorithm crates meet only through the traits of `reid-core`.
 
-use std::process::Command;
-
 use serde_json::Value;
+
+use crate::members;
 
 const INDEPENDENT: [&str; 7] = [
     "reid-boost",
@@ -16,12 +16,9 @@ const INDEPENDENT: [&str; 7] = [
 
 /// Each workspace package with the names of its dependencies, of every kind.
 fn packages() -> Vec<(String, Vec<String>)> {
-    let arguments = ["metadata", "--no-deps", "--format-version=1", "--offline"];
-    let output = Command::new(env!("CARGO")).args(arguments).output().unwrap();
-    let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
     let name = |item: &Value| item["name"].as_str().unwrap().to_owned();
-    let packages = metadata["packages"].as_array().unwrap().iter();
-    packages
+    members()
+        .iter()
         .map(|package| {
             (name(package), package["dependencies"].as_array().unwrap().iter().map(name).collect())
         })
