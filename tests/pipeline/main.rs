@@ -2,6 +2,7 @@
 
 mod comparison;
 mod model_file;
+mod needs;
 mod peer;
 mod thesis;
 mod training;

@@ -1,4 +1,9 @@
-use reid::{CancelToken, Context, ErrorKind, Labels, Model, Pipeline, Preset, Role};
+use std::sync::{Arc, Mutex};
+
+use reid::{
+    CancelToken, Comparison, Context, ErrorKind, Event, Labels, Model, Pipeline, Preset, Role,
+    Samples, Side,
+};
 
 use crate::{images, people, views};
 
@@ -57,4 +62,70 @@ fn a_pipeline_says_what_it_needs() {
     let crops = images(&people(2));
     let error = Model::for_embeddings("osnet", 8).unwrap().embed(&views(&crops)).unwrap_err();
     assert!(error.to_string().contains("cannot take images"), "{error}");
+}
+
+#[test]
+fn training_saves_the_model_that_evaluation_measured() {
+    let dataset = people(100);
+    let labels = dataset.labels();
+    let role = |image: usize| match labels.people()[image] {
+        ..60 => Role::Train,
+        _ if labels.cameras()[image] == labels.cameras()[0] => Role::Query,
+        _ => Role::Gallery,
+    };
+    let with_role = |image: usize| labels.as_slice()[image].clone().with_role(role(image));
+    let split = dataset.clone().with_labels((0..labels.len()).map(with_role).collect()).unwrap();
+    let pipeline = Pipeline::preset(Preset::Fast);
+    let model = pipeline.train(&split).unwrap();
+    assert!(model.calibration().is_some());
+    let uncalibrated = pipeline.clone().with_calibration_share(0.0).train(&split).unwrap();
+    assert_eq!(model.fingerprint(), uncalibrated.fingerprint());
+
+    let cx = Context::new();
+    let [queries, gallery] = [Role::Query, Role::Gallery].map(|wanted| {
+        let part =
+            dataset.select(&Vec::from_iter((0..labels.len()).filter(|&at| role(at) == wanted)));
+        model.embed_dataset(&part, Side::Gallery, &cx).unwrap()
+    });
+    let distances = model.distances(&Samples::new(&queries), &Samples::new(&gallery), &cx).unwrap();
+    let precisions = distances.iter().enumerate().map(|(person, row)| {
+        1.0 / row.iter().filter(|&&distance| distance <= row[person]).count() as f64
+    });
+    let scores = Comparison::new(&split).without_baseline().run(&[pipeline]).unwrap();
+    let measured = scores.entries()[0].evaluation().map().mean();
+    assert!(measured < 1.0);
+    approx::assert_abs_diff_eq!(precisions.sum::<f64>() / 40.0, measured, epsilon = 1e-6);
+}
+
+#[test]
+fn a_skipped_calibration_is_said() {
+    let warnings = Arc::new(Mutex::new(String::new()));
+    let heard = Arc::clone(&warnings);
+    let cx = Context::new().with_observer(move |event| {
+        if let Event::Warning(text) = event {
+            heard.lock().unwrap().push_str(text);
+        }
+    });
+    Pipeline::preset(Preset::Thesis).with_context(cx).train(&people(20)).unwrap();
+    assert!(warnings.lock().unwrap().contains("takes 60 people, and there are 20"));
+}
+
+#[test]
+fn many_repeated_frames_rank_as_well_as_one_of_each() {
+    let dataset = people(30);
+    let repeated = dataset.select(&Vec::from_iter((0..20 * 60).map(|row| row % 60)));
+    let strangers = images(&reid::data::Scene::new().with_people(90).dataset().unwrap());
+    let found = |training| {
+        let model = Pipeline::preset(Preset::Fast).train(training).unwrap();
+        let codes = model.embed(&views(&strangers[60..])).unwrap();
+        let codes = Samples::new(&codes);
+        let distances = model.distances(&codes, &codes, &Context::new()).unwrap();
+        let is_first = |&query: &usize| {
+            let row = distances.row(query);
+            (1..120).step_by(2).all(|other| row[other] >= row[query + 1])
+        };
+        (0..120).step_by(2).filter(is_first).count()
+    };
+    let (once, often) = (found(&dataset), found(&repeated));
+    assert!(once > 15 && often + 4 >= once, "{once} and {often}");
 }

@@ -1,7 +1,10 @@
 //! The one error type of the workspace.
 
-use std::fmt::Display;
+use std::error::Error as StdError;
+use std::fmt::{self, Display};
+use std::panic::AssertUnwindSafe;
 use std::path::Path;
+use std::sync::Arc;
 
 /// A result whose error is reid's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -37,17 +40,18 @@ pub enum ErrorKind {
 }
 
 /// A failure, with a message that names its cause.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{message}")]
+#[derive(Debug, Clone)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// Only ever read, so a panic cannot leave it half changed.
+    source: Option<Arc<AssertUnwindSafe<Box<dyn StdError + Send + Sync>>>>,
 }
 
 impl Error {
     /// An error of any kind.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), source: None }
     }
 
     /// An [`ErrorKind::InvalidInput`] error.
@@ -86,14 +90,38 @@ impl Error {
         Self::new(ErrorKind::Io, format!("{}: {cause}", path.display()))
     }
 
+    /// [`io`](Self::io), with `cause` kept as the [source](StdError::source).
+    pub fn from_io(path: &Path, cause: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
+        let cause = cause.into();
+        Self::io(path, &cause).with_source(cause)
+    }
+
+    /// The same error, with the one that caused it as its [source](StdError::source).
+    #[must_use]
+    pub fn with_source(self, source: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
+        Self { source: Some(Arc::new(AssertUnwindSafe(source.into()))), ..self }
+    }
+
     /// The same error, with `place` (a file, a row, a step) in front of its message.
     #[must_use]
     pub fn at(self, place: impl Display) -> Self {
-        Self::new(self.kind, format!("{place}: {}", self.message))
+        Self { message: format!("{place}: {}", self.message), ..self }
     }
 
     /// The kind of failure.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl StdError for Error {
+    fn source(&self) -> Option<&(dyn StdError + 'static)> {
+        Some(&*self.source.as_ref()?.0)
     }
 }

@@ -90,7 +90,7 @@ impl Registry {
         loaders: &BTreeMap<String, (u32, Loader<T>)>,
         state: &State,
     ) -> Result<Box<T>> {
-        let (kind, version) = (state.kind(), state.version());
+        let kind = state.kind();
         let Some(&(newest, load)) = loaders.get(kind) else {
             let message = format!(
                 "no loader is registered for `{kind}`: it comes from a newer release, or from a \
@@ -98,13 +98,7 @@ impl Registry {
             );
             return Err(Error::new(ErrorKind::Unsupported, message));
         };
-        if version > newest {
-            let message = format!(
-                "`{kind}` was saved in version {version}, and this program reads up to {newest}; \
-                 upgrade it"
-            );
-            return Err(Error::new(ErrorKind::NewerVersion, message));
-        }
+        state.check(kind, newest)?;
         load(state, self)
     }
 }

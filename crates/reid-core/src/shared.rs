@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use crate::{
-    Component, Context, Extractor, ImageView, Layout, Matrix, Metric, MetricLearner, Result, State,
-    TrainingSet,
+    Component, Context, Extractor, ImageView, Layout, Matrix, Metric, MetricLearner, Needs, Result,
+    State, TrainingSet,
 };
 
 macro_rules! forward {
@@ -33,6 +33,22 @@ macro_rules! forward {
         impl MetricLearner for $pointer<dyn MetricLearner> {
             fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
                 (**self).fit(data, cx)
+            }
+
+            fn needs(&self) -> Needs {
+                (**self).needs()
+            }
+
+            fn tune(
+                &self,
+                alternatives: &[TrainingSet<'_>],
+                cx: &Context,
+            ) -> Result<Option<(usize, Box<dyn MetricLearner>)>> {
+                (**self).tune(alternatives, cx)
+            }
+
+            fn reduction(&self) -> Option<Box<dyn MetricLearner>> {
+                (**self).reduction()
             }
         }
     };

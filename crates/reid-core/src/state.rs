@@ -162,6 +162,21 @@ impl State {
         &self.children
     }
 
+    /// Fails unless this is a `kind`, saved in a version up to `newest`.
+    pub fn check(&self, kind: &str, newest: u32) -> Result<()> {
+        if self.kind != kind {
+            return Err(self.damaged(format!("a `{kind}` belongs in its place")));
+        }
+        if self.version > newest {
+            let message = format!(
+                "`{kind}` was saved in version {}, and this program reads up to {newest}; upgrade it",
+                self.version
+            );
+            return Err(Error::new(ErrorKind::NewerVersion, message));
+        }
+        Ok(())
+    }
+
     /// The error for a loader that finds `problem` in this state.
     pub fn damaged(&self, problem: impl Display) -> Error {
         Error::new(ErrorKind::Damaged, format!("the saved `{}` is damaged: {problem}", self.kind))

@@ -4,8 +4,8 @@ use std::any::Any;
 use std::fmt::Debug;
 
 use crate::{
-    Context, Error, ErrorKind, ImageView, Layout, Matrix, Result, Sample, Samples, State,
-    TrainingSet,
+    CameraId, Context, Error, ErrorKind, ImageView, Layout, Matrix, Needs, Result, Sample, Samples,
+    State, TrainingSet,
 };
 
 /// What every part of a pipeline has in common.
@@ -30,7 +30,7 @@ pub trait Extractor: Component {
     fn extract(&self, images: &[ImageView<'_>], cx: &Context) -> Result<Matrix>;
 
     /// If mirroring a crop only reorders its descriptor: for each column, the column that takes its
-    /// place. Pipelines then mirror without extracting twice.
+    /// place. Columns stay or swap in pairs. Pipelines then mirror without extracting twice.
     fn mirrored_columns(&self) -> Option<&[usize]> {
         None
     }
@@ -46,6 +46,30 @@ pub trait FeaturePool: Extractor {
 pub trait MetricLearner: Component {
     /// Validates the parameters and learns from `data`.
     fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>>;
+
+    /// What the learner asks of a pipeline.
+    fn needs(&self) -> Needs {
+        Needs::new()
+    }
+
+    /// Chooses the learner's open settings, if it [needs tuning](Needs::with_tuning).
+    ///
+    /// The alternatives describe the same images, of which there may be fewer than will train: with
+    /// and without mirroring, say. It gives the number of the best one, and a learner whose settings
+    /// are fixed. By default it gives `None`: the first alternative, and the learner as it is.
+    fn tune(
+        &self,
+        _alternatives: &[TrainingSet<'_>],
+        _cx: &Context,
+    ) -> Result<Option<(usize, Box<dyn MetricLearner>)>> {
+        Ok(None)
+    }
+
+    /// A step that shortens the descriptors of a large training set without labels. A pipeline fits
+    /// it on a sample and applies it as images are described, so long descriptors never pile up.
+    fn reduction(&self) -> Option<Box<dyn MetricLearner>> {
+        None
+    }
 }
 
 /// Which side of a comparison a code is made for. Most metrics treat both alike.
@@ -92,6 +116,17 @@ pub trait Metric: Component {
     /// What callers may assume about the distance.
     fn geometry(&self) -> Geometry {
         Geometry::Opaque
+    }
+
+    /// The cameras for which the metric holds a mean, or `None` if codes do not depend on one.
+    fn centered_cameras(&self) -> Option<&[CameraId]> {
+        None
+    }
+
+    /// The same metric with means for the cameras of `descriptors` that have none yet. The codes of
+    /// all other cameras stay as they are.
+    fn with_camera_means(&self, _descriptors: &TrainingSet<'_>) -> Result<Box<dyn Metric>> {
+        Err(Error::new(ErrorKind::Unsupported, "the metric holds no camera means"))
     }
 }
 

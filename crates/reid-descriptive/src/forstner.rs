@@ -2,8 +2,8 @@
 
 use pulp::Arch;
 use reid_core::{
-    Component, Context, Error, Layout, Matrix, Metric, MetricLearner, Registry, Result, Sample,
-    Samples, Side, State, TrainingSet,
+    Component, Context, Error, Layout, Matrix, Metric, MetricLearner, Needs, Registry, Result,
+    Sample, Samples, Side, State, TrainingSet,
 };
 
 use crate::factor::{SpdBlocks, factor};
@@ -51,6 +51,10 @@ impl Forstner {
 impl Component for Forstner {}
 
 impl MetricLearner for Forstner {
+    fn needs(&self) -> Needs {
+        Needs::new().without_labels().with_raw_descriptors()
+    }
+
     fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
         cx.check_cancelled()?;
         Ok(Box::new(MeanForstner(SpdBlocks::new(data.samples().layout().clone())?)))

@@ -3,8 +3,8 @@
 use std::f64::consts::SQRT_2;
 
 use reid_core::{
-    Component, Context, Geometry, Layout, Matrix, Metric, MetricLearner, Registry, Result, Sample,
-    Samples, Side, State, TrainingSet,
+    Component, Context, Geometry, Layout, Matrix, Metric, MetricLearner, Needs, Registry, Result,
+    Sample, Samples, Side, State, TrainingSet,
 };
 use reid_linalg::Mat;
 use reid_linalg::lanes::triangle;
@@ -51,6 +51,10 @@ impl LogEuclidean {
 impl Component for LogEuclidean {}
 
 impl MetricLearner for LogEuclidean {
+    fn needs(&self) -> Needs {
+        Needs::new().without_labels().with_raw_descriptors()
+    }
+
     fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
         cx.check_cancelled()?;
         Ok(Box::new(LogMap(SpdBlocks::new(data.samples().layout().clone())?)))

@@ -6,14 +6,16 @@
 mod decompose;
 mod distance;
 pub mod lanes;
+mod leading;
 mod mat;
 mod product;
 mod rng;
 
 pub use decompose::Eigen;
 pub use distance::{distance_matrix, dot, squared_distance, squared_distances};
+pub use leading::leading_eigen;
 pub use mat::Mat;
 pub use product::{
-    gram, multiply, multiply_transposed, multiply_transposed_into, transposed_multiply,
+    gram, multiply, multiply_transposed, multiply_transposed_into, scatter, transposed_multiply,
 };
 pub use rng::Rng;

@@ -79,6 +79,13 @@ impl Mat {
         &mut self.values
     }
 
+    /// Adds the rows of `other` below these.
+    pub fn append(&mut self, other: &Self) {
+        assert_eq!(self.ncols, other.ncols);
+        self.values.extend_from_slice(&other.values);
+        self.nrows += other.nrows;
+    }
+
     /// The transpose.
     pub fn transposed(&self) -> Self {
         Self::from_fn(self.ncols, self.nrows, |row, column| self[(column, row)])

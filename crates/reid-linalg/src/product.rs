@@ -96,6 +96,13 @@ pub fn gram(x: Rows<'_>) -> Matrix {
     out
 }
 
+/// `x' x`, exactly symmetric.
+pub fn scatter(x: Rows<'_>) -> Matrix {
+    let mut out = Matrix::zeros(x.ncols(), x.ncols());
+    symmetric_product(out.as_mut_slice(), view(x).transpose());
+    out
+}
+
 impl Mat {
     pub(crate) fn as_faer(&self) -> MatRef<'_, f64> {
         MatRef::from_row_major_slice(self.as_slice(), self.nrows(), self.ncols())

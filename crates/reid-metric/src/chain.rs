@@ -1,8 +1,10 @@
 //! One learner fitted on the codes of another.
 
+use std::sync::Arc;
+
 use reid_core::{
-    Component, Context, Geometry, Layout, Matrix, Metric, MetricLearner, Registry, Result, Sample,
-    Samples, Side, State, TrainingSet,
+    CameraId, Component, Context, Geometry, Layout, Matrix, Metric, MetricLearner, Needs, Registry,
+    Result, Sample, Samples, Side, State, TrainingSet,
 };
 
 use crate::LinearMetric;
@@ -28,7 +30,7 @@ impl Chain {
         Samples::new(&Matrix::zeros(0, first.code_layout().dim())).check_dim(second.input_dim())?;
         match (first.downcast_ref::<LinearMetric>(), second.downcast_ref()) {
             (Some(first), Some(second)) => Ok(Box::new(first.then(second)?)),
-            _ => Ok(Box::new(Chained(first, second))),
+            _ => Ok(Box::new(Chained(first, second.into()))),
         }
     }
 
@@ -40,6 +42,10 @@ impl Chain {
 impl Component for Chain {}
 
 impl MetricLearner for Chain {
+    fn needs(&self) -> Needs {
+        self.0.needs().and(self.1.needs())
+    }
+
     fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
         let first = self.0.fit(data, cx)?;
         let codes = first.encode(data.samples(), Side::Gallery, cx)?;
@@ -49,7 +55,7 @@ impl MetricLearner for Chain {
 }
 
 #[derive(Debug)]
-struct Chained(Box<dyn Metric>, Box<dyn Metric>);
+struct Chained(Box<dyn Metric>, Arc<dyn Metric>);
 
 impl Component for Chained {
     fn to_state(&self) -> Result<State> {
@@ -77,5 +83,13 @@ impl Metric for Chained {
 
     fn geometry(&self) -> Geometry {
         self.1.geometry()
+    }
+
+    fn centered_cameras(&self) -> Option<&[CameraId]> {
+        self.0.centered_cameras()
+    }
+
+    fn with_camera_means(&self, descriptors: &TrainingSet<'_>) -> Result<Box<dyn Metric>> {
+        Ok(Box::new(Self(self.0.with_camera_means(descriptors)?, self.1.clone())))
     }
 }

@@ -8,7 +8,8 @@
 //! | For long descriptors, and the most accurate | [`BandedXqda`], [`Xqda`], [`NullSpace`] |
 //! | One eigenproblem | [`Kissme`], [`Eiml`], [`QuerySpecificEiml`], [`TraceDifference`], [`Lda`], [`Mahalanobis`] |
 //! | Iterative | [`Lmnn`], [`LmnnR`], [`Itml`], [`Ldml`], [`Pcca`], [`Prdc`], [`Mcml`], [`Mlr`], [`Cml`] |
-//! | Without labels | [`Euclidean`], [`Bhattacharyya`], [`Pca`], [`RandomizedPca`], [`GroupCentering`], [`UnitLength`] |
+//! | Steps before a learner | [`Pca`], [`RandomizedPca`], [`GroupCentering`], [`CameraCentering`], [`UnitLength`] |
+//! | Untrained | [`Euclidean`], [`Bhattacharyya`] |
 //! | Made of other learners | [`Chain`], [`Ensemble`], [`PerBand`], [`CameraPairs`] |
 //!
 //! A learner of your own can return a [`LinearMetric`], which is saved and searched like these.
@@ -19,21 +20,23 @@ mod composite;
 mod iterative;
 mod linear;
 mod pairs;
+mod preparation;
+mod rows;
 mod span;
 mod subspace;
 #[cfg(any(test, feature = "suite"))]
 pub mod suite;
+mod untrained;
 
 pub use chain::Chain;
-pub use closed_form::{
-    Bhattacharyya, Eiml, Euclidean, Kissme, Lda, Mahalanobis, Pca, QuerySpecificEiml,
-    TraceDifference,
-};
-pub use composite::{CameraPairs, Ensemble, GroupCentering, PerBand, UnitLength, cross_validate};
+pub use closed_form::{Eiml, Kissme, Lda, Mahalanobis, QuerySpecificEiml, TraceDifference};
+pub use composite::{CameraPairs, Ensemble, PerBand, cross_validate};
 pub use iterative::{Cml, Itml, Ldml, LdmlMetric, Lmnn, LmnnR, Mcml, Mlr, Pcca, Prdc};
 pub use linear::LinearMetric;
+pub use preparation::{CameraCentering, GroupCentering, Pca, RandomizedPca, UnitLength};
 pub use reid_core::MetricLearner;
-pub use subspace::{BandedXqda, NullSpace, RandomizedPca, Tuning, Xqda};
+pub use subspace::{BandedXqda, NullSpace, Tuning, Xqda};
+pub use untrained::{Bhattacharyya, Euclidean};
 
 /// Adds this crate's learners and the loaders of their metrics to `registry`.
 pub fn register(registry: &mut reid_core::Registry) {
@@ -42,5 +45,7 @@ pub fn register(registry: &mut reid_core::Registry) {
     closed_form::register(registry);
     composite::register(registry);
     iterative::register(registry);
+    preparation::register(registry);
     subspace::register(registry);
+    untrained::register(registry);
 }

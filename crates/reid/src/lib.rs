@@ -40,8 +40,8 @@ pub mod two_stage;
 
 pub use calibration::Calibration;
 pub use evaluation::{Comparison, Entry, EntryKind, Scoreboard};
-pub use gallery::{Appearance, Batch, Gallery, Identity, Location, Query};
-pub use model::{Fingerprint, Model};
+pub use gallery::{Batch, Gallery, Identity, Location, Query};
+pub use model::{Appearance, Fingerprint, Model};
 pub use pipeline::{Pipeline, Preset};
 pub use reid_boost as boost;
 pub use reid_core::*;

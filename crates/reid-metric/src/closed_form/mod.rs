@@ -1,38 +1,28 @@
-//! Learners that solve one eigenproblem, and distances that need no learning.
+//! Learners that solve one eigenproblem.
 
-mod bhattacharyya;
 mod eiml;
-mod euclidean;
 mod impostors;
 mod kissme;
 mod lda;
 mod mahalanobis;
-mod pca;
 mod query_specific;
 mod settings;
 #[cfg(test)]
 mod tests;
 mod trace_difference;
 
-pub use bhattacharyya::Bhattacharyya;
 pub use eiml::Eiml;
-pub use euclidean::Euclidean;
 pub use kissme::Kissme;
 pub use lda::Lda;
 pub use mahalanobis::Mahalanobis;
-pub use pca::Pca;
 use query_specific::PerQuery;
 pub use query_specific::QuerySpecificEiml;
 use reid_core::Registry;
 pub use trace_difference::TraceDifference;
 
 pub(crate) fn register(registry: &mut Registry) {
-    registry.add_metric_loader("bhattacharyya", 1, Bhattacharyya::load);
-    registry.add_metric_loader("euclidean", 1, Euclidean::load);
     registry.add_metric_loader(PerQuery::KIND, 1, PerQuery::load);
 
-    registry.add_learner("bhattacharyya", |_| Ok(Box::new(Bhattacharyya::new())));
-    registry.add_learner("euclidean", |_| Ok(Box::new(Euclidean::new())));
     registry.add_learner("eiml", |options| {
         let learner = options.apply("dim", Eiml::new(), Eiml::with_dim)?;
         Ok(Box::new(options.apply("margin", learner, Eiml::with_margin)?))

@@ -13,7 +13,7 @@ use super::*;
 use crate::pairs::Pairs;
 use crate::span::positive_factor;
 use crate::suite::crowd::Crowd;
-use crate::{Chain, LinearMetric, suite};
+use crate::{Bhattacharyya, Chain, Euclidean, LinearMetric, Pca, suite};
 
 fn supervised() -> Vec<Box<dyn MetricLearner>> {
     vec![

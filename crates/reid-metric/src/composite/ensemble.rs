@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use reid_core::{Component, Context, Error, Matrix, Metric, MetricLearner, Result, TrainingSet};
+use reid_core::{
+    Component, Context, Error, Matrix, Metric, MetricLearner, Needs, Result, TrainingSet,
+};
 
 use super::{Columns, Joined, Member};
 use crate::LinearMetric;
@@ -57,6 +59,11 @@ impl Ensemble {
 impl Component for Ensemble {}
 
 impl MetricLearner for Ensemble {
+    fn needs(&self) -> Needs {
+        let each = self.members.iter().map(|(learner, _)| learner.needs());
+        each.fold(Needs::new().without_labels(), Needs::and)
+    }
+
     fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
         self.validate()?;
         let dim = data.samples().dim();

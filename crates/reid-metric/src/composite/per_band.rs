@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use reid_core::{Component, Context, Metric, MetricLearner, Result, TrainingSet};
+use reid_core::{Component, Context, Metric, MetricLearner, Needs, Result, TrainingSet};
 
 use super::{Joined, Member, Strip, strips};
 
@@ -62,6 +62,10 @@ impl PerBand {
 impl Component for PerBand {}
 
 impl MetricLearner for PerBand {
+    fn needs(&self) -> Needs {
+        self.learner.needs().and(Needs::new().without_labels())
+    }
+
     fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
         let strips = strips(data.samples().layout(), self.strips)?;
         let members: Vec<_> =

@@ -4,7 +4,7 @@ use reid_linalg::Mat;
 use super::*;
 use crate::suite::check;
 use crate::suite::crowd::Crowd;
-use crate::{Chain, Euclidean, LinearMetric, NullSpace, Pca, Xqda};
+use crate::{Chain, Euclidean, LinearMetric, NullSpace, Pca, UnitLength, Xqda};
 
 #[test]
 fn the_learners_pass_the_suite() {

@@ -2,15 +2,12 @@
 
 mod banded;
 mod null_space;
-mod randomized_pca;
 #[cfg(test)]
 mod tests;
 mod xqda;
 
-pub(crate) use banded::centered;
 pub use banded::{BandedXqda, Tuning};
 pub use null_space::NullSpace;
-pub use randomized_pca::RandomizedPca;
 use reid_core::Registry;
 pub use xqda::Xqda;
 

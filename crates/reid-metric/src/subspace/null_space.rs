@@ -8,8 +8,8 @@ use reid_core::{
 };
 use reid_linalg::{Mat, dot, gram, multiply_transposed, squared_distances};
 
-use super::centered;
-use crate::composite::{Person, centered_rows, mean_row};
+use crate::composite::Person;
+use crate::rows::{centered, centered_rows, mean_row};
 
 pub(super) const KIND: &str = "null-space";
 

@@ -4,7 +4,7 @@ use reid_linalg::{Mat, squared_distance};
 use super::*;
 use crate::suite::check;
 use crate::suite::crowd::Crowd;
-use crate::{LinearMetric, Pca};
+use crate::{LinearMetric, Pca, RandomizedPca};
 
 #[test]
 fn the_learners_pass_the_suite() {
@@ -111,7 +111,7 @@ fn bands_give_the_same_distances_in_either_basis() {
         Mat::from_rows(crowd.distances(&*metric).unwrap().view())
     };
     let primal = distances(0);
-    assert!((distances(5) - &primal).norm() < 1e-3 * primal.norm());
+    assert!((distances(7) - &primal).norm() < 1e-3 * primal.norm());
 }
 
 #[test]

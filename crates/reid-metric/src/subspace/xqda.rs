@@ -2,10 +2,9 @@
 
 use reid_core::{Component, Context, Error, Metric, MetricLearner, Options, Result, TrainingSet};
 
-use super::RandomizedPca;
-use crate::Chain;
 use crate::pairs::Pairs;
 use crate::span::Span;
+use crate::{Chain, RandomizedPca};
 
 /// With more than this of both rows and columns, the exact solution takes minutes.
 const LARGEST_EXACT: usize = 3000;

@@ -1,20 +1,18 @@
 //! Turns a false-match rate into a distance.
 
-mod held_out;
-mod strangers;
 mod tail;
 
-use reid_core::{Error, ErrorKind, Result, State};
+use reid_core::{Error, Result, State};
 
-pub(crate) use held_out::HeldOut;
 use tail::Tail;
 
+const KIND: &str = "calibration";
 const VERSION: u32 = 1;
 
 /// How close different people come under one model, which is what
 /// [`Gallery::identify`](crate::Gallery::identify) needs to set its threshold.
 ///
-/// Training measures it on people held out from the fit.
+/// Training measures it with a second fit, from which some people are held out.
 /// [`Model::calibrated`](crate::Model::calibrated) does so for any model. It holds a few numbers,
 /// and nothing of any person.
 ///
@@ -64,23 +62,20 @@ impl Calibration {
     }
 
     /// Where there are too few pairs of one kind, all pairs stand in for them.
-    fn fit(across_cameras: &[f32], within_camera: &[f32]) -> Result<Self> {
+    pub(crate) fn fit(across_cameras: &[f32], within_camera: &[f32]) -> Result<Self> {
         let all = || Tail::fit([across_cameras, within_camera].concat());
         let tail = |distances: &[f32]| Tail::fit(distances.to_vec()).or_else(|_| all());
         Ok(Self { across_cameras: tail(across_cameras)?, within_camera: tail(within_camera)? })
     }
 
     pub(crate) fn to_state(&self) -> State {
-        State::new("calibration", VERSION)
+        State::new(KIND, VERSION)
             .with_child(self.across_cameras.to_state())
             .with_child(self.within_camera.to_state())
     }
 
     pub(crate) fn from_state(state: &State) -> Result<Self> {
-        if state.version() > VERSION {
-            let message = "the model's calibration comes from a newer release; upgrade reid";
-            return Err(Error::new(ErrorKind::NewerVersion, message));
-        }
+        state.check(KIND, VERSION)?;
         let tail = |index| Tail::from_state(state.child(index)?);
         Ok(Self { across_cameras: tail(0)?, within_camera: tail(1)? })
     }

@@ -82,6 +82,7 @@ impl Tail {
     }
 
     pub(super) fn from_state(state: &State) -> Result<Self> {
+        state.check("tail", 1)?;
         let quantiles: Vec<f64> = state.parameter("quantiles")?;
         if quantiles.is_empty() {
             return Err(state.damaged("it has no quantiles"));

@@ -152,10 +152,7 @@ impl<'a> Comparison<'a> {
         trials: &[Trial],
     ) -> Result<Option<Entry>> {
         let baseline = prepared.baseline();
-        let is_untrained = |pipeline: &Pipeline| {
-            [baseline.name(), "descriptive", "boosted"].contains(&pipeline.name())
-        };
-        if group.iter().any(is_untrained) {
+        if group.iter().any(|own| own.is_descriptive() || own.name() == baseline.name()) {
             return Ok(None);
         }
         let prepared = match baseline.shares_descriptors(&group[0]) {

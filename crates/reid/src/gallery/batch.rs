@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use reid_gallery::{Edit, Item};
 
-use super::Appearance;
+use crate::model::Appearance;
 
 /// Changes that [`Gallery::write`](super::Gallery::write) makes in order: all of them or none.
 ///

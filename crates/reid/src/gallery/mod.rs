@@ -1,7 +1,6 @@
 //! A model joined to a store: the people seen so far, ready to be searched.
 
 mod batch;
-mod codes;
 #[cfg(feature = "images")]
 mod files;
 mod identify;
@@ -21,7 +20,7 @@ use crate::Model;
 pub use batch::Batch;
 pub use identify::Identity;
 pub use location::Location;
-pub use query::{Appearance, Query};
+pub use query::Query;
 
 /// The people seen so far. Clones share the items, and threads can search and write at once.
 ///

@@ -1,46 +1,8 @@
 //! What a program shows to a gallery.
 
-use reid_core::{CameraId, Image, ImageView};
+use reid_core::CameraId;
 
-/// One look at a person. Views, images and slices of numbers convert into it.
-#[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
-pub enum Appearance<'a> {
-    /// The pixels of a detection.
-    Crop(ImageView<'a>),
-    /// The output of your own network, to which the model's metric is still to be applied.
-    Embedding(&'a [f32]),
-}
-
-impl<'a> From<ImageView<'a>> for Appearance<'a> {
-    fn from(crop: ImageView<'a>) -> Self {
-        Self::Crop(crop)
-    }
-}
-
-impl<'a> From<&'a Image> for Appearance<'a> {
-    fn from(crop: &'a Image) -> Self {
-        Self::Crop(crop.view())
-    }
-}
-
-impl<'a> From<&'a [f32]> for Appearance<'a> {
-    fn from(embedding: &'a [f32]) -> Self {
-        Self::Embedding(embedding)
-    }
-}
-
-impl<'a, const N: usize> From<&'a [f32; N]> for Appearance<'a> {
-    fn from(embedding: &'a [f32; N]) -> Self {
-        Self::Embedding(embedding)
-    }
-}
-
-impl<'a> From<&'a Vec<f32>> for Appearance<'a> {
-    fn from(embedding: &'a Vec<f32>) -> Self {
-        Self::Embedding(embedding)
-    }
-}
+use crate::model::Appearance;
 
 /// The person to look for: one [`Appearance`], which converts into it, or a track of them.
 #[derive(Debug, Clone)]

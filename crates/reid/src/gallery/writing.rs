@@ -7,8 +7,9 @@ use reid_core::{BoundingBox, CameraId, Error, ImageView, Result, Rows, Side};
 use reid_gallery::{Changes, Edit, Item, Record};
 
 use super::batch::Step;
-use super::{Appearance, Batch, Gallery};
+use super::{Batch, Gallery};
 use crate::Fingerprint;
+use crate::model::Appearance;
 
 /// Bounds the copies that encoding makes of a large batch.
 const STEPS_ENCODED_AT_ONCE: usize = 4096;

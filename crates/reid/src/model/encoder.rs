@@ -33,7 +33,7 @@ impl Encoder {
                 format!("the descriptor has {gives} numbers and the metric takes {takes}");
             return Err(Error::input(message));
         }
-        if mirrored && extractor.as_deref().and_then(Extractor::mirrored_columns).is_none() {
+        if mirrored && extractor.as_deref().map_or(Ok(None), checked_mirror)?.is_none() {
             return Err(Error::parameter("mirroring", "needs a descriptor that can be mirrored"));
         }
         Ok(Self { extractor, metric, mirrored })
@@ -153,12 +153,26 @@ impl Encoder {
     }
 
     pub(super) fn from_state(state: &State, registry: &Registry) -> Result<Self> {
+        state.check("encoder", 1)?;
         let metric = registry.load_metric(state.child(0)?)?;
         let extractor = state.children().get(1).map(|part| registry.load_extractor(part));
         let extractor = extractor.transpose()?.map(Arc::from);
         Self::new(extractor, metric.into(), state.parameter("mirrored")?)
             .map_err(|error| state.damaged(error))
     }
+}
+
+/// The extractor's mirrored columns, once they are known to be swaps of its own columns.
+pub(crate) fn checked_mirror(extractor: &dyn Extractor) -> Result<Option<&[usize]>> {
+    let Some(columns) = extractor.mirrored_columns() else { return Ok(None) };
+    let (count, dim) = (columns.len(), extractor.layout().dim());
+    let unpaired = (0..count).find(|&column| columns.get(columns[column]) != Some(&column));
+    let problem = match unpaired {
+        _ if count != dim => format!("has {count} entries for {dim} columns"),
+        Some(column) => format!("does not bring column {column} back when it is applied twice"),
+        None => return Ok(Some(columns)),
+    };
+    Err(Error::input(format!("the descriptor's `mirrored_columns` {problem}")))
 }
 
 /// Each descriptor averaged with that of its mirror image, if `mirrored_columns` is given.

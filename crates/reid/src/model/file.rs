@@ -7,7 +7,7 @@ use std::path::Path;
 use reid_core::{Error, ErrorKind, Registry, Result, State};
 
 use super::{Encoder, Model, container};
-use crate::Calibration;
+use crate::calibration::Calibration;
 
 /// The largest presets make models of a tenth of this.
 const MAX_FILE_BYTES: u64 = 4 << 30;
@@ -27,7 +27,7 @@ impl Model {
     /// Reads a model whose components are in `registry`.
     pub fn load_with(path: impl AsRef<Path>, registry: &Registry) -> Result<Self> {
         let path = path.as_ref();
-        let io_error = |cause| Error::io(path, cause);
+        let io_error = |cause| Error::from_io(path, cause);
         let file = File::open(path).map_err(io_error)?;
         let length = file.metadata().map_err(io_error)?.len();
         check_size(length).map_err(|error| error.at(path.display()))?;
@@ -54,6 +54,7 @@ impl Model {
     /// components.
     pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self> {
         let state = container::read(bytes)?;
+        state.check("model", 1)?;
         let fingerprint: String = state.parameter("fingerprint")?;
         let model = Self {
             name: state.parameter("name")?,
@@ -72,4 +73,34 @@ fn check_size(bytes: u64) -> Result<()> {
         return Err(Error::new(ErrorKind::LimitExceeded, message));
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn later_versions_of_the_model_and_of_its_encoder_are_refused() {
+        let model = Model::for_embeddings("network", 2).unwrap();
+        let load = |model_version, encoder_version| {
+            let encoder = State::new("encoder", encoder_version)
+                .with_parameter("mirrored", false)
+                .with_child(model.metric().to_state().unwrap());
+            let state = State::new("model", model_version)
+                .with_parameter("name", String::new())
+                .with_parameter("fingerprint", model.fingerprint().to_string())
+                .with_child(encoder);
+            let loaded = Model::from_bytes(&container::write(&state).unwrap(), &crate::registry());
+            loaded.err().map(|error| error.kind())
+        };
+        assert_eq!(load(1, 1), None);
+        assert_eq!([load(9, 1), load(1, 9)], [Some(ErrorKind::NewerVersion); 2]);
+    }
+
+    #[test]
+    fn a_missing_file_keeps_the_error_of_the_system() {
+        let error = Model::load("no/such.model").unwrap_err().at("starting");
+        let source = std::error::Error::source(&error).unwrap().downcast_ref::<std::io::Error>();
+        assert_eq!(source.unwrap().kind(), std::io::ErrorKind::NotFound);
+    }
 }

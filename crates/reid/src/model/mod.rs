@@ -1,10 +1,12 @@
 //! A trained model: what turns crops into codes, and compares them.
 
+mod appearance;
 mod container;
 mod encoder;
 mod file;
 mod fingerprint;
 mod state_json;
+mod strangers;
 
 use std::sync::Arc;
 
@@ -15,8 +17,9 @@ use reid_core::{
 use reid_data::Dataset;
 use reid_metric::Euclidean;
 
-use crate::Calibration;
-pub(crate) use encoder::{Encoder, average_with_mirror};
+use crate::calibration::Calibration;
+pub use appearance::Appearance;
+pub(crate) use encoder::{Encoder, average_with_mirror, checked_mirror};
 pub use fingerprint::Fingerprint;
 
 /// A descriptor and a fitted metric. Cloning it is cheap, and threads can share it.

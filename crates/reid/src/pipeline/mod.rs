@@ -1,24 +1,28 @@
 //! From labeled crops to a model.
 
 mod descriptors;
+mod examples;
+mod front;
+mod held_out;
+mod input;
+mod labeled;
 mod prepared;
 mod preset;
-mod tuned;
 
-use std::any::Any;
 use std::sync::Arc;
 
 use reid_core::{
-    CameraId, Context, Error, Extractor, Labels, Layout, MetricLearner, Options, Registry, Result,
+    Context, Error, Extractor, Labels, Layout, Matrix, MetricLearner, Options, Registry, Result,
     Samples, TrainingSet,
 };
 use reid_data::Dataset;
-use reid_metric::{Bhattacharyya, Chain, GroupCentering, Pca};
+use reid_metric::{CameraCentering, Chain, GroupCentering, Pca, UnitLength};
 
-use crate::calibration::HeldOut;
-use crate::model::{Encoder, Model};
+use crate::model::{Encoder, Model, average_with_mirror};
 use descriptors::Descriptors;
-pub(crate) use prepared::{Input, Prepared};
+use examples::Examples;
+pub(crate) use input::Input;
+pub(crate) use prepared::Prepared;
 pub use preset::Preset;
 
 /// A recipe for a [`Model`]: a descriptor and a learner.
@@ -40,6 +44,8 @@ pub struct Pipeline {
     extractor: Option<Arc<dyn Extractor>>,
     pca: Option<usize>,
     learner: Arc<dyn MetricLearner>,
+    has_unit_length: bool,
+    has_camera_means: bool,
     calibration_share: f64,
     cx: Context,
 }
@@ -75,9 +81,17 @@ impl Pipeline {
     }
 
     fn of(extractor: Option<Arc<dyn Extractor>>, learner: Arc<dyn MetricLearner>) -> Self {
-        let name = "custom".to_owned();
-        let (calibration_share, cx) = (HeldOut::DEFAULT_SHARE, Context::new());
-        Self { name, preset: None, extractor, pca: None, learner, calibration_share, cx }
+        Self {
+            name: "custom".to_owned(),
+            preset: None,
+            extractor,
+            pca: None,
+            learner,
+            has_unit_length: false,
+            has_camera_means: false,
+            calibration_share: held_out::DEFAULT_SHARE,
+            cx: Context::new(),
+        }
     }
 
     /// Reduces descriptors to at most `dim` principal components before the learner sees them.
@@ -87,11 +101,28 @@ impl Pipeline {
         self
     }
 
-    /// Sets the share of people that training keeps out of the fit, to measure the model's
-    /// [`Calibration`](crate::Calibration) on them: 0.2 by default, and at most 300 people. Where
-    /// that is under 12 people, none are kept out and the model is not calibrated.
+    /// Takes the training mean from each descriptor or embedding and scales it to unit length, so
+    /// that only its direction counts.
+    #[must_use]
+    pub fn with_unit_length(mut self) -> Self {
+        self.has_unit_length = true;
+        self
+    }
+
+    /// Takes its camera's mean from each descriptor, as training without labels always does. The
+    /// model is then at its best only when it is told each crop's camera.
+    #[must_use]
+    pub fn with_camera_means(mut self) -> Self {
+        self.has_camera_means = true;
+        self
+    }
+
+    /// Sets the share of people on whom the model's [`Calibration`](crate::Calibration) is
+    /// measured: 0.2 by default, and at most 300 people. Where that is under 12 people, the model is
+    /// not calibrated, and the observer gets a warning.
     ///
-    /// If you only rank and never [`identify`](crate::Gallery::identify), 0 is more accurate.
+    /// The model itself learns from everyone; calibrating takes a second fit without those people.
+    /// If you never [`identify`](crate::Gallery::identify), 0 saves that time.
     #[must_use]
     pub fn with_calibration_share(mut self, share: f64) -> Self {
         self.calibration_share = share;
@@ -134,7 +165,22 @@ impl Pipeline {
 
     /// Trains on embeddings or descriptors with any supervision, such as pairs.
     pub fn train_samples(&self, data: &TrainingSet<'_>) -> Result<Model> {
-        Model::new(&self.name, self.fit_metric(data, &self.cx)?)
+        let mut steps = self.centering(data.samples().layout());
+        steps.extend(self.pca.map(|dim| Arc::new(Pca::new(dim)) as _));
+        let chained = |rest, step| Arc::new(Chain::new(step, rest)) as Arc<dyn MetricLearner>;
+        let learner = steps.into_iter().rfold(self.learner.clone(), chained);
+        let mirror = self.mirror()?;
+        if let Some(columns) = mirror {
+            data.samples().check_dim(columns.len())?;
+        }
+        let mirrored =
+            mirror.map(|_| average_with_mirror(data.samples().rows().to_matrix(), mirror));
+        let rows = mirrored.as_ref().map_or(data.samples().rows(), Matrix::view);
+        let metric = learner.fit(&data.mapped(rows, data.samples().layout())?, &self.cx)?;
+        Model::new(
+            &self.name,
+            Encoder::new(self.extractor.clone(), metric.into(), mirror.is_some())?,
+        )
     }
 
     /// The model of a pipeline that learns nothing, such as [`Preset::Descriptive`].
@@ -142,7 +188,7 @@ impl Pipeline {
         let Some(extractor) = &self.extractor else {
             return Err(Error::input("a pipeline for embeddings needs some to know their length"));
         };
-        let nothing = reid_core::Matrix::zeros(0, extractor.layout().dim());
+        let nothing = Matrix::zeros(0, extractor.layout().dim());
         let samples = Samples::new(&nothing).with_layout(extractor.layout())?;
         self.train_samples(&TrainingSet::unlabeled(samples)?)
             .map_err(|error| error.at(format!("`{}` must be trained", self.name)))
@@ -156,6 +202,11 @@ impl Pipeline {
         }
     }
 
+    /// Whether this is the descriptive search, with or without its boosted stage.
+    pub(crate) fn is_descriptive(&self) -> bool {
+        matches!(self.preset, Some(Preset::Descriptive | Preset::Boosted))
+    }
+
     /// Whether evaluation refines each ranking with the boosted stage.
     pub(crate) fn is_boosted(&self) -> bool {
         self.preset == Some(Preset::Boosted)
@@ -166,53 +217,29 @@ impl Pipeline {
         let is_training = |&index: &usize| {
             labels.as_slice()[index].role().is_none_or(|role| role == reid_core::Role::Train)
         };
-        let mut indices: Vec<usize> = (0..labels.len()).filter(is_training).collect();
-        let held_out = HeldOut::take(&mut indices, labels, self.calibration_share, &self.cx)?;
-        let descriptors = Descriptors::of(self, input, &indices, &self.cx)?;
+        let share = self.calibration_share;
+        if !(0.0..1.0).contains(&share) {
+            let problem = format!("must be at least 0 and under 1, not {share}");
+            return Err(Error::parameter("calibration_share", problem));
+        }
+        let indices: Vec<usize> = (0..labels.len()).filter(is_training).collect();
         let labels = labels.select(&indices);
-        let encoder = self.fit(&descriptors, labels.people(), labels.cameras(), &self.cx)?;
-        let model = Model::new(&self.name, encoder)?;
-        match held_out {
-            Some(held_out) => held_out.calibrate(model, input, &self.cx),
-            None => Ok(model),
-        }
+        let examples = Examples::new(&indices, labels.people(), labels.cameras());
+        let descriptors = Descriptors::new(input, self.extractor.clone())?;
+        let (encoder, calibration) = self.fit_labeled(&descriptors, &examples, share, &self.cx)?;
+        Ok(Model::new(&self.name, encoder)?.with_calibration(calibration))
     }
 
-    fn fit(
-        &self,
-        descriptors: &Descriptors,
-        people: &[usize],
-        cameras: &[Option<CameraId>],
-        cx: &Context,
-    ) -> Result<Encoder> {
-        self.fit_metric(&TrainingSet::new(descriptors.samples(cameras)?, people)?, cx)
-    }
-
-    fn fit_metric(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Encoder> {
-        let learner: &dyn Any = &*self.learner;
-        if let (Some(tuned), None) = (learner.downcast_ref::<tuned::Tuned>(), self.pca) {
-            let columns = self.extractor.as_deref().and_then(Extractor::mirrored_columns);
-            let (metric, mirrored) = tuned.fit_with_mirror(data, columns, cx)?;
-            return Encoder::new(self.extractor.clone(), metric.into(), mirrored);
+    /// The step, if any, that centers descriptors of `layout` for the learner.
+    fn centering(&self, layout: &Layout) -> Vec<Arc<dyn MetricLearner>> {
+        let has_groups = layout.blocks().iter().any(|block| block.centered_length().is_some());
+        match () {
+            _ if self.learner.needs().raw_descriptors() => vec![],
+            _ if self.has_camera_means => vec![Arc::new(CameraCentering::new())],
+            _ if has_groups => vec![Arc::new(GroupCentering::new())],
+            _ if self.has_unit_length => vec![Arc::new(UnitLength::new())],
+            _ => vec![],
         }
-        let metric = self.learner_for(data.samples().layout()).fit(data, cx)?;
-        Encoder::new(self.extractor.clone(), metric.into(), false)
-    }
-
-    /// The learner, behind the steps that come before it.
-    fn learner_for(&self, layout: &Layout) -> Arc<dyn MetricLearner> {
-        let mut learner = self.learner.clone();
-        if let Some(dim) = self.pca {
-            learner = Arc::new(Chain::new(Pca::new(dim), learner));
-        }
-        // A centered histogram is no histogram.
-        let takes_histograms = (&*self.learner as &dyn Any).is::<Bhattacharyya>();
-        if !takes_histograms
-            && layout.blocks().iter().any(|block| block.centered_length().is_some())
-        {
-            learner = Arc::new(Chain::new(GroupCentering::new(), learner));
-        }
-        learner
     }
 }
 

@@ -9,7 +9,6 @@ use reid_features::{Concat, CovarianceStripes, Dch, Dense, Fusion, Whsv};
 use reid_metric::{BandedXqda, Cml, Eiml};
 
 use super::Pipeline;
-use super::tuned::Tuned;
 
 /// A ready-made [`Pipeline`]. Each lowers its dimensions to what the training data can support.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -60,7 +59,7 @@ impl Preset {
     }
 
     pub(super) fn pipeline(self) -> Pipeline {
-        let tuned = |max_dim| Tuned(BandedXqda::new().with_max_dim(max_dim));
+        let tuned = |max_dim| BandedXqda::new().with_max_dim(max_dim);
         match self {
             Self::Descriptive | Self::Boosted => {
                 Pipeline::new(CovarianceStripes::new().with_equalization(true), Forstner::new())

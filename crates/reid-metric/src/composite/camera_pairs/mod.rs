@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use metric::{PairMetric, Transition};
 use reid_core::{
-    CameraId, Component, Context, Error, ErrorKind, Geometry, Metric, MetricLearner, Result,
+    CameraId, Component, Context, Error, ErrorKind, Geometry, Metric, MetricLearner, Needs, Result,
     Samples, Side, TrainingSet,
 };
 use reid_linalg::{Mat, distance_matrix};
@@ -104,6 +104,10 @@ impl CameraPairs {
 impl Component for CameraPairs {}
 
 impl MetricLearner for CameraPairs {
+    fn needs(&self) -> Needs {
+        self.shared.needs().and(Needs::new())
+    }
+
     fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
         let people = Person::all_of(data)?;
         let shared = self.shared.fit(data, cx)?;
@@ -174,7 +178,7 @@ impl Statistics {
             rotation: axes.vectors.transposed(),
             differences: pairs.iter().map(|(&key, pairs)| (key, gaps(&adjusted, pairs))).collect(),
             variances,
-            spread: crate::subspace::centered(adjusted).scatter(),
+            spread: crate::rows::centered(adjusted).scatter(),
         })
     }
 

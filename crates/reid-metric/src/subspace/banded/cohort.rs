@@ -12,11 +12,11 @@ use reid_core::{
 use reid_linalg::{Mat, multiply, multiply_transposed, squared_distances};
 
 use super::problem::principal_axes;
-use crate::composite::{mean_row, normalize};
+use crate::rows::{mean_row, normalize};
 
 pub(crate) const KIND: &str = "cohort";
 
-const MOST_PEOPLE: usize = 1024;
+pub(super) const MOST_PEOPLE: usize = 1024;
 
 /// A direction along which unit codes have variance `v` is scaled by `1 / √(1 + v / this)`.
 const DAMPED_VARIANCE: f64 = 0.05;
@@ -36,12 +36,10 @@ pub(super) struct Cohort {
 }
 
 impl Cohort {
-    /// `means` has the mean code of each person, and at least one row.
+    /// `means` has the mean code of each person: at least one, and at most [`MOST_PEOPLE`].
     pub(super) fn fit(means: &Matrix) -> Result<Self> {
         let center = mean_row(means.view());
-        let count = means.nrows().min(MOST_PEOPLE);
-        let chosen: Vec<usize> = (0..count).map(|index| index * means.nrows() / count).collect();
-        let mut people = means.view().select(&chosen);
+        let (count, mut people) = (means.nrows(), means.clone());
         directions_from(&center, &mut people);
         let axes = principal_axes(&(Mat::from_rows(people.view()) * (count as f64).powf(-0.5)))?;
         let loss = |variance: f64| 1.0 - (1.0 + variance / DAMPED_VARIANCE).powf(-0.5);

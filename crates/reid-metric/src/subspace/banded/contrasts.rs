@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use reid_core::{Matrix, Rows};
+use reid_core::{Matrix, Result, Rows};
 
 use crate::composite::Person;
 
@@ -39,6 +39,20 @@ impl Contrasts {
     /// The rows of [`apply`](Self::apply) that hold the means of `people`.
     pub(super) fn means(&self, people: &[usize]) -> Vec<usize> {
         people.iter().map(|&who| self.places[who].end - 1).collect()
+    }
+
+    /// The differences of one person, and then their mean.
+    pub(super) fn of_person(&self, person: usize, rows: Rows<'_>) -> Matrix {
+        let mut own = Matrix::zeros(self.places[person].len(), rows.ncols());
+        contrast(&self.people[person], rows, own.as_mut_slice());
+        own
+    }
+
+    /// The mean of each of `people`.
+    pub(super) fn mean_rows(&self, people: &[usize], rows: Rows<'_>) -> Result<Matrix> {
+        let people = people.iter().map(|&who| &self.people[who]);
+        let means = people.flat_map(|person| mean_of(rows, person.rows(), person.image_count()));
+        Matrix::new(means.collect(), rows.ncols())
     }
 
     pub(super) fn apply(&self, rows: Rows<'_>) -> Matrix {

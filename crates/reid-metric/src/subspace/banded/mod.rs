@@ -3,19 +3,23 @@
 pub(super) mod cohort;
 mod contrasts;
 mod problem;
+mod reduction;
+mod scatters;
 mod tuning;
 mod workspace;
 
 use contrasts::Contrasts;
-pub(crate) use problem::centered;
-use reid_core::{Component, Context, Error, Metric, MetricLearner, Options, Result, TrainingSet};
+use reduction::StripReduction;
+use reid_core::{
+    Component, Context, Error, Metric, MetricLearner, Needs, Options, Result, TrainingSet,
+};
 pub use tuning::Tuning;
 use tuning::{Search, solve_all};
-use workspace::{Band, Solution, Workspace};
+use workspace::{Solution, Workspace};
 
 use super::xqda::check_settings;
 use crate::Chain;
-use crate::composite::{Fold, Person, strips};
+use crate::composite::{Fold, Person};
 
 /// Where the search for the ridge starts.
 pub(super) const FIRST_RIDGE: f64 = 0.1;
@@ -38,7 +42,10 @@ pub(super) const FIRST_RIDGE: f64 = 0.1;
 /// matched people nothing is tuned, and step 3 is left out. Each strip's Gram matrix is computed
 /// once, so tuning costs only small eigenproblems.
 ///
-/// It needs person labels, and refuses data with more than 6,000 of both rows and columns.
+/// A pipeline averages descriptors with their mirror images for it, unless that clearly hurts. There
+/// it is tuned on a sample of the images and gets shortened descriptors where they are many, so its
+/// cost grows with their number and no faster. Fitted directly, it refuses data with more than 6,000
+/// of both rows and columns. It needs person labels.
 ///
 /// ```
 /// use reid_core::{Context, Rows, Samples, Side, TrainingSet};
@@ -58,12 +65,14 @@ pub struct BandedXqda {
     max_dim: usize,
     ridge: Option<f64>,
     cohort: Option<bool>,
+    /// Set by tuning, which fixes the ridge and the cohort too.
+    band_dim: Option<usize>,
 }
 
 impl BandedXqda {
     /// Seven strips, codes of at most 512 numbers, and everything else tuned.
     pub fn new() -> Self {
-        Self { strips: 7, max_dim: 512, ridge: None, cohort: None }
+        Self { strips: 7, max_dim: 512, ridge: None, cohort: None, band_dim: None }
     }
 
     /// Sets the number of strips, from 1 to 64. One gives a single self-tuning XQDA.
@@ -97,60 +106,65 @@ impl BandedXqda {
 
     /// Fits whichever of `alternatives` ranks held-out people best, and tells what was chosen.
     ///
-    /// The alternatives describe the same images in the same layout: with and without mirroring,
-    /// say. The first is kept unless another is clearly better.
+    /// The alternatives describe the same images: with and without mirroring, say.
+    /// The first is kept unless another is clearly better.
     pub fn fit_best(
         &self,
         alternatives: &[TrainingSet<'_>],
         cx: &Context,
     ) -> Result<(Box<dyn Metric>, Tuning)> {
-        let first = self.validate(alternatives)?;
-        let contrasts = Contrasts::new(Person::matched_in(first)?);
-        let people = contrasts.people();
-        let strips = strips(first.samples().layout(), self.strips)?;
-        let bands = Band::all_of(&strips, self.strips);
-        let folds = Fold::all_of(people, first, cx.seed());
-        let mut tuning = Tuning {
-            alternative: 0,
-            ridge: self.ridge.unwrap_or(FIRST_RIDGE),
-            band_dim: (self.max_dim / bands.len()).max(1),
-            cohort: self.cohort.unwrap_or(!folds.is_empty()),
-        };
-
-        let stages = alternatives.len() + 2;
-        cx.progress("learning", 0, stages)?;
-        let mut workspace = Workspace::new(first, &strips, &bands, &contrasts, cx)?;
-        if !folds.is_empty() {
-            let mut search = Search::start(&workspace, &folds, tuning, cx)?;
-            for (alternative, data) in alternatives.iter().enumerate().skip(1) {
-                cx.progress("learning", alternative, stages)?;
-                let other = Workspace::new(data, &strips, &bands, &contrasts, cx)?;
-                let rival = Search::start(&other, &folds, Tuning { alternative, ..tuning }, cx)?;
-                if rival.beats(&search) {
-                    (workspace, search) = (other, rival);
-                }
-            }
-            cx.progress("learning", stages - 2, stages)?;
-            if self.ridge.is_none() {
-                search.tune_ridge()?;
-            }
-            if self.cohort.is_none() {
-                search.tune_cohort()?;
-            }
-            search.tune_dim()?;
-            tuning = search.best();
-        }
-
-        cx.progress("learning", stages - 1, stages)?;
-        let everyone: Vec<usize> = (0..people.len()).collect();
-        let solutions = solve_all(&workspace.tasks(&everyone, &[])?, tuning, cx)?;
+        let contrasts = self.contrasts(alternatives)?;
+        let (workspace, tuning) = self.search(alternatives, &contrasts, cx)?;
+        let everyone: Vec<usize> = (0..contrasts.people().len()).collect();
+        let solutions = solve_all(&workspace.tasks(&everyone, &[], cx)?, tuning, cx)?;
         Solution::check_useful(&solutions)?;
         let mut metric = workspace.metric(&solutions, tuning.band_dim)?;
         if tuning.cohort {
             metric = Chain::join(metric, Box::new(Solution::cohort(&solutions, tuning.band_dim)?))?;
         }
-        cx.progress("learning", stages, stages)?;
         Ok((metric, tuning))
+    }
+
+    /// The best settings, and the workspace of the best alternative.
+    fn search<'a>(
+        &self,
+        alternatives: &[TrainingSet<'a>],
+        contrasts: &'a Contrasts,
+        cx: &Context,
+    ) -> Result<(Workspace<'a>, Tuning)> {
+        let folds = Fold::all_of(contrasts.people(), &alternatives[0], cx.seed());
+        let mut workspace = Workspace::new(&alternatives[0], self.strips, contrasts, cx)?;
+        let tuning = Tuning {
+            alternative: 0,
+            ridge: self.ridge.unwrap_or(FIRST_RIDGE),
+            band_dim: self.band_dim.unwrap_or((self.max_dim / workspace.band_count()).max(1)),
+            cohort: self.cohort.unwrap_or(!folds.is_empty()),
+        };
+        if folds.is_empty() || self.band_dim.is_some() {
+            return Ok((workspace, tuning));
+        }
+
+        let stages = alternatives.len() + 1;
+        cx.progress("tuning", 0, stages)?;
+        let mut search = Search::start(&workspace, &folds, tuning, cx)?;
+        for (alternative, data) in alternatives.iter().enumerate().skip(1) {
+            cx.progress("tuning", alternative, stages)?;
+            let other = Workspace::new(data, self.strips, contrasts, cx)?;
+            let rival = Search::start(&other, &folds, Tuning { alternative, ..tuning }, cx)?;
+            if rival.beats(&search) {
+                (workspace, search) = (other, rival);
+            }
+        }
+        cx.progress("tuning", stages - 1, stages)?;
+        if self.ridge.is_none() {
+            search.tune_ridge()?;
+        }
+        if self.cohort.is_none() {
+            search.tune_cohort()?;
+        }
+        search.tune_dim()?;
+        cx.progress("tuning", stages, stages)?;
+        Ok((workspace, search.best()))
     }
 
     pub(super) fn configure(options: &mut Options) -> Result<Box<dyn MetricLearner>> {
@@ -160,18 +174,16 @@ impl BandedXqda {
         Ok(Box::new(options.apply("cohort", learner, Self::with_cohort)?))
     }
 
-    /// Gives the first alternative.
-    fn validate<'s, 'a>(&self, alternatives: &'s [TrainingSet<'a>]) -> Result<&'s TrainingSet<'a>> {
+    /// The people of the alternatives, once those and the settings are known to be valid.
+    fn contrasts(&self, alternatives: &[TrainingSet<'_>]) -> Result<Contrasts> {
         check_settings(self.ridge, self.max_dim)?;
         let first = alternatives.first().ok_or_else(|| Error::input("there is no training set"))?;
         for other in alternatives {
-            if other.people()? != first.people()?
-                || other.samples().layout() != first.samples().layout()
-            {
-                return Err(Error::input("the alternatives must have the same people and layout"));
+            if other.people()? != first.people()? {
+                return Err(Error::input("the alternatives must have the same people"));
             }
         }
-        Ok(first)
+        Ok(Contrasts::new(Person::matched_in(first)?))
     }
 }
 
@@ -186,5 +198,23 @@ impl Component for BandedXqda {}
 impl MetricLearner for BandedXqda {
     fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
         Ok(self.fit_best(std::slice::from_ref(data), cx)?.0)
+    }
+
+    fn needs(&self) -> Needs {
+        Needs::new().with_mirroring().with_tuning()
+    }
+
+    fn tune(
+        &self,
+        alternatives: &[TrainingSet<'_>],
+        cx: &Context,
+    ) -> Result<Option<(usize, Box<dyn MetricLearner>)>> {
+        let (_, best) = self.search(alternatives, &self.contrasts(alternatives)?, cx)?;
+        let (ridge, cohort, band_dim) = (Some(best.ridge), Some(best.cohort), Some(best.band_dim));
+        Ok(Some((best.alternative, Box::new(Self { ridge, cohort, band_dim, ..*self }))))
+    }
+
+    fn reduction(&self) -> Option<Box<dyn MetricLearner>> {
+        Some(Box::new(StripReduction { strips: self.strips }))
     }
 }

@@ -1,18 +1,11 @@
 //! One band's eigenproblem, in whichever space is smaller.
 
 use reid_core::{Matrix, Result, Rows};
-use reid_linalg::{Eigen, Mat, transposed_multiply};
+use reid_linalg::{Eigen, Mat, leading_eigen};
 
+use super::scatters::Scatters;
+use crate::rows::centered;
 use crate::subspace::xqda::axis_weight;
-
-/// In what coordinates rows are given, and axes are found.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Basis {
-    /// The descriptor's own columns.
-    Columns,
-    /// A row's dot products with all contrasts. An axis is then a weighted sum of contrasts.
-    Contrasts,
-}
 
 /// With differences `D` and centered means `M` as rows, solves `M'M w = μ (D'D + ρ I) w`.
 /// XQDA's eigenvalue is `λ = 2μ + 1/2`.
@@ -27,41 +20,41 @@ pub(super) struct Problem {
 
 #[derive(Debug)]
 enum Form {
-    /// `D'D` and `M`.
-    Primal { within: Mat, means: Mat },
+    Primal(Scatters),
     /// `D D'`, `D M'` and `M M'`, and the places of the rows of `D` and then `M` in the basis.
-    Dual { within: Mat, mixed: Mat, between: Mat, places: Vec<usize>, basis_dim: usize },
+    Dual {
+        within: Mat,
+        mixed: Mat,
+        between: Mat,
+        places: Vec<usize>,
+        basis_dim: usize,
+    },
 }
 
 impl Problem {
-    /// `differences` and `means` name rows of `contrasts`.
-    pub(super) fn new(
-        basis: Basis,
-        contrasts: Rows<'_>,
+    /// The problem whose axes are given in the descriptor's own columns.
+    pub(super) fn primal(scatters: Scatters, people: usize, matched_people: usize) -> Self {
+        let spreads = (scatters.within.trace(), scatters.between.trace());
+        Self { form: Form::Primal(scatters), spreads, people, matched_people }
+    }
+
+    /// The problem whose axes are weighted sums of contrasts. `products` has the dot products of all
+    /// contrasts, of which `differences` and `means` name some.
+    pub(super) fn dual(
+        products: Rows<'_>,
         differences: &[usize],
         means: &[usize],
         matched_people: usize,
     ) -> Self {
-        let (form, spreads) = match basis {
-            Basis::Columns => {
-                let rows = contrasts.select(differences);
-                let within = Mat::from_rows(transposed_multiply(rows.view(), rows.view()).view());
-                let means = centered(Mat::from_rows(contrasts.select(means).view()));
-                let spreads = (within.trace(), means.inner(&means));
-                (Form::Primal { within, means }, spreads)
-            }
-            Basis::Contrasts => {
-                let products = |a: &[usize], b: &[usize]| {
-                    Mat::from_fn(a.len(), b.len(), |i, j| contrasts.row(a[i])[b[j]].into())
-                };
-                let within = products(differences, differences);
-                let mixed = centered(products(means, differences)).transposed();
-                let between = centered(centered(products(means, means)).transposed());
-                let spreads = (within.trace(), between.trace());
-                let (places, basis_dim) = ([differences, means].concat(), contrasts.ncols());
-                (Form::Dual { within, mixed, between, places, basis_dim }, spreads)
-            }
+        let part = |a: &[usize], b: &[usize]| {
+            Mat::from_fn(a.len(), b.len(), |i, j| products.row(a[i])[b[j]].into())
         };
+        let within = part(differences, differences);
+        let mixed = centered(part(means, differences)).transposed();
+        let between = centered(centered(part(means, means)).transposed());
+        let spreads = (within.trace(), between.trace());
+        let (places, basis_dim) = ([differences, means].concat(), products.ncols());
+        let form = Form::Dual { within, mixed, between, places, basis_dim };
         Self { form, spreads, people: means.len(), matched_people }
     }
 
@@ -75,9 +68,11 @@ impl Problem {
             .max(1e-4 * between / self.people as f64)
             .max(1e-60);
         Ok(match &self.form {
-            Form::Primal { within, means } => {
+            Form::Primal(Scatters { within, between }) => {
                 let whiten = within.clone().plus_diagonal(rho).inverse_cholesky()?;
-                let best = useful(principal_axes(&means.times_transposed(&whiten))?, dim);
+                let whitened = |x: &Mat| x.times(&whiten).times(between).times_transposed(&whiten);
+                let best =
+                    useful(leading_eigen(within.nrows(), dim, whitened)?.above(NEGLIGIBLE), dim);
                 best.scaled_vectors(weight).transposed_times(&whiten)
             }
             Form::Dual { within, mixed, between, places, basis_dim } => {
@@ -124,16 +119,6 @@ pub(super) fn principal_axes(rows: &Mat) -> Result<Eigen> {
     Ok(Eigen { vectors, ..pairs })
 }
 
-/// The rows less their mean.
-pub(crate) fn centered(mut rows: Mat) -> Mat {
-    let share = 1.0 / rows.nrows() as f64;
-    let mean = Mat::from_fn(1, rows.nrows(), |_, _| share).times(&rows);
-    for row in 0..rows.nrows() {
-        rows.row_mut(row).iter_mut().zip(mean.row(0)).for_each(|(value, mean)| *value -= mean);
-    }
-    rows
-}
-
 /// The matrices side by side. There must be at least one.
 pub(super) fn side_by_side<'a>(parts: impl Iterator<Item = &'a Matrix> + Clone) -> Result<Matrix> {
     let nrows = parts.clone().next().map_or(0, Matrix::nrows);
@@ -163,11 +148,10 @@ mod tests {
         let pairs = between.generalized_eigen(&within.plus_diagonal(rho)).unwrap().above(0.25);
         let expected = pairs.scaled_vectors(weight).gram();
 
-        let solve = |basis, rows: &Matrix| {
-            Problem::new(basis, rows.view(), &differences, &means, 5).solve(0.1, 9).unwrap()
-        };
-        let primal = solve(Basis::Columns, &rows);
-        let dual = solve(Basis::Contrasts, &gram(rows.view())).times(&exact);
+        let (within, between) = (exact.select_rows(&differences).scatter(), between.clone());
+        let primal = Problem::primal(Scatters { within, between }, 5, 5).solve(0.1, 9).unwrap();
+        let dual = Problem::dual(gram(rows.view()).view(), &differences, &means, 5);
+        let dual = dual.solve(0.1, 9).unwrap().times(&exact);
         for axes in [primal, dual] {
             assert!((axes.scatter() - &expected).norm() < 1e-4 * expected.norm());
         }

@@ -60,7 +60,7 @@ impl<'a> Search<'a> {
         best: Tuning,
         cx: &'a Context,
     ) -> Result<Self> {
-        let tasks = folds.iter().map(|fold| workspace.tasks(&fold.training, &fold.held_out));
+        let tasks = folds.iter().map(|fold| workspace.tasks(&fold.training, &fold.held_out, cx));
         let tasks = tasks.collect::<Result<_>>()?;
         let mut search = Self { folds, cx, best, costs: vec![], tasks, solutions: vec![] };
         search.solutions = search.solve(best)?;

@@ -4,23 +4,25 @@ use rayon::prelude::*;
 use reid_core::{Context, Error, ErrorKind, Matrix, Metric, Result, Rows, TrainingSet};
 use reid_linalg::{Mat, gram, multiply, multiply_transposed};
 
-use super::cohort::Cohort;
+use super::cohort::{Cohort, MOST_PEOPLE};
 use super::contrasts::Contrasts;
-use super::problem::{Basis, Problem, centered, side_by_side};
+use super::problem::{Problem, side_by_side};
+use super::scatters::Scatters;
 use crate::LinearMetric;
-use crate::composite::{Columns, Joined, Member, Strip, centered_rows, mean_row};
+use crate::composite::{Columns, Joined, Member, Strip, strips};
+use crate::rows::{centered, centered_rows, mean_row};
 use crate::span::MAX_ORDER;
 
 /// Strips that share a metric, and that metric's share of the distance.
 #[derive(Debug)]
-pub(super) struct Band {
+struct Band {
     strips: Vec<usize>,
     weight: f64,
 }
 
 impl Band {
     /// Each strip, the upper half, the lower half and the whole, without repeats.
-    pub(super) fn all_of(strips: &[Strip], count: usize) -> Vec<Self> {
+    fn all_of(strips: &[Strip], count: usize) -> Vec<Self> {
         let band = |levels: std::ops::RangeInclusive<usize>, weight| {
             let inside = |strip: &Strip| strip.level.is_some_and(|level| levels.contains(&level));
             Self { strips: (0..strips.len()).filter(|&at| inside(&strips[at])).collect(), weight }
@@ -35,6 +37,10 @@ impl Band {
             }
         }
         bands
+    }
+
+    fn columns(&self, strips: &[Strip]) -> Columns {
+        self.strips.iter().flat_map(|&strip| strips[strip].columns.runs()).collect()
     }
 }
 
@@ -110,19 +116,18 @@ impl Solution {
 pub(super) struct Workspace<'a> {
     rows: Rows<'a>,
     mean: Matrix,
-    strips: &'a [Strip],
-    bands: &'a [Band],
+    strips: Vec<Strip>,
+    bands: Vec<Band>,
     contrasts: &'a Contrasts,
-    basis: Basis,
-    /// For each strip, the images and their contrasts in the basis.
+    /// For each strip, the dot products of the images and of the contrasts with all contrasts. Where
+    /// there are so many images that the descriptor's own columns are cheaper, there are none.
     products: Vec<[Matrix; 2]>,
 }
 
 impl<'a> Workspace<'a> {
     pub(super) fn new(
         data: &TrainingSet<'a>,
-        strips: &'a [Strip],
-        bands: &'a [Band],
+        strip_count: usize,
         contrasts: &'a Contrasts,
         cx: &Context,
     ) -> Result<Self> {
@@ -130,65 +135,91 @@ impl<'a> Workspace<'a> {
         if rows.nrows().min(rows.ncols()) > MAX_ORDER {
             let message = format!(
                 "{rows:?} has more than {MAX_ORDER} of both images and numbers; shorten the \
-                 rows first, with `PerBand::new(RandomizedPca::new(400))`"
+                 rows first, with `PerBand::new(RandomizedPca::new(300))`"
             );
             return Err(Error::new(ErrorKind::LimitExceeded, message));
         }
-        let basis = if rows.nrows() <= rows.ncols() { Basis::Contrasts } else { Basis::Columns };
-        let mean = mean_row(rows);
-        let mut workspace = Self { rows, mean, strips, bands, contrasts, basis, products: vec![] };
-        let products = strips.par_iter().map(|strip| {
-            cx.check_cancelled()?;
-            let mut images = workspace.centered_columns(&strip.columns)?;
-            if basis == Basis::Contrasts {
-                let products = contrasts.apply(gram(images.view()).view());
-                images = Matrix::from_fn(rows.nrows(), rows.nrows(), |i, j| products.row(j)[i]);
-            }
-            let contrasts = contrasts.apply(images.view());
-            Ok([images, contrasts])
-        });
-        workspace.products = products.collect::<Result<_>>()?;
+        let strips = strips(data.samples().layout(), strip_count)?;
+        let (bands, mean) = (Band::all_of(&strips, strip_count), mean_row(rows));
+        let mut workspace = Self { rows, mean, strips, bands, contrasts, products: vec![] };
+        // Most bands are far narrower than the rows, so the columns are cheaper well before that.
+        if 2 * rows.nrows() <= rows.ncols() || rows.ncols() > MAX_ORDER {
+            let products = workspace.strips.par_iter().map(|strip| {
+                cx.check_cancelled()?;
+                let products = gram(workspace.centered_columns(&strip.columns)?.view());
+                let products = contrasts.apply(products.view());
+                let images = Matrix::from_fn(rows.nrows(), rows.nrows(), |i, j| products.row(j)[i]);
+                let contrasts = contrasts.apply(images.view());
+                Ok([images, contrasts])
+            });
+            workspace.products = products.collect::<Result<_>>()?;
+        }
         Ok(workspace)
     }
 
+    pub(super) fn band_count(&self) -> usize {
+        self.bands.len()
+    }
+
     /// For each band, the task of learning from `people` and encoding the rows `held_out`.
-    pub(super) fn tasks(&self, people: &[usize], held_out: &[usize]) -> Result<Vec<Task>> {
-        let (differences, means) =
-            (self.contrasts.differences(people), self.contrasts.means(people));
+    pub(super) fn tasks(
+        &self,
+        people: &[usize],
+        held_out: &[usize],
+        cx: &Context,
+    ) -> Result<Vec<Task>> {
         let everyone = self.contrasts.people();
         let matched = people.iter().filter(|&&who| everyone[who].image_count() > 1).count();
+        let count = people.len().min(MOST_PEOPLE);
+        let cohort: Vec<_> = (0..count).map(|index| people[index * people.len() / count]).collect();
+
+        if self.products.is_empty() {
+            let scatters = Scatters::of(people, self.contrasts, self.rows, &self.mean, cx)?;
+            let means = centered_rows(self.contrasts.mean_rows(&cohort, self.rows)?, &self.mean);
+            let held_out = centered_rows(self.rows.select(held_out), &self.mean);
+            let task = |band: &Band| {
+                let columns = band.columns(&self.strips);
+                Ok(Task {
+                    problem: Problem::primal(scatters.select(&columns), people.len(), matched),
+                    weight: band.weight,
+                    means: columns.gather(means.view())?,
+                    held_out: columns.gather(held_out.view())?,
+                })
+            };
+            return self.bands.par_iter().map(task).collect();
+        }
+
+        let (differences, means) =
+            (self.contrasts.differences(people), self.contrasts.means(people));
         let task = |band: &Band| {
             let parts = band.strips.iter().map(|&strip| &self.products[strip]);
-            let images: Vec<_> =
-                parts.clone().map(|[images, _]| images.view().select(held_out)).collect();
-            let contrasts = self.combine(parts.map(|[_, contrasts]| contrasts))?;
-            Ok(Task {
-                problem: Problem::new(self.basis, contrasts.view(), &differences, &means, matched),
+            let contrasts = sum(parts.clone().map(|[_, contrasts]| contrasts.clone()));
+            Task {
+                problem: Problem::dual(contrasts.view(), &differences, &means, matched),
                 weight: band.weight,
-                means: contrasts.view().select(&means),
-                held_out: self.combine(images.iter())?,
-            })
+                means: contrasts.view().select(&self.contrasts.means(&cohort)),
+                held_out: sum(parts.map(|[images, _]| images.view().select(held_out))),
+            }
         };
-        self.bands.par_iter().map(task).collect()
+        Ok(self.bands.par_iter().map(task).collect())
     }
 
     /// The projections of all bands, as one metric on descriptors.
     pub(super) fn metric(&self, solutions: &[Solution], dim: usize) -> Result<Box<dyn Metric>> {
         let contrasts_of =
             |strip: &Strip| Ok(self.contrasts.apply(self.centered_columns(&strip.columns)?.view()));
-        let spanning = if self.basis == Basis::Contrasts { self.strips } else { &[] };
-        let spanning: Vec<Matrix> = spanning.par_iter().map(contrasts_of).collect::<Result<_>>()?;
+        let spanning = self.strips[..self.products.len()].par_iter().map(contrasts_of);
+        let spanning: Vec<Matrix> = spanning.collect::<Result<_>>()?;
         let member = |(band, solution): (&Band, &Solution)| {
             let (scale, axes) = (solution.scale(dim), &solution.axes);
             let (count, length) = (dim.min(axes.nrows()), axes.ncols());
             let mut axes = Matrix::from_fn(count, length, |row, at| scale * axes.row(row)[at]);
-            if self.basis == Basis::Contrasts {
+            if !spanning.is_empty() {
                 let parts =
                     band.strips.iter().map(|&at| multiply(axes.view(), spanning[at].view()));
                 axes = side_by_side(parts.collect::<Vec<_>>().iter())?;
             }
-            let runs = band.strips.iter().flat_map(|&strip| self.strips[strip].columns.runs());
-            let columns: Columns = runs.collect();
+            let columns = band.columns(&self.strips);
             let mean = columns.gather(self.mean.view())?;
             Ok(Member::new(columns, Box::new(LinearMetric::new(axes)?.centered_at(mean.row(0)))))
         };
@@ -199,16 +230,13 @@ impl<'a> Workspace<'a> {
     fn centered_columns(&self, columns: &Columns) -> Result<Matrix> {
         Ok(centered_rows(columns.gather(self.rows)?, &columns.gather(self.mean.view())?))
     }
+}
 
-    /// A band's coordinates from those of its strips. Dot products simply add.
-    fn combine<'m>(&self, mut parts: impl Iterator<Item = &'m Matrix> + Clone) -> Result<Matrix> {
-        if self.basis == Basis::Columns {
-            return side_by_side(parts);
-        }
-        let mut sum = parts.next().map_or_else(|| Matrix::zeros(0, 0), Matrix::clone);
-        for part in parts {
-            sum.as_mut_slice().iter_mut().zip(part.as_slice()).for_each(|(sum, term)| *sum += term);
-        }
-        Ok(sum)
-    }
+/// A band's dot products are the sums of its strips'.
+fn sum(parts: impl Iterator<Item = Matrix>) -> Matrix {
+    let add = |mut sum: Matrix, part: Matrix| {
+        sum.as_mut_slice().iter_mut().zip(part.as_slice()).for_each(|(sum, term)| *sum += term);
+        sum
+    };
+    parts.reduce(add).unwrap_or_else(|| Matrix::zeros(0, 0))
 }

@@ -1,8 +1,8 @@
 //! The Bhattacharyya distance between histograms.
 
 use reid_core::{
-    Component, Context, Error, Layout, Matrix, Metric, MetricLearner, Registry, Result, Sample,
-    Samples, Side, State, TrainingSet,
+    Component, Context, Error, Layout, Matrix, Metric, MetricLearner, Needs, Registry, Result,
+    Sample, Samples, Side, State, TrainingSet,
 };
 
 /// `sqrt(1 - Σ sqrt(p_k q_k))`, with each whole descriptor scaled to sum 1: the untrained baseline
@@ -39,6 +39,10 @@ impl Bhattacharyya {
 impl Component for Bhattacharyya {}
 
 impl MetricLearner for Bhattacharyya {
+    fn needs(&self) -> Needs {
+        Needs::new().without_labels().with_raw_descriptors()
+    }
+
     fn fit(&self, data: &TrainingSet<'_>, _: &Context) -> Result<Box<dyn Metric>> {
         data.samples().rows().iter().enumerate().try_for_each(check_histogram)?;
         Ok(Box::new(RootHistograms(data.samples().layout().clone())))

@@ -1,6 +1,6 @@
 //! Codes of unit length, so that the squared distance is `2 - 2 cos`.
 
-use reid_core::{Component, Context, Layout, Metric, MetricLearner, Result, TrainingSet};
+use reid_core::{Component, Context, Layout, Metric, MetricLearner, Needs, Result, TrainingSet};
 
 use super::centering::centered_groups;
 
@@ -32,17 +32,13 @@ impl UnitLength {
 impl Component for UnitLength {}
 
 impl MetricLearner for UnitLength {
+    fn needs(&self) -> Needs {
+        Needs::new().without_labels()
+    }
+
     fn fit(&self, data: &TrainingSet<'_>, _cx: &Context) -> Result<Box<dyn Metric>> {
         let blocks = data.samples().layout().blocks().iter();
         let one_group = blocks.map(|block| block.clone().with_group("").with_centered_length(1.0));
         centered_groups(Layout::new(one_group), data.samples().rows())
-    }
-}
-
-/// Scales `row` to unit length, unless it is zero.
-pub(crate) fn normalize(row: &mut [f32]) {
-    let length = reid_linalg::dot(row, row).sqrt();
-    if length > 0.0 {
-        row.iter_mut().for_each(|value| *value /= length);
     }
 }

@@ -1,12 +1,13 @@
 //! PCA by random projection (Halko, Martinsson and Tropp 2011).
 
 use reid_core::{
-    Component, Context, Error, ErrorKind, Matrix, Metric, MetricLearner, Result, Rows, TrainingSet,
+    Component, Context, Error, ErrorKind, Matrix, Metric, MetricLearner, Needs, Result, Rows,
+    TrainingSet,
 };
 use reid_linalg::{Mat, Rng, multiply, multiply_transposed};
 
 use crate::LinearMetric;
-use crate::composite::{centered_rows, mean_row, normalize};
+use crate::rows::{centered_rows, mean_row, normalize};
 
 /// Extra directions in the sketch, which make the last wanted ones accurate.
 const OVERSAMPLING: usize = 16;
@@ -55,6 +56,10 @@ impl RandomizedPca {
 impl Component for RandomizedPca {}
 
 impl MetricLearner for RandomizedPca {
+    fn needs(&self) -> Needs {
+        Needs::new().without_labels()
+    }
+
     fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
         let rows = data.samples().rows();
         let rank = rows.nrows().min(rows.ncols());

@@ -1,8 +1,8 @@
 //! The distance that learns nothing.
 
 use reid_core::{
-    Component, Context, Geometry, Layout, Metric, MetricLearner, Registry, Result, Sample, Samples,
-    State, TrainingSet,
+    Component, Context, Geometry, Layout, Metric, MetricLearner, Needs, Registry, Result, Sample,
+    Samples, State, TrainingSet,
 };
 
 /// The squared Euclidean distance between descriptors. It needs no labels and no rows.
@@ -24,6 +24,10 @@ impl Euclidean {
 impl Component for Euclidean {}
 
 impl MetricLearner for Euclidean {
+    fn needs(&self) -> Needs {
+        Needs::new().without_labels()
+    }
+
     fn fit(&self, data: &TrainingSet<'_>, _: &Context) -> Result<Box<dyn Metric>> {
         Ok(Box::new(Plain(data.samples().layout().clone())))
     }

@@ -1,9 +1,50 @@
-//! Appearances to codes.
+//! One look at a person, and its code.
 
-use reid_core::{CameraId, Context, Error, ErrorKind, Matrix, Result, Rows, Samples, Side};
+use reid_core::{
+    CameraId, Context, Error, ErrorKind, Image, ImageView, Matrix, Result, Rows, Samples, Side,
+};
 
-use super::Appearance;
-use crate::Model;
+use super::Model;
+
+/// One look at a person. Views, images and slices of numbers convert into it.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Appearance<'a> {
+    /// The pixels of a detection.
+    Crop(ImageView<'a>),
+    /// The output of your own network, to which the model's metric is still to be applied.
+    Embedding(&'a [f32]),
+}
+
+impl<'a> From<ImageView<'a>> for Appearance<'a> {
+    fn from(crop: ImageView<'a>) -> Self {
+        Self::Crop(crop)
+    }
+}
+
+impl<'a> From<&'a Image> for Appearance<'a> {
+    fn from(crop: &'a Image) -> Self {
+        Self::Crop(crop.view())
+    }
+}
+
+impl<'a> From<&'a [f32]> for Appearance<'a> {
+    fn from(embedding: &'a [f32]) -> Self {
+        Self::Embedding(embedding)
+    }
+}
+
+impl<'a, const N: usize> From<&'a [f32; N]> for Appearance<'a> {
+    fn from(embedding: &'a [f32; N]) -> Self {
+        Self::Embedding(embedding)
+    }
+}
+
+impl<'a> From<&'a Vec<f32>> for Appearance<'a> {
+    fn from(embedding: &'a Vec<f32>) -> Self {
+        Self::Embedding(embedding)
+    }
+}
 
 impl Model {
     /// Fails if this model cannot encode `appearance`, so that the error can name which one.

@@ -2,8 +2,8 @@
 
 use reid_core::{Context, Result, Samples, Side};
 
-use super::Calibration;
-use crate::{Appearance, Model};
+use super::{Appearance, Model};
+use crate::calibration::Calibration;
 
 /// A larger group is compared in parts, so that the pairs grow only linearly.
 const MAX_GROUP: usize = 1000;

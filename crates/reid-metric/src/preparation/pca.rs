@@ -1,10 +1,11 @@
 //! Principal component analysis.
 
-use reid_core::{Component, Context, Error, Metric, MetricLearner, Result, TrainingSet};
+use reid_core::{Component, Context, Error, Metric, MetricLearner, Needs, Result, TrainingSet};
 use reid_linalg::Mat;
 
+use super::RandomizedPca;
+use crate::Chain;
 use crate::span::{MAX_ORDER, Span};
-use crate::{Chain, RandomizedPca};
 
 /// Keeps the directions in which the rows vary most. It needs no labels.
 ///
@@ -48,6 +49,10 @@ impl Pca {
 impl Component for Pca {}
 
 impl MetricLearner for Pca {
+    fn needs(&self) -> Needs {
+        Needs::new().without_labels()
+    }
+
     fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
         if self.dim == 0 {
             return Err(Error::parameter("pca", "must keep at least one dimension"));

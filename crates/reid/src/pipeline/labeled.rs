@@ -1,0 +1,94 @@
+//! Fits a pipeline to people who are named.
+
+use std::sync::Arc;
+
+use reid_core::{Context, Matrix, MetricLearner, Result};
+use reid_metric::{Chain, Pca};
+
+use super::Pipeline;
+use super::descriptors::Descriptors;
+use super::examples::{Examples, Lineup};
+use super::front::{Front, MOST_WHOLE_IMAGES, Mirror, Sample};
+use super::held_out;
+use crate::calibration::Calibration;
+use crate::model::{Encoder, checked_mirror};
+
+/// Settings are chosen on this many images. More would hardly change them.
+const TUNING_IMAGES: usize = 800;
+
+impl Pipeline {
+    /// The encoder, and its calibration if `held_out_share` of the people allow one. The encoder
+    /// does not depend on that share.
+    pub(super) fn fit_labeled(
+        &self,
+        descriptors: &Descriptors<'_>,
+        examples: &Examples,
+        held_out_share: f64,
+        cx: &Context,
+    ) -> Result<(Encoder, Option<Calibration>)> {
+        let lineup = Lineup::of(examples, cx.seed());
+        let is_large = examples.len() > MOST_WHOLE_IMAGES && self.pca.is_none();
+        let reduction = self.learner.reduction().filter(|_| is_large);
+        let sample = match reduction {
+            None => Sample::all(descriptors, examples, cx)?,
+            Some(_) => Sample::some(descriptors, examples, &lineup, cx)?,
+        };
+        let pilot = lineup.sample(TUNING_IMAGES);
+        let (mirror, learner) =
+            self.tune(descriptors, &examples.select(&pilot), sample.select(&pilot), cx)?;
+
+        let mut steps = self.centering(&descriptors.layout);
+        steps.extend(reduction.map(Arc::from));
+        let sampled = examples.select(&sample.places);
+        let (front, rows) =
+            Front::fit(&steps, mirror, &sampled, sample.rows, &descriptors.layout, cx)?;
+        let rows = front.complete(descriptors, examples, (&sample.places, rows), cx)?;
+
+        let learner: Arc<dyn MetricLearner> = match self.pca {
+            Some(dim) => Arc::new(Chain::new(Pca::new(dim), learner)),
+            None => learner,
+        };
+        let data = examples.training_set(&rows, &front.layout)?;
+        cx.progress("learning", 0, 1)?;
+        let metric = learner.fit(&data, cx)?;
+        let calibration = (held_out_share > 0.0)
+            .then(|| held_out::calibrate(&*metric, &*learner, &data, &lineup, held_out_share, cx));
+        let calibration = held_out::or_warn(calibration.transpose(), cx)?;
+        Ok((front.encoder(self.extractor.clone(), metric)?, calibration))
+    }
+
+    /// Whether to mirror, and the learner with its settings fixed.
+    pub(super) fn tune(
+        &self,
+        descriptors: &Descriptors<'_>,
+        pilot: &Examples,
+        rows: Matrix,
+        cx: &Context,
+    ) -> Result<(Mirror<'_>, Arc<dyn MetricLearner>)> {
+        let mirror = self.mirror()?;
+        if !self.learner.needs().tuning() {
+            return Ok((mirror, self.learner.clone()));
+        }
+        let mut steps = self.centering(&descriptors.layout);
+        steps.extend(self.pca.map(|dim| Arc::new(Pca::new(dim)) as _));
+        // Most cameras see people walk both ways, so mirroring stays unless it clearly hurts.
+        let mirrors: Vec<_> = mirror.map(Some).into_iter().chain([None]).collect();
+        let copies = std::iter::repeat_n(rows, mirrors.len());
+        let fronts = mirrors.iter().zip(copies).map(|(&mirror, rows)| {
+            Front::fit(&steps, mirror, pilot, rows, &descriptors.layout, cx)
+        });
+        let fronts: Vec<_> = fronts.collect::<Result<_>>()?;
+        let alternatives =
+            fronts.iter().map(|(front, rows)| pilot.training_set(rows, &front.layout));
+        Ok(match self.learner.tune(&alternatives.collect::<Result<Vec<_>>>()?, cx)? {
+            Some((best, learner)) => (mirrors.get(best).copied().flatten(), learner.into()),
+            None => (mirror, self.learner.clone()),
+        })
+    }
+
+    /// The descriptor's mirrored columns, if it has them and the learner asks for them.
+    pub(super) fn mirror(&self) -> Result<Mirror<'_>> {
+        let extractor = self.extractor.as_deref().filter(|_| self.learner.needs().mirroring());
+        extractor.map_or(Ok(None), checked_mirror)
+    }
+}
