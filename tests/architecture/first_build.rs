@@ -8,9 +8,10 @@ use crate::{cargo, members, targets};
 
 /// The other people's crates that ours may use with no feature turned on. Before adding one, look at
 /// its cost in `cargo build --release --example quickstart --timings`.
-const LIGHT: [&str; 15] = [
+const LIGHT: [&str; 17] = [
     "blake3",
     "bytemuck",
+    "chrono",
     "csv",
     "faer",
     "fast_image_resize",
@@ -18,6 +19,7 @@ const LIGHT: [&str; 15] = [
     "pulp",
     "rand_chacha",
     "rayon",
+    "regex-lite",
     "safetensors",
     "serde_json",
     "strsim",

@@ -1,6 +1,7 @@
 //! Who is in each image, and which camera took it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hash::Hash;
 use std::num::NonZeroU64;
 
 use crate::{Parameter, Value};
@@ -47,21 +48,31 @@ pub enum Role {
     Query,
     /// Searched through.
     Gallery,
+    /// Tested on. The protocol decides which of these are queries and which the gallery.
+    Test,
+    /// Set aside: neither trained nor tested on.
+    Validation,
 }
 
 /// What is known about one image. Names are text, so `007` is not `7`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Label {
-    person: String,
+    person: Option<String>,
     camera: Option<String>,
     track: Option<String>,
+    microseconds: Option<i64>,
     role: Option<Role>,
 }
 
 impl Label {
     /// An image of `person`.
     pub fn new(person: impl Into<String>) -> Self {
-        Self { person: person.into(), camera: None, track: None, role: None }
+        Self { person: Some(person.into()), ..Self::unnamed() }
+    }
+
+    /// An image of somebody whom nobody has named.
+    pub fn unnamed() -> Self {
+        Self { person: None, camera: None, track: None, microseconds: None, role: None }
     }
 
     /// Names the camera.
@@ -78,6 +89,14 @@ impl Label {
         self
     }
 
+    /// Sets when the image was taken, in seconds since any start that all images share. It is kept
+    /// to the microsecond, and a time that is not finite counts as none.
+    #[must_use]
+    pub fn with_time(mut self, seconds: f64) -> Self {
+        self.microseconds = seconds.is_finite().then(|| (seconds * 1e6).round() as i64);
+        self
+    }
+
     /// Gives the image its place in a fixed split.
     #[must_use]
     pub fn with_role(mut self, role: Role) -> Self {
@@ -85,9 +104,14 @@ impl Label {
         self
     }
 
-    /// The person's name.
+    /// The person's name, which is empty for an [unnamed](Self::unnamed) one.
     pub fn person(&self) -> &str {
-        &self.person
+        self.known_person().unwrap_or_default()
+    }
+
+    /// The person's name, if there is one.
+    pub fn known_person(&self) -> Option<&str> {
+        self.person.as_deref()
     }
 
     /// The camera's name.
@@ -100,11 +124,23 @@ impl Label {
         self.track.as_deref()
     }
 
+    /// When the image was taken, in seconds.
+    pub fn time(&self) -> Option<f64> {
+        self.microseconds.map(|microseconds| microseconds as f64 / 1e6)
+    }
+
     /// The place in a fixed split.
     pub fn role(&self) -> Option<Role> {
         self.role
     }
+
+    fn track_name(&self) -> Option<TrackName<'_>> {
+        Some((self.camera(), self.track()?))
+    }
 }
+
+/// A camera, and a track's name within it.
+type TrackName<'a> = (Option<&'a str>, &'a str);
 
 /// The labels of a list of images, with people and cameras numbered as learners take them.
 ///
@@ -118,6 +154,7 @@ impl Label {
 pub struct Labels {
     rows: Vec<Label>,
     people: Vec<usize>,
+    tracks: Vec<usize>,
     cameras: Vec<Option<CameraId>>,
     person_count: usize,
 }
@@ -138,9 +175,61 @@ impl Labels {
         &self.rows
     }
 
-    /// Each image's person, numbered from 0 in order of first appearance.
+    /// Each image's person, numbered from 0 in order of first appearance. A track that names nobody
+    /// is a person of its own.
     pub fn people(&self) -> &[usize] {
         &self.people
+    }
+
+    /// Each image's track, numbered from 0 in order of first appearance.
+    ///
+    /// A track is a name within its camera, and within its person where the images name one. If
+    /// some name one person and the others nobody, they are one track. An image with no track is a
+    /// track of its own.
+    pub fn tracks(&self) -> &[usize] {
+        &self.tracks
+    }
+
+    /// Whether every image names its person.
+    pub fn is_fully_named(&self) -> bool {
+        self.rows.iter().all(|label| label.person.is_some())
+    }
+
+    /// The same images with no people, and the number of track names under which these labels name
+    /// several people.
+    ///
+    /// The [`tracks`](Self::tracks) stay as they are, so those that only their people told apart
+    /// get new names. But where the people contradict the tracks, changing from frame to frame,
+    /// tracks go by camera and name alone.
+    ///
+    /// ```
+    /// use reid_core::{Label, Labels};
+    ///
+    /// let frames = ["ann", "ann", "bob", "bob"].map(|name| Label::new(name).with_track("1"));
+    /// let (unnamed, shared_names) = Labels::from_iter(frames).without_people();
+    /// assert_eq!((unnamed.tracks(), shared_names), (&[0, 0, 1, 1][..], 1));
+    /// ```
+    pub fn without_people(&self) -> (Self, usize) {
+        let named = named_frames(&self.rows);
+        let shared_names = named.values().filter(|frames| only_person(frames).is_none()).count();
+        let renames = shared_names > 0 && !self.people_contradict_tracks(named);
+        let rows = self.rows.iter().zip(&self.tracks).map(|(label, number)| {
+            let renamed = label.track().filter(|_| renames).map(|name| format!("{name}#{number}"));
+            Label { person: None, track: renamed.or(label.track.clone()), ..label.clone() }
+        });
+        (rows.collect(), shared_names)
+    }
+
+    fn people_contradict_tracks(&self, named: HashMap<TrackName<'_>, Vec<&Label>>) -> bool {
+        let names: HashSet<_> = self.rows.iter().filter_map(Label::track_name).collect();
+        let people: HashSet<_> = self.rows.iter().filter_map(Label::known_person).collect();
+        let (mut neighbors, mut changes) = (0, 0);
+        for mut frames in named.into_values() {
+            frames.sort_by_key(|label| label.microseconds);
+            neighbors += frames.len() - 1;
+            changes += frames.windows(2).filter(|pair| pair[0].person != pair[1].person).count();
+        }
+        names.len() >= people.len() && 2 * changes > neighbors
     }
 
     /// Each image's camera.
@@ -148,7 +237,7 @@ impl Labels {
         &self.cameras
     }
 
-    /// The number of different people.
+    /// The number of different [`people`](Self::people).
     pub fn person_count(&self) -> usize {
         self.person_count
     }
@@ -169,16 +258,46 @@ impl Labels {
 impl FromIterator<Label> for Labels {
     fn from_iter<I: IntoIterator<Item = Label>>(labels: I) -> Self {
         let rows: Vec<Label> = labels.into_iter().collect();
-        let mut numbers = HashMap::new();
-        let people = rows.iter().map(|label| {
-            let next = numbers.len();
-            *numbers.entry(label.person()).or_insert(next)
-        });
-        let people = people.collect();
-        let person_count = numbers.len();
+        let named = named_frames(&rows).into_iter();
+        let owners: HashMap<_, _> =
+            named.filter_map(|(name, frames)| Some((name, only_person(&frames)?))).collect();
+        let names: Vec<Option<&str>> = (rows.iter())
+            .map(|label| label.known_person().or_else(|| owners.get(&label.track_name()?).copied()))
+            .collect();
+        let tracks = rows.iter().zip(&names).enumerate();
+        let (tracks, _) = numbered(
+            tracks.map(|(row, (label, person))| label.track_name().zip(Some(person)).ok_or(row)),
+        );
+        let (people, person_count) =
+            numbered(names.iter().zip(&tracks).map(|(name, track)| name.ok_or(track)));
         let cameras = rows.iter().map(|label| label.camera().map(CameraId::named)).collect();
-        Self { rows, people, cameras, person_count }
+        Self { rows, people, tracks, cameras, person_count }
     }
+}
+
+/// Each key's number in order of first appearance, and the count of different keys.
+fn numbered<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> (Vec<usize>, usize) {
+    let mut numbers = HashMap::new();
+    let numbered = keys.map(|key| {
+        let next = numbers.len();
+        *numbers.entry(key).or_insert(next)
+    });
+    (numbered.collect(), numbers.len())
+}
+
+/// The labels that name a person, under each track name that has any.
+fn named_frames(rows: &[Label]) -> HashMap<TrackName<'_>, Vec<&Label>> {
+    let mut frames = HashMap::<_, Vec<_>>::new();
+    for label in rows.iter().filter(|label| label.person.is_some()) {
+        if let Some(name) = label.track_name() {
+            frames.entry(name).or_default().push(label);
+        }
+    }
+    frames
+}
+
+fn only_person<'a>(frames: &[&'a Label]) -> Option<&'a str> {
+    frames[0].known_person().filter(|_| frames.iter().all(|one| one.person == frames[0].person))
 }
 
 /// The people who train and the people who test in one trial, by name.

@@ -10,7 +10,7 @@ use image::{
 };
 use reid_core::{Error, ErrorKind, Image, ImageView, Result};
 
-use crate::files::{read_limited, write_atomically};
+use crate::files::{read_limited, write_plainly};
 use crate::limits;
 
 /// The most that a decoder may allocate: the largest image, in 16-bit RGBA.
@@ -49,14 +49,16 @@ pub fn encode_png<'a>(image: impl Into<ImageView<'a>>) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     PngEncoder::new(&mut bytes)
         .write_image(image.rgb(), width as u32, height as u32, ExtendedColorType::Rgb8)
-        .map_err(|cause| Error::input(format!("cannot encode the image: {cause}")))?;
+        .map_err(|cause| {
+            Error::input(format!("cannot encode the image: {cause}")).with_source(cause)
+        })?;
     Ok(bytes)
 }
 
 /// Writes the pixels, without the mask, as a PNG file. A failure leaves an older file as it was.
 pub fn write_png<'a>(path: impl AsRef<Path>, image: impl Into<ImageView<'a>>) -> Result<()> {
     let bytes = encode_png(image)?;
-    write_atomically(path.as_ref(), |file| file.write_all(&bytes))
+    write_plainly(path.as_ref(), |file| file.write_all(&bytes))
 }
 
 /// The image without its mask, scaled to the largest size that fits in `width` × `height`.
@@ -156,4 +158,5 @@ fn explain(cause: ImageError) -> Error {
         _ => (ErrorKind::Damaged, "is damaged"),
     };
     Error::new(kind, format!("the image {problem}: {}", cause.to_string().trim()))
+        .with_source(cause)
 }

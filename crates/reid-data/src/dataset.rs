@@ -1,15 +1,15 @@
 //! Labeled crops whose pixels are read on demand.
 
 use std::fmt;
-use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use reid_core::{Context, Error, Image, Label, Labels, Result};
 
-use crate::image_file::Labeled;
-use crate::scene::Shot;
-use crate::{Benchmark, ImageFile, Scene, layouts, manifest};
+use crate::benchmark::Benchmark;
+use crate::drawing::Shot;
+use crate::image_file::ImageFile;
+use crate::reading::Reading;
 
 /// Images between two reports of progress.
 pub(crate) const BATCH: usize = 256;
@@ -31,36 +31,17 @@ pub struct Dataset {
     sources: Vec<Arc<Source>>,
     labels: Labels,
     benchmark: Option<Benchmark>,
+    reading: Reading,
     uses_masks: bool,
 }
 
 pub(crate) enum Source {
     File(ImageFile),
     Memory { key: String, image: Image },
-    Drawn { key: String, scene: Scene, shot: Shot },
+    Drawn { key: String, shot: Shot },
 }
 
 impl Dataset {
-    /// Opens a folder or a manifest. No image is read yet.
-    ///
-    /// - A [`Benchmark`]'s folder as distributed is recognized by its contents.
-    /// - Any other folder is a tree of `PERSON/*.jpg` or `PERSON/CAMERA/*.jpg`. A third level of
-    ///   folders names tracks.
-    /// - A file is a CSV manifest with the columns `path` and `person`, and optionally `camera`,
-    ///   `mask`, `track` and `split` (`train`, `query` or `gallery`). Its paths are relative to it.
-    ///
-    /// A folder's images are in sorted order, and a manifest's in the order of its rows.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let (benchmark, files): (_, Vec<Labeled>) = if path.is_dir() {
-            layouts::read_folder(path)?
-        } else {
-            (None, manifest::read_labeled(path)?)
-        };
-        let rows = files.into_iter().map(|(file, label)| (Source::File(file), label));
-        Ok(Self { benchmark, ..Self::from_rows(rows) })
-    }
-
     /// Takes images that are already in memory, with one label each. Their keys are `0`, `1`, ….
     pub fn from_images(images: Vec<Image>, labels: Labels) -> Result<Self> {
         if images.len() != labels.len() {
@@ -69,14 +50,21 @@ impl Dataset {
         }
         let sources = images.into_iter().enumerate();
         let sources = sources.map(|(row, image)| Source::Memory { key: row.to_string(), image });
-        let sources = sources.map(Arc::new).collect();
-        Ok(Self { sources, labels, benchmark: None, uses_masks: true })
+        Ok(Self::new(sources.map(Arc::new).collect(), labels))
+    }
+
+    fn new(sources: Vec<Arc<Source>>, labels: Labels) -> Self {
+        Self { sources, labels, benchmark: None, reading: Reading::default(), uses_masks: true }
     }
 
     pub(crate) fn from_rows(rows: impl Iterator<Item = (Source, Label)>) -> Self {
         let (sources, labels): (_, Vec<_>) =
             rows.map(|(source, label)| (Arc::new(source), label)).unzip();
-        Self { sources, labels: labels.into_iter().collect(), benchmark: None, uses_masks: true }
+        Self::new(sources, labels.into_iter().collect())
+    }
+
+    pub(crate) fn read_as(self, benchmark: Option<Benchmark>, reading: Reading) -> Self {
+        Self { benchmark, reading, ..self }
     }
 
     /// The same images under other labels, one each: to give them a fixed split, say.
@@ -114,6 +102,11 @@ impl Dataset {
         self.benchmark
     }
 
+    /// How the folder or the manifest was understood, and what was left out.
+    pub fn reading(&self) -> &Reading {
+        &self.reading
+    }
+
     /// An image's name: for a file, its path. Like slice indexing, it panics if there is no such
     /// image.
     pub fn key(&self, index: usize) -> &str {
@@ -132,7 +125,7 @@ impl Dataset {
             Source::File(file) if self.uses_masks => file.load()?,
             Source::File(file) => ImageFile::new(file.path().to_owned()).load()?,
             Source::Memory { image, .. } => image.clone(),
-            Source::Drawn { scene, shot, .. } => shot.draw(scene)?,
+            Source::Drawn { shot, .. } => shot.draw()?,
         };
         if image.mask().is_some() && !self.uses_masks {
             return Image::new(image.rgb().to_vec(), image.width(), image.height());
@@ -153,7 +146,12 @@ impl Dataset {
     #[must_use]
     pub fn select(&self, indices: &[usize]) -> Self {
         let sources = indices.iter().map(|&index| Arc::clone(&self.sources[index])).collect();
-        Self { sources, labels: self.labels.select(indices), ..*self }
+        Self {
+            sources,
+            labels: self.labels.select(indices),
+            reading: self.reading.clone(),
+            ..*self
+        }
     }
 }
 

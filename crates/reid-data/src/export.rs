@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use reid_core::{Context, Error, Label, Result};
 
-use crate::dataset::BATCH;
-use crate::{Dataset, encode_png, write_atomically};
+use crate::codec::encode_png;
+use crate::dataset::{BATCH, Dataset};
+use crate::files::write_plainly;
 
 impl Dataset {
     /// Writes the images as `PERSON/CAMERA/TRACK/NNNN.png`, a tree that [`open`](Self::open) reads,
@@ -35,6 +36,9 @@ impl Dataset {
 }
 
 fn folders_of(label: &Label) -> Result<PathBuf> {
+    if label.known_person().is_none() {
+        return Err(Error::input("a tree has a folder for each person, and an image names none"));
+    }
     let levels = [Some(label.person()), label.camera(), label.camera().and(label.track())];
     let folders = levels.into_iter().flatten().map(|name| {
         if name.is_empty() || name.starts_with('.') || name.contains(['/', '\\', ':', '\0']) {
@@ -52,6 +56,6 @@ fn write_new(path: &Path, png: &[u8]) -> Result<()> {
         return if is_same { Ok(()) } else { Err(Error::io(path, problem)) };
     }
     let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
-    write_atomically(path, |file| file.write_all(png))
+    fs::create_dir_all(folder).map_err(|cause| Error::from_io(folder, cause))?;
+    write_plainly(path, |file| file.write_all(png))
 }

@@ -34,7 +34,9 @@ pub(crate) fn images_below(folder: &Path) -> Result<Vec<PathBuf>> {
                 (Some(path), _) if error.depth() > 0 && path.is_symlink() && !path.exists() => {
                     images.extend(has_extension(path, &IMAGE_EXTENSIONS).then(|| path.to_owned()));
                 }
-                (path, Some(cause)) => return Err(Error::io(path.unwrap_or(folder), cause)),
+                (path, Some(cause)) => {
+                    return Err(Error::io(path.unwrap_or(folder), cause).with_source(error));
+                }
             },
         }
         limits::check(images.len() as u64, "images", limits::IMAGES)

@@ -3,9 +3,9 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use reid_core::{Error, Image, Label, Result};
+use reid_core::{Image, Label, Result};
 
-use crate::{folder, manifest};
+use crate::labeling::is_junk;
 
 /// An image file, with what a manifest or a benchmark's layout says about it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -13,8 +13,7 @@ pub struct ImageFile {
     key: String,
     path: PathBuf,
     pub(crate) mask: Option<PathBuf>,
-    pub(crate) person: Option<String>,
-    pub(crate) camera: Option<String>,
+    label: Label,
     /// The manifest and row that named the file, for messages.
     pub(crate) listed_at: Option<String>,
 }
@@ -22,7 +21,11 @@ pub struct ImageFile {
 impl ImageFile {
     pub(crate) fn new(path: PathBuf) -> Self {
         let key = key_of(&path);
-        Self { key, path, mask: None, person: None, camera: None, listed_at: None }
+        Self { key, path, mask: None, label: Label::unnamed(), listed_at: None }
+    }
+
+    pub(crate) fn with_label(self, label: Label) -> Self {
+        Self { label, ..self }
     }
 
     /// The path as text, folder included. Bytes that are not UTF-8 are written like `\xE9`.
@@ -40,14 +43,24 @@ impl ImageFile {
         self.mask.as_deref()
     }
 
-    /// Who it shows, if a manifest says so.
+    /// Who it shows, if a manifest says so. Junk, the person `-1`, shows nobody.
     pub fn person(&self) -> Option<&str> {
-        self.person.as_deref()
+        self.label.known_person().filter(|name| !is_junk(name))
     }
 
     /// Which camera took it, if a manifest says so.
     pub fn camera(&self) -> Option<&str> {
-        self.camera.as_deref()
+        self.label.camera()
+    }
+
+    /// The name of its track within its camera, if a manifest says so.
+    pub fn track(&self) -> Option<&str> {
+        self.label.track()
+    }
+
+    /// When it was taken, in seconds, if a manifest says so.
+    pub fn time(&self) -> Option<f64> {
+        self.label.time()
     }
 
     /// Reads the image and its mask. An error names the file.
@@ -60,7 +73,7 @@ impl ImageFile {
 
     #[cfg(feature = "images")]
     fn read(&self) -> Result<Image> {
-        let image = crate::read_image(&self.path)?;
+        let image = crate::codec::read_image(&self.path)?;
         let Some(mask) = &self.mask else { return Ok(image) };
         let mask = crate::codec::read_mask(mask, &image)?;
         image.with_mask(mask)
@@ -69,44 +82,12 @@ impl ImageFile {
     #[cfg(not(feature = "images"))]
     fn read(&self) -> Result<Image> {
         let problem = "reading image files needs the `images` feature";
-        Err(Error::new(reid_core::ErrorKind::Unsupported, problem).at(&self.key))
+        Err(reid_core::Error::new(reid_core::ErrorKind::Unsupported, problem).at(&self.key))
     }
 }
 
 /// An image file and its label: one row of a dataset.
 pub(crate) type Labeled = (ImageFile, Label);
-
-/// Lists the images that `inputs` name, in the order given. Each is a file, a folder or a manifest.
-///
-/// A folder is read with its subfolders, in sorted order, leaving out hidden files and files that
-/// are not images. A file that ends in `.csv`, `.tsv` or `.txt` is a manifest, which here needs
-/// only the column `path`. Any other file is listed unread, so that a missing or damaged one fails
-/// alone, in [`ImageFile::load`].
-///
-/// ```no_run
-/// for file in reid_data::list_images(["lobby/", "door/0042.jpg", "archive.csv"])? {
-///     println!("{}: {} pixels tall", file.key(), file.load()?.height());
-/// }
-/// # Ok::<(), reid_core::Error>(())
-/// ```
-pub fn list_images(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<ImageFile>> {
-    let mut files = Vec::new();
-    for input in inputs {
-        let input = input.as_ref();
-        if input.is_dir() {
-            let found = folder::images_below(input)?;
-            if found.is_empty() {
-                return Err(Error::input("the folder holds no images").at(input.display()));
-            }
-            files.extend(found.into_iter().map(ImageFile::new));
-        } else if folder::has_extension(input, &["csv", "tsv", "txt"]) {
-            files.extend(manifest::read_files(input)?);
-        } else {
-            files.push(ImageFile::new(input.to_owned()));
-        }
-    }
-    Ok(files)
-}
 
 /// A path as text. Unlike a lossy conversion, it keeps different names different.
 pub(crate) fn key_of(path: impl AsRef<Path>) -> String {

@@ -1,8 +1,8 @@
 //! Image files, benchmarks, manifests and generated people for re-identification.
 //!
 //! A [`Dataset`] is a list of labeled crops whose pixels are read, or drawn, on demand. It comes
-//! from a [`Benchmark`]'s folder, a tree of folders, a CSV manifest, images in memory or a
-//! [`Scene`].
+//! from a [`Benchmark`]'s folder, a tree of folders, a CSV manifest, images in memory, a
+//! [`Scene`] or a [`Site`].
 //!
 //! ```
 //! use reid_core::Context;
@@ -19,25 +19,34 @@
 //! and scenes work without it.
 
 mod audit;
+mod benchmark;
 #[cfg(feature = "images")]
 mod codec;
+mod columns;
 mod dataset;
+mod drawing;
 #[cfg(feature = "images")]
 mod export;
 mod files;
 mod folder;
 mod image_file;
+mod labeling;
 mod layouts;
 pub mod limits;
 mod manifest;
 mod npy;
+mod reader;
+mod reading;
 mod scene;
+mod site;
 mod splits;
 mod table;
 #[cfg(test)]
 mod tests;
+mod time;
 
 pub use audit::Audit;
+pub use benchmark::Benchmark;
 #[cfg(feature = "images")]
 #[doc(hidden)]
 pub use codec::scale_to_fit;
@@ -46,9 +55,11 @@ pub use codec::{decode_image, encode_png, read_image, write_png};
 pub use dataset::Dataset;
 #[doc(hidden)]
 pub use files::write_atomically;
-pub use image_file::{ImageFile, list_images};
-pub use layouts::Benchmark;
-pub use manifest::read_labels;
+pub use image_file::ImageFile;
 pub use npy::{read_npy, write_npy};
+pub use reader::{Reader, list_images, read_labels};
+pub use reading::Reading;
 pub use scene::Scene;
+pub use site::Site;
 pub use splits::read_splits;
+pub use time::parse_time;

@@ -7,7 +7,7 @@ use std::path::Path;
 use npyz::{DType, NpyFile, NpyHeader, Order, TypeChar, WriterBuilder};
 use reid_core::{Error, ErrorKind, Matrix, Result, Rows};
 
-use crate::files::write_atomically;
+use crate::files::write_plainly;
 use crate::limits;
 
 /// The longest header. That of a matrix has about 120 bytes.
@@ -30,14 +30,14 @@ const HEADER_BYTES: u64 = 10_000;
 /// ```
 pub fn read_npy(path: impl AsRef<Path>) -> Result<Matrix> {
     let path = path.as_ref();
-    let file = File::open(path).map_err(|cause| Error::io(path, cause))?;
+    let file = File::open(path).map_err(|cause| Error::from_io(path, cause))?;
     read_matrix(file).map_err(|error| error.at(path.display()))
 }
 
 /// Writes rows as a `float32` array in C order. A failure leaves an older file as it was.
 pub fn write_npy<'a>(path: impl AsRef<Path>, rows: impl Into<Rows<'a>>) -> Result<()> {
     let rows = rows.into();
-    write_atomically(path.as_ref(), |file| {
+    write_plainly(path.as_ref(), |file| {
         let options = npyz::WriteOptions::new().default_dtype();
         let shape = [rows.nrows() as u64, rows.ncols() as u64];
         let mut writer = options.shape(&shape).writer(file).begin_nd()?;
@@ -119,7 +119,8 @@ fn read_header(reader: &mut impl Read) -> Result<NpyHeader> {
     }
     limits::check(count, "numbers", limits::NPY_NUMBERS)?;
 
-    NpyHeader::from_reader(&[start, length, text].concat()[..]).map_err(|_| unreadable())
+    NpyHeader::from_reader(&[start, length, text].concat()[..])
+        .map_err(|cause| unreadable().with_source(cause))
 }
 
 fn read_numbers<T: npyz::Deserialize>(
@@ -134,7 +135,8 @@ fn read_numbers<T: npyz::Deserialize>(
         Error::new(ErrorKind::LimitExceeded, problem)
     })?;
     values.resize(nrows * ncols, 0.0);
-    let numbers = array.data::<T>().map_err(|cause| damaged(cause.to_string()))?;
+    let numbers =
+        array.data::<T>().map_err(|cause| damaged(cause.to_string()).with_source(cause))?;
     for (at, number) in numbers.enumerate() {
         let at = if order == Order::Fortran { at % nrows * ncols + at / nrows } else { at };
         values[at] = narrow(number.map_err(io_error)?);
@@ -147,5 +149,5 @@ fn damaged(problem: impl Into<String>) -> Error {
 }
 
 fn io_error(cause: std::io::Error) -> Error {
-    Error::new(ErrorKind::Io, cause.to_string())
+    Error::new(ErrorKind::Io, cause.to_string()).with_source(cause)
 }

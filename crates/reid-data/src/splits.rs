@@ -5,6 +5,7 @@ use std::path::Path;
 
 use reid_core::{Error, PersonSplit, Result};
 
+use crate::columns::Columns;
 use crate::table::read_table;
 
 /// Reads a CSV file with the columns `trial`, `person` and `role`, where a role is `train` or
@@ -15,7 +16,7 @@ pub fn read_splits(path: impl AsRef<Path>) -> Result<Vec<PersonSplit>> {
     let path = path.as_ref();
     let mut trains = HashMap::new();
     let mut trials: BTreeMap<_, (Vec<String>, Vec<String>)> = BTreeMap::new();
-    read_table(path, &["trial", "person", "role"], &[], |row| {
+    read_table(path, &["trial", "person", "role"], &[], &Columns::default(), |row| {
         let (trial, person) = (row.require("trial")?, row.require("person")?);
         let is_training = row.choose("role", &[("train", true), ("test", false)])?;
         match trains.insert((trial.to_owned(), person.to_owned()), is_training) {

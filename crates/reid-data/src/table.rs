@@ -6,13 +6,30 @@ use std::path::Path;
 use csv::{ReaderBuilder, StringRecord};
 use reid_core::{Error, Result};
 
+use crate::columns::Columns;
 use crate::files::read_limited;
 use crate::limits;
 
-const DELIMITERS: [u8; 3] = *b",;\t";
+const DELIMITERS: [u8; 4] = *b",;\t|";
 
 /// How far down the header may be, under titles and notes.
 const HEADER_SEARCH_ROWS: usize = 100;
+
+/// What the header of a table held.
+pub(crate) struct Header {
+    pub(crate) delimiter: u8,
+    /// Each column that was found, with the name that the file gives it.
+    pub(crate) used: Vec<(String, String)>,
+    pub(crate) others: Vec<String>,
+    /// The columns that were looked for in vain.
+    missing: Vec<String>,
+}
+
+impl Header {
+    pub(crate) fn lacks(&self, column: &str) -> bool {
+        self.missing.iter().any(|name| name == column)
+    }
+}
 
 /// One row under the header.
 pub(crate) struct Row<'a> {
@@ -44,28 +61,36 @@ impl Row<'_> {
         })
     }
 
-    /// The file and the row, counted from 1 as an editor counts lines.
-    pub(crate) fn place(&self) -> String {
-        format!("{}, row {}", self.file.display(), self.line)
+    /// The row, counted from 1 as an editor counts lines.
+    pub(crate) fn line(&self) -> u64 {
+        self.line
     }
 
     pub(crate) fn error(&self, problem: impl Display) -> Error {
-        Error::input(problem.to_string()).at(self.place())
+        Error::input(problem.to_string()).at(place(self.file, self.line))
     }
 }
 
-/// Turns each row of a table into a value. The header is the first row that has all the `required`
-/// columns, in any case and order; columns that are neither required nor `optional` are ignored.
+/// A row of a file, for a message.
+pub(crate) fn place(file: &Path, line: u64) -> String {
+    format!("{}, row {line}", file.display())
+}
+
+/// Turns each row of a table into a value. The header is the row that has all the `required`
+/// columns and the most `optional` ones, in any case and order; other columns are ignored.
 pub(crate) fn read_table<T>(
     file: &Path,
     required: &[&str],
     optional: &[&str],
+    names: &Columns,
     mut parse: impl FnMut(&Row<'_>) -> Result<T>,
-) -> Result<Vec<T>> {
+) -> Result<(Header, Vec<T>)> {
     let in_file = |error: Error| error.at(file.display());
     let text = read_text(file)?;
-    let (delimiter, title_rows, header) = find_header(&text, required).map_err(in_file)?;
-    let columns = find_columns(&header, required.iter().chain(optional)).map_err(in_file)?;
+    let wanted = [required, optional].concat();
+    let (delimiter, title_rows, header) =
+        find_header(&text, required, &wanted, names).map_err(in_file)?;
+    let columns = find_columns(&header, &wanted, names).map_err(in_file)?;
 
     let mut values = Vec::new();
     for cells in records(&text, delimiter).skip(title_rows + 1) {
@@ -82,7 +107,17 @@ pub(crate) fn read_table<T>(
     if values.is_empty() {
         return Err(in_file(Error::input("there are no rows under the header")));
     }
-    Ok(values)
+    let is_used = |at: &usize| columns.iter().any(|(_, position)| position == at);
+    let is_found = |column: &str| columns.iter().any(|(name, _)| *name == column);
+    let missing = wanted.iter().filter(|name| !is_found(name) && names.given(name).is_none());
+    let cell = |at: usize| header[at].trim().to_owned();
+    let header = Header {
+        delimiter,
+        used: columns.iter().map(|&(name, at)| (name.to_owned(), cell(at))).collect(),
+        others: (0..header.len()).filter(|at| !is_used(at)).map(cell).collect(),
+        missing: missing.map(|&name| name.to_owned()).collect(),
+    };
+    Ok((header, values))
 }
 
 /// The file's text, with one kind of line end so that rows can be counted.
@@ -102,46 +137,72 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     builder.from_reader(text.as_bytes()).into_records().map_while(Result::ok)
 }
 
-fn named(name: &str) -> impl Fn(&str) -> bool {
-    move |cell| cell.trim().eq_ignore_ascii_case(name)
-}
-
 /// The delimiter, the number of rows above the header, and the header.
-fn find_header(text: &str, required: &[&str]) -> Result<(u8, usize, StringRecord)> {
-    let has = |cells: &StringRecord, name: &str| cells.iter().any(named(name));
+fn find_header(
+    text: &str,
+    required: &[&str],
+    wanted: &[&str],
+    names: &Columns,
+) -> Result<(u8, usize, StringRecord)> {
     let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
         let rows = records(text, delimiter).take(HEADER_SEARCH_ROWS).enumerate();
         rows.map(move |(above, cells)| (delimiter, above, cells))
     });
-    let missing = |cells: &StringRecord| -> Vec<&str> {
-        required.iter().copied().filter(|name| !has(cells, name)).collect()
+    let lacking = |columns: &[&str], cells: &StringRecord| -> Vec<String> {
+        let cells: Vec<_> = cells.iter().collect();
+        let lacking = columns.iter().filter(|name| names.find(name, &cells).is_empty());
+        lacking.map(|&name| name.to_owned()).collect()
     };
     // A row of several cells comes before a lone one, which may be a title such as "Person".
     let best = candidates
-        .min_by_key(|(_, above, cells)| (missing(cells).len(), cells.len() == 1, *above))
+        .min_by_key(|(_, above, cells)| {
+            (lacking(required, cells).len(), lacking(wanted, cells).len(), cells.len() == 1, *above)
+        })
         .ok_or_else(|| Error::input("the file is empty"))?;
-    let missing = missing(&best.2);
+    let absent = lacking(wanted, &best.2);
+    let given = |name: &str| names.given(name).filter(|header| !header.is_empty());
+    let is_needed = |name: &&String| {
+        required.contains(&name.as_str())
+            || given(name).is_some()
+            || required.is_empty() && absent.len() == wanted.len()
+    };
+    let missing: Vec<_> =
+        absent.iter().filter(is_needed).map(|name| given(name).unwrap_or(name)).collect();
     if missing.is_empty() {
         return Ok(best);
     }
     let found: String = best.2.iter().collect::<Vec<_>>().join(", ").chars().take(120).collect();
+    let advice = match absent.iter().find(is_needed) {
+        Some(name) if wanted != required => format!("; name it with --column {name}=HEADER"),
+        _ => String::new(),
+    };
     Err(Error::input(format!(
-        "no header has the column `{}`; it needs `{}`, and the closest row is {found:?}",
+        "no header has the column `{}`, and the closest row is {found:?}{advice}",
         missing.join("` or `"),
-        required.join("`, `"),
     )))
 }
 
 fn find_columns<'a>(
     header: &StringRecord,
-    wanted: impl Iterator<Item = &'a &'a str>,
+    wanted: &[&'a str],
+    names: &Columns,
 ) -> Result<Vec<(&'a str, usize)>> {
+    let cells: Vec<_> = header.iter().map(str::trim).collect();
     let mut columns = Vec::new();
     for &name in wanted {
-        let mut positions = (0..header.len()).filter(|&at| named(name)(&header[at]));
-        columns.extend(positions.next().map(|position| (name, position)));
-        if positions.next().is_some() {
-            return Err(Error::input(format!("the header has the column `{name}` twice")));
+        match names.find(name, &cells)[..] {
+            [] => {}
+            [position] => columns.push((name, position)),
+            [first, second, ..] if cells[first].eq_ignore_ascii_case(cells[second]) => {
+                return Err(Error::input(format!("the header has the column `{name}` twice")));
+            }
+            [first, second, ..] => {
+                let (first, second) = (cells[first], cells[second]);
+                return Err(Error::input(format!(
+                    "both `{first}` and `{second}` may be the column `{name}`; choose with \
+                     --column '{name}={first}'"
+                )));
+            }
         }
     }
     Ok(columns)

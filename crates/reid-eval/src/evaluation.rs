@@ -1,7 +1,5 @@
 //! The result of all trials.
 
-use std::collections::HashMap;
-
 use reid_core::{Context, Error, Labels, Result, Rows};
 
 use crate::score::Source;
@@ -153,8 +151,8 @@ impl Evaluation {
 /// Scores distances computed elsewhere: a row for each query, with a column for each gallery image.
 ///
 /// People are matched by name. If the labels name several cameras, a match from the query's own
-/// camera does not count, as under [`Protocol::Fixed`]. Examples in the result refer to images by
-/// row and column.
+/// camera does not count, as under [`Protocol::Fixed`], and one from its own track never does.
+/// Examples in the result refer to images by row and column.
 ///
 /// ```
 /// use reid_core::{Context, Label, Labels, Rows};
@@ -176,12 +174,11 @@ pub fn score_distances<'a>(
     let mut cameras = queries.cameras().iter().chain(gallery.cameras()).flatten();
     let ignores_same_camera = cameras.next().is_some_and(|first| cameras.any(|next| next != first));
     let mut trial = Trial { ignores_same_camera, ..Trial::default() };
-    let mut numbers = HashMap::new();
-    for (subset, labels) in [(&mut trial.queries, queries), (&mut trial.gallery, gallery)] {
-        for (image, (label, &camera)) in labels.as_slice().iter().zip(labels.cameras()).enumerate()
-        {
-            let next = numbers.len();
-            subset.push(&[image], *numbers.entry(label.person()).or_insert(next), camera);
+    let all: Labels = queries.as_slice().iter().chain(gallery.as_slice()).cloned().collect();
+    let sides = [(&mut trial.queries, queries, 0), (&mut trial.gallery, gallery, queries.len())];
+    for (subset, labels, start) in sides {
+        for (image, &camera) in labels.cameras().iter().enumerate() {
+            subset.push(&[image], all.people()[start + image], camera, all.tracks()[start + image]);
         }
     }
     let score = TrialScore::new(&trial, &Source::from_distances(distances.into(), &trial)?, cx)?;

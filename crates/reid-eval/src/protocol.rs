@@ -3,9 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use reid_core::{Error, Labels, Result};
+use reid_core::{Error, Labels, Result, Role};
 
-use crate::Pooling;
+use crate::trial::Pooling;
 
 /// How a trial divides the images into training, queries and gallery.
 ///
@@ -41,6 +41,8 @@ pub enum Protocol {
     Caviar4Reid,
     /// The fixed split of Market-1501, less the junk images of person `-1` (Zheng et al. 2015).
     Market1501,
+    /// 485 people train; both shots of the 486 others query the second camera (Li et al. 2012).
+    Cuhk01,
 }
 
 impl Protocol {
@@ -57,13 +59,16 @@ impl Protocol {
         Self::Ethz,
         Self::Caviar4Reid,
         Self::Market1501,
+        Self::Cuhk01,
     ];
 
     /// The protocol for data that is no known benchmark: [`Fixed`](Self::Fixed) if images have
     /// roles, [`Directed`](Self::Directed) if each comes from one of two cameras, and otherwise
-    /// [`RandomQuery`](Self::RandomQuery).
+    /// [`RandomQuery`](Self::RandomQuery). The role [`Test`](Role::Test) says only who is tested,
+    /// so it leaves the choice to the cameras.
     pub fn default_for(labels: &Labels) -> Self {
-        if labels.as_slice().iter().any(|label| label.role().is_some()) {
+        if labels.as_slice().iter().any(|label| label.role().is_some()) && !splits_by_person(labels)
+        {
             Self::Fixed
         } else if labels.camera_names().len() == 2 && !labels.cameras().contains(&None) {
             Self::Directed
@@ -86,13 +91,14 @@ impl Protocol {
             Self::Ethz => "ethz",
             Self::Caviar4Reid => "caviar4reid",
             Self::Market1501 => "market-1501",
+            Self::Cuhk01 => "cuhk01",
         }
     }
 
     /// One sentence that says what the protocol does.
     pub fn description(self) -> &'static str {
         match self {
-            Self::Directed | Self::Prid450s => {
+            Self::Directed | Self::Prid450s | Self::Cuhk01 => {
                 "Half of the people train; of the others, the first camera queries the second."
             }
             Self::Shuffled => {
@@ -160,6 +166,12 @@ impl Protocol {
             _ => None,
         }
     }
+}
+
+/// Whether the roles say who trains and who is tested, but not which images are the queries.
+pub(crate) fn splits_by_person(labels: &Labels) -> bool {
+    let has = |role| labels.as_slice().iter().any(|label| label.role() == Some(role));
+    has(Role::Test) && !has(Role::Query)
 }
 
 impl fmt::Display for Protocol {

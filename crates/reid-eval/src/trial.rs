@@ -25,6 +25,8 @@ pub struct Subset {
     cameras: Vec<Option<CameraId>>,
     /// The runs of images that are ranked as one: tracks, or else single images.
     entries: Vec<Range<usize>>,
+    /// The track of each entry.
+    pub(crate) tracks: Vec<usize>,
 }
 
 impl Subset {
@@ -70,7 +72,14 @@ impl Subset {
     }
 
     /// Adds `frames` as one entry.
-    pub(crate) fn push(&mut self, frames: &[usize], person: usize, camera: Option<CameraId>) {
+    pub(crate) fn push(
+        &mut self,
+        frames: &[usize],
+        person: usize,
+        camera: Option<CameraId>,
+        track: usize,
+    ) {
+        self.tracks.push(track);
         let start = self.len();
         self.indices.extend(frames);
         self.people.resize(self.len(), person);
@@ -127,6 +136,7 @@ impl Trial {
     }
 
     /// Whether images of the query's person from the query's camera are left out of its ranking.
+    /// Those of its own track always are.
     pub fn ignores_same_camera(&self) -> bool {
         self.ignores_same_camera
     }

@@ -5,17 +5,22 @@ use std::path::{Path, PathBuf};
 
 use reid_core::{Error, Label, Result, Role};
 
-use super::{Benchmark, Entry};
+use super::entry::Entry;
+use super::market;
+use crate::benchmark::Benchmark;
 use crate::folder::has_extension;
 use crate::image_file::Labeled;
 
-pub(super) const CAMERAS: [&str; 2] = ["cam_a", "cam_b"];
+const CAMERAS: [&str; 2] = ["cam_a", "cam_b"];
 
 /// The people of PRID 2011 whom both cameras saw.
 const PRID_SHARED_PEOPLE: &str = "0200";
 
 /// The images that CAVIAR4REID has of a person from one camera.
 const CAVIAR_SHOTS: usize = 10;
+
+/// The images that CUHK01 has of a person from one camera.
+const CUHK01_SHOTS: usize = 2;
 
 /// How many folders deep a benchmark may lie, as in `download/prid_2011/single_shot`.
 const MAX_WRAPPERS: usize = 2;
@@ -52,7 +57,7 @@ pub(super) fn recognize(entries: &[Entry]) -> Result<Option<(Benchmark, Vec<Labe
                 sequences.join(", ")
             )));
         }
-        let known = ["single_shot", "multi_shot", "CAVIARa", "Persons"];
+        let known = ["single_shot", "multi_shot", "CAVIARa", "Persons", "campus"];
         let only = folders.first().copied().filter(|_| folders.len() == 1);
         let Some(wrapper) = known.into_iter().find(|name| folders.contains(name)).or(only) else {
             break;
@@ -119,19 +124,24 @@ fn prid_450s(listing: &Listing<'_>) -> Recognized {
 }
 
 fn market(listing: &Listing<'_>) -> Recognized {
-    let kept = listing.iter().filter(|(_, entry)| !entry.stem.starts_with("-1_"));
-    let parts = ["bounding_box_test", "bounding_box_train", "query"];
-    let files = label_parts(&kept.cloned().collect::<Vec<_>>(), &parts, |part, _, entry| {
-        let (person, rest) = entry.stem.split_once("_c").filter(|(person, _)| is_number(person))?;
-        let camera = rest.split(['s', '_']).next().filter(|camera| is_number(camera))?;
-        let role = match part {
-            "bounding_box_train" => Role::Train,
-            "query" => Role::Query,
-            _ => Role::Gallery,
-        };
-        Some(entry.labeled(Label::new(person).with_camera(format!("c{camera}")).with_role(role)))
-    })?;
-    Some((Benchmark::Market1501, files))
+    let parts = [
+        ("bounding_box_test", Role::Gallery),
+        ("bounding_box_train", Role::Train),
+        ("query", Role::Query),
+    ];
+    let mut found = Vec::new();
+    for (part, role) in parts {
+        let images = Some(inside(listing, part)).filter(|images| !images.is_empty())?;
+        found
+            .extend(images.into_iter().map(|(_, one)| (one, market::Name::parse(&one.stem, role))));
+    }
+    let names: Vec<_> = found.iter().filter_map(|(_, name)| name.as_ref()).collect();
+    let mut labels = market::labels(&names).into_iter();
+    let files = found.iter().map(|(entry, name)| {
+        let label = name.as_ref().and_then(|_| labels.next());
+        label.map(|label| entry.labeled(label)).ok_or_else(|| entry.path.clone())
+    });
+    Some((Benchmark::Market1501, files.collect()))
 }
 
 /// Labels the images below each of the folders `parts`, if all of them are there.
@@ -164,31 +174,48 @@ fn ethz(listing: &Listing<'_>) -> Recognized {
     Some((Benchmark::Ethz, files.collect::<Option<_>>()?))
 }
 
-/// CAVIAR4REID and i-LIDS name their files alike. The folder's name tells them apart, or else the
-/// counts: CAVIAR4REID has 10 or 20 images of everyone.
+/// CAVIAR4REID, CUHK01 and i-LIDS name their files alike. The folder's name tells them apart, or
+/// else the counts: CAVIAR4REID has 10 or 20 images of everyone, and CUHK01 has 4.
 fn numbered(listing: &Listing<'_>) -> Recognized {
-    let mut counts = BTreeMap::new();
+    let mut shots_of = BTreeMap::<_, Vec<usize>>::new();
     for (folders, entry) in listing {
         if !folders.is_empty() || !matches(&entry.stem, "#######") {
             return None;
         }
-        *counts.entry(&entry.stem[..4]).or_insert(0_usize) += 1;
+        shots_of.entry(&entry.stem[..4]).or_default().push(entry.stem[4..].parse().ok()?);
     }
-    // A video's frames are numbered like this too, but by the hundred.
-    if counts.len() < 2 || counts.values().any(|&count| count > 10 * CAVIAR_SHOTS) {
+    // A video's frames are numbered like this too, but do not start again from 1 for each person.
+    let counts_up = |shots: &&Vec<usize>| {
+        shots.len() > 1 && shots.iter().zip(1..).all(|(&shot, expected)| shot == expected)
+    };
+    let is_small = |shot: &usize| (1..=3 * CAVIAR_SHOTS).contains(shot);
+    if shots_of.len() < 2
+        || !shots_of.values().flatten().all(is_small)
+        || 2 * shots_of.values().filter(counts_up).count() < shots_of.len()
+    {
         return None;
     }
-    let folder = listing.first()?.1.path.parent()?;
-    let is_caviar = folder.ends_with("CAVIARa")
-        || !folder.ends_with("Persons") && counts.values().all(|n| n.is_multiple_of(CAVIAR_SHOTS));
+    let all_have = |fits: fn(usize) -> bool| shots_of.values().all(|shots| fits(shots.len()));
+    let folder = listing.first()?.1.path.parent()?.file_name().and_then(|name| name.to_str());
+    let (benchmark, shots_per_camera) = match folder {
+        Some("Persons") => (Benchmark::Ilids, None),
+        Some("CAVIARa") => (Benchmark::Caviar, Some(CAVIAR_SHOTS)),
+        Some("campus") => (Benchmark::Cuhk01, Some(CUHK01_SHOTS)),
+        _ if all_have(|count| count.is_multiple_of(CAVIAR_SHOTS)) => {
+            (Benchmark::Caviar, Some(CAVIAR_SHOTS))
+        }
+        _ if all_have(|count| count == 2 * CUHK01_SHOTS) => (Benchmark::Cuhk01, Some(CUHK01_SHOTS)),
+        _ => (Benchmark::Ilids, None),
+    };
     let files = listing.iter().map(|(_, entry)| {
         let (person, shot) = entry.stem.split_at(4);
-        let is_first_camera = shot.parse().is_ok_and(|shot: usize| shot <= CAVIAR_SHOTS);
-        let camera = CAMERAS[usize::from(!is_first_camera)];
-        let label = Label::new(person);
-        Ok(entry.labeled(if is_caviar { label.with_camera(camera) } else { label }))
+        let camera =
+            |last: usize| CAMERAS[usize::from(shot.parse().is_ok_and(|n: usize| n > last))];
+        let label =
+            shots_per_camera.map(camera).into_iter().fold(Label::new(person), Label::with_camera);
+        Ok(entry.labeled(label))
     });
-    Some((if is_caviar { Benchmark::Caviar } else { Benchmark::Ilids }, files.collect()))
+    Some((benchmark, files.collect()))
 }
 
 /// Whether `name` fits `pattern`, in which `#` is any digit and `?` any letter.

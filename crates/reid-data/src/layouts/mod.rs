@@ -1,93 +1,71 @@
 //! Recognizing how a folder is laid out, and reading labels from its names.
 
 mod benchmarks;
+mod entry;
+mod file_names;
+mod market;
+mod parts;
+mod pattern;
 mod tree;
 
-use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use reid_core::{Error, Label, Result};
 
-use crate::image_file::{Labeled, key_of};
-use crate::{ImageFile, folder};
+use crate::benchmark::Benchmark;
+use crate::folder;
+use crate::image_file::Labeled;
+use crate::labeling::{check_spellings, settle_roles};
+use crate::reading::Reading;
+use entry::Entry;
+use pattern::Pattern;
 
-/// A public benchmark whose folder [`Dataset::open`](crate::Dataset::open) recognizes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Benchmark {
-    /// VIPeR (Gray, Brennan and Tao, PETS 2007): `cam_{a,b}/NNN_angle.bmp`.
-    Viper,
-    /// PRID 2011 (Hirzer et al., SCIA 2011): `single_shot/cam_{a,b}/person_NNNN.png`.
-    ///
-    /// Only numbers up to 200 are one person in both cameras. The others get their camera's name
-    /// as well, as in `0201-cam_a`.
-    Prid2011,
-    /// PRID 2011's tracks: `multi_shot/cam_{a,b}/person_NNNN/NNNN.png`. Open `multi_shot` itself if
-    /// `single_shot` lies beside it. People are named as in [`Prid2011`](Self::Prid2011).
-    Prid2011MultiShot,
-    /// PRID 450S: `cam_{a,b}/img_NNNN.png`, with `man_NNNN.png` or else `seg_NNNN.png` as the mask.
-    Prid450s,
-    /// One sequence of ETHZ: `seqN/pNNN/*.png`, without cameras.
-    Ethz,
-    /// CAVIAR4REID: `CAVIARa/PPPPIII.jpg`. Images 1 to 10 are `cam_a`, and the rest `cam_b`.
-    Caviar,
-    /// i-LIDS: `Persons/PPPPIII.jpg`, without cameras.
-    Ilids,
-    /// Market-1501: `bounding_box_train/`, `query/` and `bounding_box_test/`, as a fixed split.
-    /// Junk (person `-1`) is dropped, and distractors (person `0000`) stay in the gallery.
-    Market1501,
-}
-
-impl fmt::Display for Benchmark {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Viper => "VIPeR",
-            Self::Prid2011 => "PRID 2011",
-            Self::Prid2011MultiShot => "PRID 2011 multi-shot",
-            Self::Prid450s => "PRID 450S",
-            Self::Ethz => "ETHZ",
-            Self::Caviar => "CAVIAR4REID",
-            Self::Ilids => "i-LIDS",
-            Self::Market1501 => "Market-1501",
-        })
-    }
-}
-
-/// An image below the folder that was opened.
-struct Entry {
-    path: PathBuf,
-    /// The folders between the opened one and the file.
-    folders: Vec<String>,
-    /// The file's name up to its first dot, which drops both halves of `.jpg.jpg`.
-    stem: String,
-}
-
-impl Entry {
-    fn new(path: PathBuf, root: &Path) -> Self {
-        let mut folders: Vec<_> =
-            path.strip_prefix(root).unwrap_or(&path).iter().map(key_of).collect();
-        let name = folders.pop().unwrap_or_default();
-        let stem = name.split('.').next().unwrap_or_default().to_owned();
-        Self { path, folders, stem }
-    }
-
-    fn labeled(&self, label: Label) -> Labeled {
-        (ImageFile::new(self.path.clone()), label)
-    }
-}
-
-/// The labeled images of a benchmark or a tree, in sorted order.
-pub(crate) fn read_folder(root: &Path) -> Result<(Option<Benchmark>, Vec<Labeled>)> {
+/// The labeled images of a folder, in sorted order. A `pattern` takes the place of all guessing.
+pub(crate) fn read_folder(
+    root: &Path,
+    pattern: Option<&str>,
+) -> Result<(Option<Benchmark>, Vec<Labeled>, Reading)> {
+    let pattern = pattern.map(Pattern::new).transpose()?;
     let entries: Vec<_> =
         folder::images_below(root)?.into_iter().map(|path| Entry::new(path, root)).collect();
     let read = || {
         if entries.is_empty() {
             return Err(Error::input("the folder holds no images"));
         }
-        Ok(match benchmarks::recognize(&entries)? {
-            Some((benchmark, files)) => (Some(benchmark), files),
-            None => (None, tree::read(&entries)?),
-        })
+        if pattern.is_none()
+            && let Some((benchmark, files)) = benchmarks::recognize(&entries)?
+        {
+            return Ok((Some(benchmark), files, Reading::of(benchmark.to_string())));
+        }
+        let (files, reading) = read_own(entries, pattern.as_ref())?;
+        Ok((None, files, reading))
     };
     read().map_err(|error| error.at(root.display()))
+}
+
+/// Reads a folder that is no benchmark.
+fn read_own(mut entries: Vec<Entry>, pattern: Option<&Pattern>) -> Result<(Vec<Labeled>, Reading)> {
+    let mut reading = Reading::default();
+    let roles = match pattern {
+        Some(pattern) if pattern.covers_parts() => None,
+        _ => parts::take_roles(&mut entries, &mut reading),
+    };
+    let labels: Vec<Option<Label>> = match pattern {
+        Some(pattern) => pattern.read(&entries, &mut reading)?,
+        None => match file_names::read(&entries, &mut reading)? {
+            Some(labels) => labels,
+            None => tree::read(&entries, &mut reading)?,
+        },
+    };
+    if roles.is_some() {
+        reading.layout += ", in a folder for each part of the split";
+    }
+    let kept = labels.into_iter().enumerate().filter_map(|(at, label)| {
+        let role = roles.as_ref().map(|roles| roles[at]);
+        Some((&entries[at], role.into_iter().fold(label?, Label::with_role)))
+    });
+    let (kept, mut labels): (Vec<_>, Vec<_>) = kept.unzip();
+    check_spellings(&labels, &|at| kept[at].key())?;
+    settle_roles(&mut labels, &mut reading);
+    Ok((kept.iter().zip(labels).map(|(entry, label)| entry.labeled(label)).collect(), reading))
 }

@@ -26,10 +26,10 @@ fn encode(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
 fn formats_are_recognized_by_content() {
     let folder = Folder::new();
     for (format, name) in LOSSLESS.into_iter().zip(["a.jpg", "b.PNG", "c", "d.dat", "e.bmp"]) {
-        let path = folder.write(&format!("person/{name}"), encode(picture(), format));
+        let path = folder.write(&format!("ann/{name}"), encode(picture(), format));
         assert_eq!(read_image(path).unwrap().rgb(), picture().as_raw(), "{format:?}");
     }
-    folder.write("person/notes.txt", "BMX riders, P1 to P6");
+    folder.write("ann/notes.txt", "BMX riders, P1 to P6");
     assert_eq!(Dataset::open(folder.path("")).unwrap().len(), LOSSLESS.len());
 }
 
@@ -82,6 +82,17 @@ fn a_file_that_is_cut_short_is_refused() {
     assert_eq!(decode_image(&padded).unwrap().height(), 24);
     assert_fails(decode_image(b""), Damaged, &["empty"]);
     assert_fails(decode_image(b"GIF89a and so on"), Damaged, &["JPEG, PNG"]);
+}
+
+#[test]
+fn errors_keep_their_source() {
+    use std::error::Error;
+
+    let missing = read_image(Folder::new().path("absent.png")).unwrap_err();
+    let cause = missing.source().unwrap().downcast_ref::<std::io::Error>();
+    assert_eq!(cause.unwrap().kind(), std::io::ErrorKind::NotFound);
+    let damaged = decode_image(&encode(picture(), ImageFormat::Png)[..60]).unwrap_err();
+    assert!(damaged.source().unwrap().is::<image::ImageError>());
 }
 
 #[test]

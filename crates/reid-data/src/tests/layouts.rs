@@ -96,7 +96,7 @@ fn market_drops_junk_and_keeps_distractors() {
         "gt_query/0001_c1s1_001051_00_good.mat",
         "query/0001_c1s1_001051_00.jpg",
     ]);
-    let expected = ["0000/c6", "0001/c2", "0002/c1", "0001/c1"];
+    let expected = ["0000/c6/0", "0001/c2/1", "0002/c1/3", "0001/c1/4"];
     assert_reads(&folder, "", Some(Benchmark::Market1501), &expected);
     let dataset = Dataset::open(folder.path("")).unwrap();
     let roles: Vec<_> = dataset.labels().as_slice().iter().filter_map(Label::role).collect();
@@ -111,13 +111,13 @@ fn a_tree_leaves_clutter_out() {
         "7/door/Thumbs.db",
         "007/door/walk/a.webp",
         "007/@eaDir/thumbnail.jpg",
-        "李 明/照片.png",
+        "李 明/门/照片.png",
         ".DS_Store",
         ".cache/a.png",
         "__MACOSX/7/a.JPG",
         "notes.txt",
     ]);
-    assert_reads(&folder, "", None, &["007/door/walk", "7/door", "李 明"]);
+    assert_reads(&folder, "", None, &["007/door/walk", "7/door", "李 明/门"]);
 }
 
 #[test]

@@ -3,9 +3,13 @@
 #[cfg(feature = "images")]
 mod images;
 mod layouts;
+mod manifests;
 mod npy;
 mod scene;
+mod site;
 mod tables;
+mod times;
+mod trees;
 
 use std::fmt::Debug;
 use std::fs;
@@ -94,11 +98,12 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
 
 #[cfg(unix)]
 #[test]
-fn a_write_follows_links_and_keeps_permissions() {
+fn a_write_follows_links_and_keeps_or_narrows_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     let folder = Folder::new();
-    let write = |name| crate::write_atomically(&folder.path(name), |file| file.write_all(b"new"));
+    let write =
+        |name| crate::files::write_plainly(&folder.path(name), |file| file.write_all(b"new"));
     let mode = |name| fs::metadata(folder.path(name)).unwrap().permissions().mode() & 0o777;
     let private = folder.write("private", "old");
     write("fresh").unwrap();
@@ -108,6 +113,12 @@ fn a_write_follows_links_and_keeps_permissions() {
     symlink(&private, folder.path("link")).unwrap();
     write("link").unwrap();
     assert_eq!((fs::read(&private).unwrap(), mode("private")), (b"new".to_vec(), 0o600));
+
+    fs::set_permissions(folder.path("fresh"), fs::Permissions::from_mode(0o644)).unwrap();
+    for name in ["fresh", "model"] {
+        crate::write_atomically(&folder.path(name), |file| file.write_all(b"new")).unwrap();
+        assert_eq!(mode(name), 0o600);
+    }
 }
 
 /// Runs the tests of oversized input again in a process that cannot allocate what they claim.

@@ -50,18 +50,19 @@ fn messy_manifests_read_like_the_clean_one() {
 
 #[test]
 fn a_bad_manifest_is_refused_with_its_row_and_cause() {
-    let cases: [(&str, &[&str]); 12] = [
+    let cases: [(&str, &[&str]); 13] = [
         ("", &["empty"]),
         ("path,person\n\n", &["no rows"]),
-        ("file;person\na.png;1", &["`path`", "file, person"]),
+        ("photo;person\na.png;1", &["`path`", "photo, person", "--column path="]),
+        ("file,image\na.png,b.png", &["`file` and `image`", "--column 'path=file'"]),
         ("path,person,Person\na.png,1,2", &["`person` twice"]),
-        ("Title\n\npath,person\na.png,1\n\n\nb.png,\n", &["row 7", "`person` is empty"]),
+        ("Title\n\npath,person\na.png,1\n\n\n,2\n", &["row 7", "`path` is empty"]),
         ("path,person\r\na.png,1\r\n\r\n,2\r\n", &["row 4", "`path` is empty"]),
-        ("path,person\ra.png,1\rb.png\r", &["row 3", "`person` is empty"]),
+        ("path,camera\ra.png,1\rb.png\r", &["row 3", "`camera` is empty"]),
         ("path,person\na.png,Doe, Jo", &["row 2", "3 cells", "quotes"]),
         ("path,person\na.png,\"1\nb.png,2\n", &["row 2", "quote"]),
         ("path,person,note\na.png,1,\"tall\nb.png,2,\n", &["row 2", "quote"]),
-        ("path,person,split\na.png,1,test", &["row 2", "\"test\"", "train, query, gallery"]),
+        ("path,person,split\na.png,1,tset", &["row 2", "\"tset\"", "train, query, gallery"]),
         ("path,person,split\na.png,1,train\nb.png,2,", &["row 3", "`split`"]),
     ];
     for (text, words) in cases {
@@ -135,7 +136,7 @@ proptest! {
             Ok(rows) => {
                 let lines = bytes.split(|byte| b"\r\n".contains(byte)).count();
                 prop_assert!((1..lines).contains(&rows.len()));
-                prop_assert!(rows.iter().all(|(_, label)| !label.person().is_empty()));
+                prop_assert!(rows.iter().all(|(_, label)| label.known_person() != Some("")));
             }
             Err(error) => prop_assert!(error.to_string().contains("list.csv")),
         }

@@ -6,9 +6,10 @@ use reid_core::{CameraId, Error, Labels, PersonSplit, Result, Role};
 use reid_linalg::Rng;
 
 use super::split::{self, Duty, Person};
+use crate::protocol::splits_by_person;
 use crate::{Plan, Pooling, Protocol, Trial};
 
-/// Market-1501's name for boxes that are neither right nor wrong.
+/// The field's name for boxes that are neither right nor wrong.
 const JUNK: &str = "-1";
 
 /// An image with the camera that methods see.
@@ -33,6 +34,8 @@ pub(super) struct Dealer<'a> {
     /// The camera of the queries and that of the gallery, in protocols with two sides.
     sides: [Option<CameraId>; 2],
     ignores_same_camera: bool,
+    /// Whether the roles say who trains and who is tested, in place of a draw.
+    splits_by_person: bool,
 }
 
 impl<'a> Dealer<'a> {
@@ -46,11 +49,32 @@ impl<'a> Dealer<'a> {
             _ => (two_cameras(protocol, labels)?, false),
         };
         let mut people = Person::all(labels);
-        people.retain(|person| protocol != Protocol::Market1501 || person.name != JUNK);
-        let dealer =
-            Self { protocol, pooling, absent_share, labels, people, sides, ignores_same_camera };
+        let splits_by_person =
+            plan.splits.is_none() && !protocol.has_fixed_split() && splits_by_person(labels);
+        if splits_by_person {
+            let is_used = |&at: &usize| labels.as_slice()[at].role() != Some(Role::Validation);
+            people.iter_mut().for_each(|person| person.images.retain(is_used));
+        }
+        people.retain(|person| person.name != JUNK && !person.images.is_empty());
+        split::check_names(&people, labels, splits_by_person || protocol.has_fixed_split())?;
+        let dealer = Self {
+            protocol,
+            pooling,
+            absent_share,
+            labels,
+            people,
+            sides,
+            ignores_same_camera,
+            splits_by_person,
+        };
         dealer.validate()?;
         Ok(dealer)
+    }
+
+    /// Whether nothing is left to chance, so that all trials would be the same.
+    pub(super) fn has_one_trial(&self) -> bool {
+        let is_plain = self.pooling.is_none() && self.absent_share == 0.0;
+        self.splits_by_person && self.protocol == Protocol::Directed && is_plain
     }
 
     fn validate(&self) -> Result<()> {
@@ -65,12 +89,15 @@ impl<'a> Dealer<'a> {
             }
             return self.people.iter().try_for_each(|one| split::check_roles(one, self.labels));
         }
+        if self.splits_by_person {
+            self.people.iter().try_for_each(|one| split::check_roles(one, self.labels))?;
+        }
         let found = self.people.iter().filter(|person| self.is_matchable(person)).count();
         if found >= 2 {
             return Ok(());
         }
         let need = match self.images_needed() {
-            Some(count) => format!("{count} or more images"),
+            Some(count) => format!("{count} or more images, not all of one track"),
             None => "images from two cameras".to_owned(),
         };
         Err(Error::input(format!(
@@ -91,7 +118,10 @@ impl<'a> Dealer<'a> {
     fn is_matchable(&self, person: &Person<'_>) -> bool {
         let (cameras, images) = (self.labels.cameras(), &person.images);
         match self.images_needed() {
-            Some(count) => images.len() >= count,
+            Some(count) => {
+                let tracks = self.labels.tracks();
+                images.len() >= count && images.iter().any(|&at| tracks[at] != tracks[images[0]])
+            }
             None => images.iter().any(|&image| cameras[image] != cameras[images[0]]),
         }
     }
@@ -106,6 +136,7 @@ impl<'a> Dealer<'a> {
         let duties = match given {
             Some(given) => split::given(self.protocol, &self.people, given)
                 .map_err(|error| error.at(format!("split {}", number + 1)))?,
+            None if self.splits_by_person => split::by_roles(&self.people, self.labels),
             None => split::random(self.protocol, &matchable, rng),
         };
         let mut trial = Trial {
@@ -119,7 +150,9 @@ impl<'a> Dealer<'a> {
         for ((person, duty), matchable) in self.people.iter().zip(duties).zip(matchable) {
             let hand = match self.protocol {
                 Protocol::Fixed | Protocol::Market1501 => self.by_role(person),
-                Protocol::Directed | Protocol::Prid450s => self.by_camera(person, duty, false),
+                Protocol::Directed | Protocol::Prid450s | Protocol::Cuhk01 => {
+                    self.by_camera(person, duty, false)
+                }
                 Protocol::Shuffled => self.by_camera(person, duty, rng.chance(0.5)),
                 Protocol::RandomQuery => self.random_query(person, duty, rng),
                 Protocol::Prid2011 | Protocol::Prid2011MultiShot if !matchable => {
@@ -196,6 +229,11 @@ impl<'a> Dealer<'a> {
     fn random_pairs(&self, person: &Person<'_>, duty: Duty, rng: &mut Rng) -> Hand {
         let mut images = person.images.clone();
         rng.shuffle(&mut images);
+        let (tracks, end) = (self.labels.tracks(), images.len() - 1);
+        // The match must come from another track than the query.
+        if let Some(other) = images.iter().rposition(|&at| tracks[at] != tracks[images[end]]) {
+            images.swap(other, end - 1);
+        }
         let (first, last) = (&images[..2], &images[images.len() - 2..]);
         let mut hand = Hand::default();
         if duty.trains {
@@ -215,15 +253,16 @@ impl<'a> Dealer<'a> {
         {
             for (camera, frames) in self.entries(views) {
                 let frames = if samples_frames { five_evenly_spaced(&frames) } else { frames };
-                subset.push(&frames, person, camera);
+                subset.push(&frames, person, camera, self.labels.tracks()[frames[0]]);
             }
         }
         for (camera, frames) in self.entries(&hand.queries) {
+            let track = self.labels.tracks()[frames[0]];
             if samples_frames {
-                trial.queries.push(&[frames[rng.below(frames.len())]], person, camera);
+                trial.queries.push(&[frames[rng.below(frames.len())]], person, camera, track);
                 trial.query_tracks.push(frames);
             } else {
-                trial.queries.push(&frames, person, camera);
+                trial.queries.push(&frames, person, camera, track);
             }
         }
     }

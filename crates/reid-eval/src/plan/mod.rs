@@ -92,7 +92,7 @@ impl Plan {
         self.protocol
     }
 
-    /// The number of trials that will be run.
+    /// The number of trials that will be run, unless the labels' roles leave nothing to chance.
     pub fn trial_count(&self) -> usize {
         if self.protocol.has_fixed_split() {
             return 1;
@@ -111,7 +111,9 @@ impl Plan {
             let split = self.splits.as_ref().map(|splits| &splits[number]);
             dealer.trial(number, split, &mut Rng::stream(cx.seed(), number as u64))
         };
-        (0..self.trial_count()).map(trial).collect()
+        let count =
+            if dealer.has_one_trial() { self.trials.unwrap_or(1) } else { self.trial_count() };
+        (0..count).map(trial).collect()
     }
 
     /// Runs `method` on every trial and scores its answers.

@@ -1,7 +1,5 @@
 //! Which people train and which test.
 
-use std::collections::BTreeMap;
-
 use reid_core::{Error, Labels, PersonSplit, Result, Role};
 use reid_linalg::Rng;
 
@@ -15,13 +13,26 @@ pub(super) struct Person<'a> {
 }
 
 impl<'a> Person<'a> {
-    /// Everyone, sorted by name so that a split does not depend on the order of the rows.
+    /// Everyone, sorted by name so that a split does not depend on the order of the rows. Each
+    /// track that names nobody is a person with an empty name.
     pub(super) fn all(labels: &'a Labels) -> Vec<Self> {
-        let mut people = BTreeMap::<&str, Vec<usize>>::new();
-        for (image, label) in labels.as_slice().iter().enumerate() {
-            people.entry(label.person()).or_default().push(image);
+        let nobody = || Self { name: "", images: Vec::new() };
+        let mut people: Vec<_> =
+            std::iter::repeat_with(nobody).take(labels.person_count()).collect();
+        for (image, (label, &person)) in labels.as_slice().iter().zip(labels.people()).enumerate() {
+            people[person].name = label.known_person().unwrap_or(people[person].name);
+            people[person].images.push(image);
         }
-        people.into_iter().map(|(name, images)| Self { name, images }).collect()
+        people.sort_by_key(|person| person.name);
+        people
+    }
+
+    pub(super) fn has_role(&self, role: Role, labels: &Labels) -> bool {
+        self.images.iter().any(|&image| labels.as_slice()[image].role() == Some(role))
+    }
+
+    pub(super) fn is_named(&self, labels: &Labels) -> bool {
+        self.images.iter().any(|&image| labels.as_slice()[image].known_person().is_some())
     }
 }
 
@@ -86,10 +97,41 @@ pub(super) fn given(
     Ok(duties)
 }
 
+/// The split that the roles `train` and `test` give.
+pub(super) fn by_roles(people: &[Person<'_>], labels: &Labels) -> Vec<Duty> {
+    let duty = |one: &Person<'_>| Duty {
+        trains: one.has_role(Role::Train, labels),
+        tests: one.has_role(Role::Test, labels),
+    };
+    people.iter().map(duty).collect()
+}
+
+/// Fails if somebody with no name might be tested. `has_split` says that the roles are followed.
+pub(super) fn check_names(people: &[Person<'_>], labels: &Labels, has_split: bool) -> Result<()> {
+    if !labels.is_empty() && !people.iter().any(|person| person.is_named(labels)) {
+        return Err(Error::input(
+            "the data names no people, so there is nothing to score against; name the person of \
+             some tracks, or train on it as it is",
+        ));
+    }
+    let is_tested = |person: &Person<'_>| {
+        let roles = [Role::Query, Role::Gallery, Role::Test];
+        !has_split || roles.into_iter().any(|role| person.has_role(role, labels))
+    };
+    match people.iter().find(|person| !person.is_named(labels) && is_tested(person)) {
+        None => Ok(()),
+        Some(person) => Err(Error::input(format!(
+            "image {} (counting from 0) names no person, so it cannot be tested; name it, or give \
+             the data a `split` in which it is `train`",
+            person.images[0]
+        ))),
+    }
+}
+
 /// Fails if the roles have `person` both training and testing.
 pub(super) fn check_roles(person: &Person<'_>, labels: &Labels) -> Result<()> {
-    let has = |role| person.images.iter().any(|&at| labels.as_slice()[at].role() == Some(role));
-    if has(Role::Train) && (has(Role::Query) || has(Role::Gallery)) {
+    let has = |role| person.has_role(role, labels);
+    if has(Role::Train) && [Role::Query, Role::Gallery, Role::Test].into_iter().any(has) {
         return Err(on_both_sides(person.name));
     }
     Ok(())

@@ -13,11 +13,14 @@ pub enum SkipCause {
     NotInGallery,
     /// The gallery has the person only from the query's own camera, which does not count.
     OnlySameCamera,
+    /// The gallery has the person only in the query's own track, which never counts.
+    OnlySameTrack,
 }
 
 impl SkipCause {
     /// Every cause.
-    pub const ALL: &'static [Self] = &[Self::NotInGallery, Self::OnlySameCamera];
+    pub const ALL: &'static [Self] =
+        &[Self::NotInGallery, Self::OnlySameCamera, Self::OnlySameTrack];
 }
 
 impl fmt::Display for SkipCause {
@@ -25,6 +28,7 @@ impl fmt::Display for SkipCause {
         f.write_str(match self {
             Self::NotInGallery => "the person is not in the gallery",
             Self::OnlySameCamera => "every match is from the query's own camera",
+            Self::OnlySameTrack => "every match is from the query's own track",
         })
     }
 }
@@ -34,12 +38,17 @@ impl fmt::Display for SkipCause {
 pub(super) struct Relevant {
     pub(super) matches: Vec<usize>,
     pub(super) ignored: Vec<usize>,
+    bars_camera: bool,
 }
 
 impl Relevant {
     /// Why a query with no match has none.
     pub(super) fn skip_cause(&self) -> SkipCause {
-        if self.ignored.is_empty() { SkipCause::NotInGallery } else { SkipCause::OnlySameCamera }
+        match self.bars_camera {
+            _ if self.ignored.is_empty() => SkipCause::NotInGallery,
+            true => SkipCause::OnlySameCamera,
+            false => SkipCause::OnlySameTrack,
+        }
     }
 }
 
@@ -65,8 +74,10 @@ impl<'a> Truth<'a> {
         let barred = queries.cameras()[image].filter(|_| self.trial.ignores_same_camera());
         let camera = |entry: usize| gallery.cameras()[gallery.entries()[entry].start];
         let entries = self.entries_of.get(&queries.people()[image]).into_iter().flatten();
-        let (ignored, matches) =
-            entries.copied().partition(|&entry| barred.is_some() && camera(entry) == barred);
-        Relevant { matches, ignored }
+        let (ignored, matches) = entries.copied().partition(|&entry| {
+            barred.is_some() && camera(entry) == barred
+                || gallery.tracks[entry] == queries.tracks[query]
+        });
+        Relevant { matches, ignored, bars_camera: barred.is_some() }
     }
 }

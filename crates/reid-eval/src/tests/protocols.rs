@@ -89,6 +89,7 @@ fn benchmarks_have_their_published_sizes() {
     for (protocol, labels, expected) in [
         (Protocol::Directed, grid(632, &["a", "b"], 1), [632, 316, 316]),
         (Protocol::Prid450s, grid(450, &["a", "b"], 1), [450, 225, 225]),
+        (Protocol::Cuhk01, grid(971, &["a", "b"], 2), [485 * 4, 486 * 2, 486 * 2]),
         (Protocol::Prid2011, prid(1), [200, 100, 649]),
         (Protocol::Prid2011MultiShot, prid(12), [200 * 5, 100, 649 * 5]),
         (Protocol::Ethz, grid(28, &["a"], 9), [56, 28, 28]),
@@ -276,4 +277,63 @@ fn codes_score_as_their_distances_do_at_any_thread_count() {
     token.cancel();
     let cancelled = trial.score(&codes, &cx.with_cancel_token(token));
     assert_eq!(cancelled.unwrap_err().kind(), ErrorKind::Cancelled);
+}
+
+#[test]
+fn frames_of_the_own_track_never_count_as_matches() {
+    let tracked = |frames: usize| {
+        relabeled(&grid(10, &["a"], 6), |at, label| label.with_track((at / frames).to_string()))
+    };
+    let labels = tracked(3);
+    // It knows a track's frames, and takes the person's other track for the least alike of all.
+    let mut knows_tracks = |trial: &Trial, _: &Context| {
+        let (queries, gallery) = (trial.queries().indices(), trial.gallery().indices());
+        let distance = |query: usize, at: usize| match (queries[query], gallery[at]) {
+            (a, b) if a / 3 == b / 3 => 0.0,
+            (a, b) if a / 6 == b / 6 => 2.0,
+            _ => 1.0,
+        };
+        Ok(Outcome::from_distances(Matrix::from_fn(queries.len(), gallery.len(), distance)))
+    };
+    for protocol in [Protocol::RandomQuery, Protocol::TwoImages] {
+        let result = Plan::new(protocol).evaluate(&labels, &mut knows_tracks, &Context::new());
+        let result = result.unwrap();
+        assert_eq!((result.cmc()[0], result.queries()), (0.0, 5), "{protocol}");
+        assert_fails(first_trial(Plan::new(protocol), &tracked(6)), "not all of one track");
+    }
+}
+
+#[test]
+fn only_training_rows_may_be_unnamed() {
+    let unnamed = |labels: &Labels, is_hidden: fn(usize) -> bool| {
+        relabeled(labels, |at, label| match is_hidden(at) {
+            true => Label::unnamed().with_camera("a").with_role(label.role().unwrap()),
+            false => label,
+        })
+    };
+    let (all, fixed) = (for_every_protocol(), || Plan::new(Protocol::Fixed));
+    assert_eq!(
+        sizes(&first_trial(fixed(), &unnamed(&all, |at| at < 120)).unwrap()),
+        [120, 20, 100]
+    );
+    assert_fails(first_trial(fixed(), &unnamed(&all, |at| at == 130)), "image 130");
+    assert_fails(first_trial(fixed(), &unnamed(&all, |_| true)), "names no people");
+    assert_fails(
+        first_trial(Plan::new(Protocol::Directed), &unnamed(&all, |at| at == 3)),
+        "image 3",
+    );
+}
+
+#[test]
+fn test_people_are_divided_by_the_protocol_and_validation_is_set_aside() {
+    let role = |at| [Role::Train, Role::Validation, Role::Test, Role::Test][at / 10];
+    let labels = relabeled(&grid(20, &["a", "b"], 1), |at, label| label.with_role(role(at)));
+    let trials =
+        Plan::new(Protocol::default_for(&labels)).trials(&labels, &Context::new()).unwrap();
+    assert_eq!((trials.len(), sizes(&trials[0])), (1, [10, 10, 10]));
+    assert_eq!(trials[0].train().indices(), (0..10).collect::<Vec<_>>());
+
+    let leaky =
+        relabeled(&labels, |at, label| if at == 0 { label.with_role(Role::Test) } else { label });
+    assert_fails(first_trial(Plan::new(Protocol::Directed), &leaky), "`p000` is in both");
 }

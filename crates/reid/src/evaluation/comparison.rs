@@ -246,6 +246,7 @@ fn protocol_of(benchmark: Benchmark) -> Option<Protocol> {
         Benchmark::Caviar => Protocol::Caviar4Reid,
         Benchmark::Ilids => Protocol::TwoImages,
         Benchmark::Market1501 => Protocol::Market1501,
+        Benchmark::Cuhk01 => Protocol::Cuhk01,
         _ => return None,
     })
 }

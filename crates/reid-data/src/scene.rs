@@ -1,17 +1,10 @@
 //! Drawn pedestrians, for examples and tests that need no download.
 
-mod camera;
-mod canvas;
-mod dice;
-mod figure;
-mod shot;
-mod wardrobe;
-
 use reid_core::{Error, Image, Label, Result};
 
-use crate::dataset::Source;
-use crate::{Dataset, limits};
-pub(crate) use shot::Shot;
+use crate::dataset::{Dataset, Source};
+use crate::drawing::{Shot, Style};
+use crate::limits;
 
 /// A seeded generator of pedestrians seen by several cameras, as crops of 48 × 128 pixels.
 ///
@@ -103,12 +96,12 @@ impl Scene {
         Ok(Dataset::from_rows((0..total).map(|index| {
             let (sighting, moment) = (index / self.shots, index % self.shots);
             let (person, camera) = (sighting / self.cameras, sighting % self.cameras);
-            let shot = Shot { person, camera, moment };
+            let shot = self.shot(person, camera, moment);
             let (person, camera) = (format!("{person:04}"), Self::camera_name(camera));
             let key = format!("{person}/{camera}/{moment:03}");
             let label = Label::new(person).with_camera(camera);
             let label = if self.has_tracks { label.with_track("0") } else { label };
-            (Source::Drawn { key, scene: *self, shot }, label)
+            (Source::Drawn { key, shot }, label)
         })))
     }
 
@@ -120,6 +113,11 @@ impl Scene {
     /// Draws one person under one camera at one moment, all counted from 0. The numbers may go
     /// past the scene's own counts. With tracks, moments are consecutive frames.
     pub fn draw(&self, person: usize, camera: usize, moment: usize) -> Result<Image> {
-        Shot { person, camera, moment }.draw(self)
+        self.shot(person, camera, moment).draw()
+    }
+
+    fn shot(&self, person: usize, camera: usize, moment: usize) -> Shot {
+        let Self { seed, has_masks, has_tracks, .. } = *self;
+        Shot { style: Style { seed, has_masks, has_tracks }, person, camera, moment }
     }
 }

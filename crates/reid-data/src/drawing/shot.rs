@@ -4,7 +4,6 @@ use std::f32::consts::{PI, TAU};
 
 use reid_core::{Image, Result};
 
-use super::Scene;
 use super::camera::{Camera, Light};
 use super::canvas::{Section, Shape, WIDTH, color};
 use super::dice::{Dice, Subject};
@@ -17,24 +16,33 @@ const FRAMES_PER_STRIDE: f32 = 12.0;
 /// How long someone in front hides a part of the walker.
 const FRAMES_PER_PASSER_BY: usize = 3;
 
+/// What all the pictures of a scene share.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Style {
+    pub(crate) seed: u64,
+    pub(crate) has_masks: bool,
+    pub(crate) has_tracks: bool,
+}
+
 /// One person under one camera at one moment.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Shot {
-    pub(super) person: usize,
-    pub(super) camera: usize,
-    pub(super) moment: usize,
+    pub(crate) style: Style,
+    pub(crate) person: usize,
+    pub(crate) camera: usize,
+    pub(crate) moment: usize,
 }
 
 impl Shot {
-    pub(crate) fn draw(self, scene: &Scene) -> Result<Image> {
-        let Self { person, camera, moment } = self;
-        let (sighting, time) = if scene.has_tracks { (0, moment as f32) } else { (moment, 0.0) };
-        let dice = &mut Dice::new(scene.seed, Subject::Sighting, &[person, camera, sighting]);
-        let frame = &mut Dice::new(scene.seed, Subject::Frame, &[person, camera, moment]);
+    pub(crate) fn draw(self) -> Result<Image> {
+        let Self { style, person, camera, moment } = self;
+        let (sighting, time) = if style.has_tracks { (0, moment as f32) } else { (moment, 0.0) };
+        let dice = &mut Dice::new(style.seed, Subject::Sighting, &[person, camera, sighting]);
+        let frame = &mut Dice::new(style.seed, Subject::Frame, &[person, camera, moment]);
         let passage = [person, camera, sighting, time as usize / FRAMES_PER_PASSER_BY];
-        let passing = &mut Dice::new(scene.seed, Subject::PasserBy, &passage);
-        let person = Person::new(&mut Dice::new(scene.seed, Subject::Person, &[person]));
-        let camera = Camera::new(scene.seed, camera);
+        let passing = &mut Dice::new(style.seed, Subject::PasserBy, &passage);
+        let person = Person::new(&mut Dice::new(style.seed, Subject::Person, &[person]));
+        let camera = Camera::new(style.seed, camera);
 
         // Wanders between -reach and reach along a track, each quantity at its own pace.
         let drift = |dice: &mut Dice, reach: f32| {
@@ -77,6 +85,6 @@ impl Shot {
             let in_front = Pose { crown, height: 1.15 * height, gait: pose.gait + 4.0, ..pose };
             figure::paint(&mut canvas, &Person::new(passing), in_front, false);
         }
-        camera.record(canvas, &light, frame.bits(), scene.has_masks)
+        camera.record(canvas, &light, frame.bits(), style.has_masks)
     }
 }
