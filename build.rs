@@ -4,6 +4,9 @@ fn main() {
     for (variable, flag) in [
         ("REID_DATA", "real_data"),
         ("REID_POSTGRES_URL", "postgres_server"),
+        ("REID_PGBOUNCER_URL", "pgbouncer"),
+        ("REID_CITUS_URL", "citus_cluster"),
+        ("REID_CITUS_WORKER", "citus_worker"),
         ("REID_CHROMIUM", "chromium"),
     ] {
         println!("cargo::rustc-check-cfg=cfg({flag})");

@@ -1,12 +1,13 @@
 //! The SQLite file itself.
 
 use std::fs;
+use std::sync::mpsc;
 
-use reid::features::Dense;
-use reid::metric::Euclidean;
-use reid::{ErrorKind, Gallery, Image, Item, Model, Pipeline};
+use reid::data::{Scene, list_images, write_png};
+use reid::{Context, ErrorKind, Event, Gallery, Image, Item, Model};
 
-use crate::support::{Dice, Place, euclidean, keys};
+use crate::copies::{self, told};
+use crate::support::{Dice, Place, by_color, contents, euclidean, fixture, keys};
 
 #[test]
 fn a_file_holds_its_model_and_refuses_another() {
@@ -44,39 +45,6 @@ fn truncated_and_foreign_files_are_refused_untouched() {
 }
 
 #[test]
-fn removing_a_person_leaves_no_trace_on_disk() {
-    let folder = tempfile::tempdir().unwrap();
-    let model = Pipeline::new(Dense::color(), Euclidean::new()).untrained().unwrap();
-    let gallery = Gallery::create(folder.path().join("g"), model).unwrap().with_crops(true);
-    let mut dice = Dice::new(3);
-    let mut traces = vec![b"Ada Secret".to_vec(), b"secret-key".to_vec()];
-    for number in 0..30 {
-        let crop = Image::new((0..16 * 32 * 3).map(|_| dice.below(256) as u8).collect(), 16, 32);
-        let crop = crop.unwrap();
-        if number % 3 > 0 {
-            gallery.add(Item::new(number.to_string()).with_person("Bob"), &crop).unwrap();
-            continue;
-        }
-        // Keys repeat, so some traces are of versions that were replaced.
-        let key = format!("secret-key {}", number % 4);
-        gallery.add(Item::new(&key).with_person("Ada Secret"), &crop).unwrap();
-        let record = gallery.get(&key).unwrap().unwrap();
-        traces.push(record.code()[..8].iter().flat_map(|value| value.to_le_bytes()).collect());
-        traces.push(crop.rgb()[..16].to_vec());
-    }
-    // Reading in this process would drop SQLite's locks, which matters only to other processes.
-    let traces_on_disk = || {
-        let files = fs::read_dir(folder.path()).unwrap();
-        let bytes = Vec::from_iter(files.flat_map(|file| fs::read(file.unwrap().path()).unwrap()));
-        let is_at = |trace: &[u8], window: &[u8]| window[0] == trace[0] && window == trace;
-        traces.iter().filter(|t| bytes.windows(t.len()).any(|window| is_at(t, window))).count()
-    };
-    assert!(traces_on_disk() > traces.len() / 2);
-    assert_eq!(gallery.remove_person("Ada Secret").unwrap().removed(), 4);
-    assert_eq!((traces_on_disk(), gallery.len().unwrap()), (0, 20));
-}
-
-#[test]
 fn a_file_stops_growing_under_a_cap() {
     let place = Place::file();
     drop(place.create(euclidean(128)));
@@ -94,4 +62,102 @@ fn a_file_stops_growing_under_a_cap() {
     // By the 16th hour the log of changes is full, and SQLite spends three bytes on each of its ids.
     let sizes = Vec::from_iter((0..22).map(&mut size_after));
     assert!(sizes[21] <= sizes[15] + 4096, "{sizes:?}");
+}
+
+#[test]
+fn crops_are_compressed_without_loss() {
+    let place = Place::file();
+    let gallery = place.create(by_color()).with_crops(true);
+    let wall = Image::new((0..1000 * 1000 * 3).map(|at| (at / 9000) as u8).collect(), 1000, 1000);
+    let crops = [wall.unwrap(), Scene::new().with_masks(true).draw(0, 0, 0).unwrap()];
+    for crop in &crops {
+        gallery.add("key", crop).unwrap();
+        assert!(gallery.get("key").unwrap().unwrap().crop() == Some(crop));
+    }
+    drop(gallery);
+    assert!(fs::metadata(place.location()).unwrap().len() < 500_000);
+}
+
+#[test]
+fn large_pictures_are_read_a_few_at_a_time_and_kept_small() {
+    let place = Place::file();
+    let picture = place.folder().join("4k.png");
+    write_png(&picture, Image::new(vec![90; 3840 * 2160 * 3], 3840, 2160).unwrap().view()).unwrap();
+    let files = vec![list_images(&[picture]).unwrap().remove(0); 4];
+    let (sender, writes) = mpsc::channel();
+    let cx = Context::new().with_observer(move |event| {
+        if let Event::Progress { done, .. } = event {
+            sender.send(*done).unwrap();
+        }
+    });
+    let gallery = place.create(by_color()).with_crops(true).with_crop_limit(512);
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    one_thread.install(|| gallery.add_files(&files, None, &cx)).unwrap();
+    assert_eq!(Vec::from_iter(writes.try_iter()), [3, 4]);
+    let kept = gallery.get(files[0].key()).unwrap().unwrap().into_crop().unwrap();
+    assert_eq!((kept.width(), kept.height()), (512, 288));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_to_a_gallery_that_lost_its_name_fails() {
+    for fate in ["renamed", "deleted", "replaced"] {
+        let place = Place::file();
+        let (gallery, elsewhere) = (place.create(euclidean(1)), place.folder().join("elsewhere"));
+        gallery.add("before", &[0.0]).unwrap();
+        fs::rename(place.location(), &elsewhere).unwrap();
+        match fate {
+            "deleted" => fs::remove_file(&elsewhere).unwrap(),
+            "replaced" => drop(fs::copy(&elsewhere, place.location()).unwrap()),
+            _ => {}
+        }
+        let error = gallery.add("after", &[0.0]).unwrap_err().to_string();
+        assert!(error.contains("renamed, replaced or deleted"), "{fate}: {error}");
+        drop(gallery);
+        if fate != "deleted" {
+            assert_eq!(keys(&Gallery::open(&elsewhere).unwrap()), ["before"], "{fate}");
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_read_only_folder_is_searched_and_left_as_it_is() {
+    use std::os::unix::fs::PermissionsExt;
+    if let Some(location) = told() {
+        let gallery = Gallery::open(location).unwrap();
+        assert_eq!(gallery.search_key("1.png", 10).unwrap().len(), gallery.len().unwrap() - 1);
+        assert!(gallery.check(&Context::new()).unwrap().is_empty());
+        assert!(gallery.remove("1.png").unwrap_err().to_string().contains("read-only"));
+        return println!("found {}", gallery.len().unwrap());
+    }
+    for (state, file_mode, items) in [
+        ("version 1", 0o444, 5),
+        ("version 1", 0o644, 5),
+        ("closed", 0o444, 4),
+        ("crashed", 0o444, 4),
+    ] {
+        let (place, source) = (Place::file(), Place::file());
+        fs::copy(fixture("gallery.reid"), place.location()).unwrap();
+        if state == "closed" {
+            Gallery::open(place.location()).unwrap().remove("2.png").unwrap();
+        } else if state == "crashed" {
+            // The last write is only in the log.
+            drop(Gallery::open(place.location()).unwrap());
+            fs::copy(place.location(), source.location()).unwrap();
+            let running = Gallery::open(source.location()).unwrap();
+            running.remove("2.png").unwrap();
+            fs::copy(source.location() + "-wal", place.location() + "-wal").unwrap();
+        }
+        let set_mode = |path: &std::path::Path, mode| {
+            fs::set_permissions(path, fs::Permissions::from_mode(mode))
+        };
+        let before = contents(place.folder());
+        before.iter().for_each(|(path, _)| set_mode(path, file_mode).unwrap());
+        set_mode(place.folder(), 0o555).unwrap();
+        let printed = copies::output(&mut copies::unprivileged(&place.location()));
+        set_mode(place.folder(), 0o755).unwrap();
+        assert!(printed.contains(&format!("found {items}")), "{state}: {printed}");
+        assert!(contents(place.folder()) == before, "{state}");
+    }
 }

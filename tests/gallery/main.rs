@@ -1,10 +1,23 @@
 //! Galleries, as a program that embeds one uses them.
 
+#[macro_use]
+mod support;
+
+mod administration;
+mod cluster;
+mod connections;
+mod copies;
+mod damage;
+mod erasure;
 mod files;
 mod frames;
 mod identify;
+mod kills;
+mod migration;
 mod naive;
 mod processes;
 mod server;
 mod stores;
-mod support;
+mod tls;
+mod upgrade;
+mod visits;

@@ -1,8 +1,8 @@
 //! Random operations, made on a gallery and on a plain list.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use reid::{Batch, Filter, Gallery, Item, Model, Query, Search};
+use reid::{Batch, Context, Filter, Gallery, Item, Model, Query, Search};
 
 use crate::support::{Dice, Place, second};
 
@@ -13,6 +13,8 @@ pub(crate) const DIM: usize = 5;
 #[derive(Clone)]
 struct List {
     rows: Vec<(Item, Vec<f32>)>,
+    /// A name before a merge, and the name now.
+    former_names: BTreeSet<(String, String)>,
     /// What one difference adds to a distance.
     term: fn(f32) -> f32,
 }
@@ -24,6 +26,28 @@ impl List {
 
     fn remove(&mut self, is_removed: impl Fn(&Item) -> bool) {
         self.rows.retain(|(item, _)| !is_removed(item));
+    }
+
+    fn erase(&mut self, name: &str) {
+        let once_named = self.former_names.iter().filter(|(former, _)| former == name);
+        let people =
+            Vec::from_iter(once_named.map(|(_, now)| now.clone()).chain([name.to_owned()]));
+        self.remove(|item| people.iter().any(|person| item.person() == Some(person)));
+        self.former_names.retain(|(_, now)| !people.contains(now));
+    }
+
+    fn merge(&mut self, from: &str, into: &str) {
+        if from == into || !self.rows.iter().any(|(item, _)| item.person() == Some(from)) {
+            return;
+        }
+        for (item, _) in self.rows.iter_mut().filter(|(item, _)| item.person() == Some(from)) {
+            *item = item.clone().with_person(into);
+        }
+        self.former_names.insert((from.to_owned(), from.to_owned()));
+        let pairs = std::mem::take(&mut self.former_names).into_iter();
+        let renamed =
+            pairs.map(|(former, now)| (former, if now == from { into.to_owned() } else { now }));
+        self.former_names = renamed.filter(|(former, now)| former != now).collect();
     }
 
     fn thin(&mut self, person: &str) {
@@ -48,7 +72,7 @@ impl List {
 pub(crate) fn compare(place: &Place, model: Model, term: fn(f32) -> f32, rounds: usize) {
     let writer = place.create(model).with_cap(CAP);
     let reader = place.reopen(&writer);
-    let mut list = List { rows: Vec::new(), term };
+    let mut list = List { rows: Vec::new(), former_names: BTreeSet::new(), term };
     let mut dice = Dice::new(6);
     for _ in 0..rounds {
         write(&writer, &mut list, &mut dice);
@@ -59,6 +83,7 @@ pub(crate) fn compare(place: &Place, model: Model, term: fn(f32) -> f32, rounds:
         let record = reader.get(item.key()).unwrap().unwrap();
         assert_eq!((record.item(), record.code()), (item, code.as_slice()));
     }
+    assert!(reader.check(&Context::new()).unwrap().is_empty());
 }
 
 fn write(gallery: &Gallery, list: &mut List, dice: &mut Dice) {
@@ -67,10 +92,9 @@ fn write(gallery: &Gallery, list: &mut List, dice: &mut Dice) {
     for code in &codes {
         let key = format!("{}'{}", ["k", "K", "é"][dice.below(3)], dice.below(40));
         let [person, other] = [(); 2].map(|()| format!("person {}", dice.below(8)));
-        let is_theirs = |item: &Item| item.person() == Some(&person);
         batch = match dice.below(40) {
             0 => {
-                next.remove(is_theirs);
+                next.erase(&person);
                 batch.remove_person(&person)
             }
             1 => {
@@ -79,9 +103,7 @@ fn write(gallery: &Gallery, list: &mut List, dice: &mut Dice) {
                 batch.expire(time)
             }
             2 | 3 => {
-                for (item, _) in next.rows.iter_mut().filter(|(item, _)| is_theirs(item)) {
-                    *item = item.clone().with_person(&other);
-                }
+                next.merge(&person, &other);
                 grown.insert(other.clone());
                 batch.merge(&person, other)
             }
@@ -103,10 +125,13 @@ fn write(gallery: &Gallery, list: &mut List, dice: &mut Dice) {
         return;
     }
     grown.iter().for_each(|person| next.thin(person));
+    next.former_names
+        .retain(|(_, now)| next.rows.iter().any(|(item, _)| item.person() == Some(now)));
     let changes = gallery.write(batch).unwrap();
     assert_eq!(list.rows.len() + changes.added() - changes.removed(), next.rows.len());
     *list = next;
     assert_eq!(gallery.len().unwrap(), list.rows.len());
+    assert_eq!(gallery.former_names().unwrap(), Vec::from_iter(list.former_names.clone()));
 }
 
 fn random_item(key: &str, person: &str, dice: &mut Dice) -> Item {
@@ -116,6 +141,9 @@ fn random_item(key: &str, person: &str, dice: &mut Dice) -> Item {
     }
     if dice.below(4) > 0 {
         item = item.with_camera(dice.below(3).to_string());
+    }
+    if dice.below(4) > 0 {
+        item = item.with_track(dice.below(2).to_string());
     }
     if dice.below(4) > 0 { item.with_time(second(dice.below(100))) } else { item }
 }
@@ -140,6 +168,8 @@ fn search(gallery: &Gallery, list: &List, dice: &mut Dice) {
     rows.sort_by(|a, b| a.0.key().cmp(b.0.key()));
     assert_eq!(gallery.count(&filter).unwrap(), rows.len());
     assert!(gallery.items(&filter).unwrap().iter().eq(rows.iter().map(|(item, _)| item)));
+    let records = gallery.records(&filter).unwrap();
+    assert!(records.iter().map(|r| (r.item(), r.code())).eq(rows.iter().map(|(i, c)| (i, &c[..]))));
 
     let track = Vec::from_iter((0..=dice.below(2)).map(|_| dice.code(DIM, 4)));
     let mean = |code| track.iter().map(|f| list.distance(f, code) / track.len() as f32).sum();
@@ -149,7 +179,11 @@ fn search(gallery: &Gallery, list: &List, dice: &mut Dice) {
     expected.sort_by(|a, b| (sign * a.1).total_cmp(&(sign * b.1)));
     if kind == 1 {
         let mut seen = HashSet::new();
-        expected.retain(|(item, _)| item.person().is_none_or(|person| seen.insert(person)));
+        expected.retain(|(item, _)| match (item.person(), item.track()) {
+            (Some(person), _) => seen.insert(format!("person {person}")),
+            (None, Some(track)) => seen.insert(format!("track {track} of {:?}", item.camera())),
+            (None, None) => true,
+        });
     }
     expected.truncate(count);
     let search = [Search::items, Search::people, Search::farthest][kind](count).with_filter(filter);

@@ -1,39 +1,35 @@
-//! Writers in other processes. Each test starts copies of itself, which find `WRITER` set.
+//! Writers in other processes.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::Child;
+use std::thread;
 use std::time::Duration;
-use std::{env, thread};
 
-use reid::{Filter, Gallery, Item};
+use reid::{Batch, Filter, Gallery, Item, Visit};
 
-use crate::support::{Dice, Place, euclidean};
+use crate::copies::{copy, told};
+use crate::support::{Dice, Place, euclidean, second};
 
-const WRITER: &str = "REID_TEST_WRITER";
-const LOCATION: &str = "REID_TEST_LOCATION";
 const BATCH: usize = 5;
 
 fn start_writer(place: &Place, name: usize) -> Child {
-    let mut command = Command::new(env::current_exe().unwrap());
-    command.args([
-        thread::current().name().unwrap(),
-        "--exact",
-        "--nocapture",
-        "--include-ignored",
-    ]);
-    command.env(WRITER, name.to_string()).env(LOCATION, place.location());
-    command.stdout(Stdio::piped()).spawn().unwrap()
+    copy(&format!("{name} {}", place.location())).spawn().unwrap()
 }
 
 /// In a copy, writes `batches` and prints the name of each once it is acknowledged.
 fn acted_as_writer(batches: usize) -> bool {
-    let Ok(name) = env::var(WRITER) else { return false };
+    let Some(told) = told() else { return false };
+    let (name, location) = told.split_once(' ').unwrap();
     println!("\nstarted");
-    let gallery = Gallery::open_or_create(env::var(LOCATION).unwrap(), euclidean(64)).unwrap();
+    let gallery = Gallery::open_or_create(location, euclidean(64)).unwrap();
     for number in 0..batches {
         let batch = format!("{name}/{number}");
-        let item = |index| (Item::new(format!("{batch}/{index}")).with_person(&batch), &[1.0; 64]);
-        gallery.add_all((0..BATCH).map(item)).unwrap();
+        let item = |index| Item::new(format!("{batch}/{index}")).with_person(&batch);
+        let visit =
+            Batch::new().add_visit(Visit::new(&batch, "door", &batch, second(0), second(1)));
+        gallery
+            .write((0..BATCH).fold(visit, |all, index| all.add(item(index), &[1.0; 64])))
+            .unwrap();
         println!("wrote {batch}");
         if number == 3 {
             gallery.scrub().unwrap();
@@ -57,6 +53,14 @@ fn a_killed_writer_loses_nothing_in_postgres() {
     }
 }
 
+#[test]
+#[cfg_attr(not(citus_cluster), ignore = "set REID_CITUS_URL to a coordinator")]
+fn a_killed_writer_loses_nothing_on_citus() {
+    if !acted_as_writer(100_000) {
+        kill_writers(&Place::cluster());
+    }
+}
+
 fn kill_writers(place: &Place) {
     drop(place.create(euclidean(64)));
     let (mut dice, mut acknowledged) = (Dice::new(2), Vec::new());
@@ -74,9 +78,13 @@ fn kill_writers(place: &Place) {
         acknowledged
             .extend(printed.iter().filter_map(|l| l.strip_prefix("wrote ")).map(String::from));
 
-        let items = Gallery::open(place.location()).unwrap().items(&Filter::new()).unwrap();
+        let gallery = Gallery::open(place.location()).unwrap();
+        // A server may still be at the last commit, and this waits for it.
+        gallery.merge("nobody", "nobody else").unwrap();
+        let items = gallery.items(&Filter::new()).unwrap();
         let batches = Vec::from_iter(items.chunk_by(|a, b| a.person() == b.person()));
         assert!(batches.iter().all(|batch| batch.len() == BATCH), "a write was cut in two");
+        assert_eq!(gallery.visits(&Filter::new()).unwrap().len(), batches.len());
         for name in &acknowledged {
             assert!(batches.iter().any(|batch| batch[0].person() == Some(name)), "lost {name}");
         }

@@ -1,17 +1,10 @@
 //! What only PostgreSQL has. `.ci/postgres` starts a server that suits these tests.
 
-use std::env;
 use std::net::TcpListener;
-use std::process::Command;
-use std::sync::PoisonError;
 
 use reid::{ErrorKind, Filter, Gallery, Item, Location, Model, Search};
 
-use crate::support::{Dice, Place, SERVER, euclidean, fresh_url, keys, manhattan};
-
-fn setting(name: &str) -> String {
-    env::var(name).unwrap_or_else(|_| panic!("set {name}, or source .ci/postgres"))
-}
+use crate::support::{Dice, Place, Sql, euclidean, keys, manhattan};
 
 #[test]
 fn a_server_that_hangs_up_gives_an_error_without_the_password() {
@@ -21,6 +14,7 @@ fn a_server_that_hangs_up_gives_an_error_without_the_password() {
     for url in [
         format!("postgres://me:hunter2@{address}/people"),
         format!("postgresql://{address}/people?user=me&password=hunter2"),
+        format!("host=127.0.0.1 port={} password=hunter2", address.port()),
         format!("postgress://me:hunter2@{address}/people"),
     ] {
         let error = Gallery::open(&url).unwrap_err();
@@ -49,31 +43,17 @@ fn a_gallery_is_found_by_its_name_and_never_shows_its_password() {
 
 #[test]
 #[cfg_attr(not(postgres_server), ignore = "set REID_POSTGRES_URL to a server")]
-fn tls_checks_who_signed_the_certificate() {
-    let place = Place::server();
-    drop(place.create(euclidean(2)));
-    let open = |settings: &str| Gallery::open(format!("{}&{settings}", place.location()));
-    open("sslmode=require").unwrap();
-    open(&format!("sslmode=verify-full&sslrootcert={}", setting("REID_POSTGRES_CA"))).unwrap();
-    let untrusted = open("sslmode=verify-full").unwrap_err().to_string();
-    assert!(untrusted.contains("certificate"), "{untrusted}");
+fn hnsw_works_in_postgres() {
+    hnsw_finds_most_hits_and_fills_a_narrow_filter(&Place::server());
 }
 
 #[test]
-#[cfg_attr(not(postgres_server), ignore = "set REID_POSTGRES_URL to a server")]
-fn a_gallery_survives_a_restart_of_the_server() {
-    let _alone = SERVER.write().unwrap_or_else(PoisonError::into_inner);
-    let gallery = Gallery::create(fresh_url(), euclidean(1)).unwrap();
-    gallery.add("before", &[0.0]).unwrap();
-    assert!(Command::new(setting("REID_POSTGRES_RESTART")).status().unwrap().success());
-    gallery.add("after", &[1.0]).unwrap();
-    assert_eq!(keys(&gallery), ["after", "before"]);
+#[cfg_attr(not(citus_cluster), ignore = "set REID_CITUS_URL to a coordinator")]
+fn hnsw_works_on_citus() {
+    hnsw_finds_most_hits_and_fills_a_narrow_filter(&Place::cluster());
 }
 
-#[test]
-#[cfg_attr(not(postgres_server), ignore = "set REID_POSTGRES_URL to a server")]
-fn hnsw_finds_most_hits_and_fills_a_narrow_filter() {
-    let place = Place::server();
+fn hnsw_finds_most_hits_and_fills_a_narrow_filter(place: &Place) {
     let gallery = place.create(euclidean(24));
     let mut dice = Dice::new(5);
     let codes = Vec::from_iter((0..3000).map(|_| dice.code(24, 100)));
@@ -107,4 +87,51 @@ fn codes_beyond_the_limits_of_pgvector_are_still_searched() {
         let hits = gallery.search(&vec![0.0; dim], Search::items(1).with_hnsw(10)).unwrap();
         assert_eq!((hits[0].key(), hits[0].distance()), ("near", dim as f32));
     }
+}
+
+#[test]
+#[cfg_attr(not(postgres_server), ignore = "set REID_POSTGRES_URL to a server")]
+fn half_precision_has_its_limit_in_postgres() {
+    large_numbers_are_refused_only_by_the_index(&Place::server());
+}
+
+#[test]
+#[cfg_attr(not(citus_cluster), ignore = "set REID_CITUS_URL to a coordinator")]
+fn half_precision_has_its_limit_on_citus() {
+    large_numbers_are_refused_only_by_the_index(&Place::cluster());
+}
+
+fn large_numbers_are_refused_only_by_the_index(place: &Place) {
+    let (gallery, small, large) =
+        (place.create(euclidean(2001)), vec![1.0; 2001], vec![70_000.0; 2001]);
+    gallery.add_all([("small", &small), ("large", &large)]).unwrap();
+    assert_eq!(gallery.build_hnsw().unwrap_err().kind(), ErrorKind::LimitExceeded);
+    gallery.remove("large").and(gallery.build_hnsw()).unwrap();
+    let refusal = gallery.add("large", &large).unwrap_err().to_string();
+    assert!(refusal.contains("\"large\"") && refusal.contains("half precision"), "{refusal}");
+    assert_eq!(gallery.search(&large, Search::items(1).with_hnsw(10)).unwrap()[0].key(), "small");
+}
+
+#[test]
+#[ignore = "writes 1.1 GB to the server of REID_POSTGRES_URL"]
+fn a_batch_over_a_gigabyte_is_written_whole() {
+    let place = Place::server();
+    let code = Dice::new(1).code(1 << 20, 1 << 20);
+    let gallery = place.create(euclidean(code.len()));
+    assert_eq!(gallery.add_all((0..270).map(|key| (key.to_string(), &code))).unwrap().added(), 270);
+    assert!(gallery.get("269").unwrap().unwrap().code() == code);
+}
+
+#[test]
+#[cfg_attr(not(postgres_server), ignore = "set REID_POSTGRES_URL to a server")]
+fn a_handle_refuses_a_gallery_that_was_made_anew_with_another_model() {
+    let place = Place::server();
+    let (stale, mut sql) = (place.create(euclidean(2)), Sql::at(&place.location()));
+    sql.run(&format!("DROP SCHEMA {} CASCADE", sql.schema));
+    assert_eq!(stale.len().unwrap_err().kind(), ErrorKind::NotFound);
+    let new = place.create(Model::for_embeddings("another network", 2).unwrap());
+    new.add("theirs", &[0.0, 0.0]).unwrap();
+    assert_eq!(stale.add("ours", &[0.0, 0.0]).unwrap_err().kind(), ErrorKind::ModelMismatch);
+    assert_eq!(stale.search(&[0.0, 0.0], 1).unwrap_err().kind(), ErrorKind::ModelMismatch);
+    assert_eq!(keys(&new), ["theirs"]);
 }

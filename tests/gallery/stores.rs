@@ -4,36 +4,10 @@ use std::thread;
 use std::time::{Duration, SystemTime};
 
 use reid::data::Scene;
-use reid::features::Dense;
-use reid::metric::Euclidean;
-use reid::{Batch, ErrorKind, Filter, Item, Model, Pipeline, Query, Rows};
+use reid::{Batch, CancelToken, Context, ErrorKind, Filter, Item, Model, Query, Rows, Search};
 
 use crate::naive;
-use crate::support::{Dice, Place, euclidean, keys, manhattan, second};
-
-macro_rules! on_every_store {
-    ($($test:ident),* $(,)?) => {$(
-        mod $test {
-            use super::Place;
-
-            #[test]
-            fn in_memory() {
-                super::$test(&Place::Memory);
-            }
-
-            #[test]
-            fn in_sqlite() {
-                super::$test(&Place::file());
-            }
-
-            #[test]
-            #[cfg_attr(not(postgres_server), ignore = "set REID_POSTGRES_URL to a server")]
-            fn in_postgres() {
-                super::$test(&Place::server());
-            }
-        }
-    )*};
-}
+use crate::support::{Dice, Place, by_color, euclidean, keys, manhattan, second};
 
 on_every_store!(
     euclidean_codes_answer_like_a_list,
@@ -44,6 +18,11 @@ on_every_store!(
     a_motionless_person_stays_within_the_cap,
     old_items_expire,
     crops_are_kept_only_on_request,
+    a_view_from_the_future_does_not_break_the_cap,
+    a_stored_item_can_be_the_query,
+    cancelled_work_changes_nothing,
+    caps_and_merges_stay_right_under_races,
+    writers_of_the_same_keys_leave_one_whole_batch,
 );
 
 fn euclidean_codes_answer_like_a_list(place: &Place) {
@@ -133,13 +112,87 @@ fn old_items_expire(place: &Place) {
 }
 
 fn crops_are_kept_only_on_request(place: &Place) {
-    let model = Pipeline::new(Dense::color(), Euclidean::new()).untrained().unwrap();
     let crop = Scene::new().with_masks(true).draw(0, 0, 0).unwrap();
-    let gallery = place.create(model);
+    let gallery = place.create(by_color());
     gallery.add("code", &crop).unwrap();
     gallery.clone().with_crops(true).add("pixels", &crop).unwrap();
     let kept = |key| place.reopen(&gallery).get(key).unwrap().unwrap().into_crop();
     assert_eq!((kept("code"), kept("pixels")), (None, Some(crop.clone())));
     assert_eq!(gallery.add("pixels", &crop).unwrap().replaced(), 1);
     assert_eq!(kept("pixels"), None);
+}
+
+fn a_view_from_the_future_does_not_break_the_cap(place: &Place) {
+    let gallery = place.create(euclidean(1)).with_cap(2);
+    let view = |key: &str, time| Item::new(key).with_person("guard").with_time(time);
+    let next_year = SystemTime::now() + Duration::from_secs(365 * 86_400);
+    gallery.add(view("wrong clock", next_year), &[0.0]).unwrap();
+    for moment in 1..6 {
+        gallery.add(view(&moment.to_string(), second(moment)), &[moment as f32]).unwrap();
+        assert!(gallery.get(&moment.to_string()).unwrap().is_some(), "view {moment} left at once");
+        assert_eq!(gallery.len().unwrap(), 2);
+    }
+}
+
+fn a_stored_item_can_be_the_query(place: &Place) {
+    let gallery = place.create(euclidean(1));
+    let far = Item::new("far").with_track("7").with_time(second(5));
+    gallery.add_all([("query".into(), &[1.0]), ("near".into(), &[2.0]), (far, &[4.0])]).unwrap();
+    let hits = gallery.search_key("query", Search::items(5)).unwrap();
+    let found = Vec::from_iter(hits.iter().map(|h| (h.key(), h.distance(), h.track(), h.time())));
+    assert_eq!(found, [("near", 1.0, None, None), ("far", 9.0, Some("7"), Some(second(5)))]);
+    assert_eq!(gallery.search_key("nobody", 1).unwrap_err().kind(), ErrorKind::NotFound);
+}
+
+fn cancelled_work_changes_nothing(place: &Place) {
+    let (gallery, token) = (place.create(euclidean(1)), CancelToken::new());
+    let watched = gallery.clone().with_context(Context::new().with_cancel_token(token.clone()));
+    watched.add("before", &[0.0]).unwrap();
+    token.cancel();
+    assert_eq!(watched.remove("before").unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(watched.search(&[0.0], 1).unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(keys(&gallery), ["before"]);
+}
+
+fn caps_and_merges_stay_right_under_races(place: &Place) {
+    let gallery = place.create(euclidean(2));
+    let count = |person: &str| gallery.count(&Filter::new().with_person(person)).unwrap();
+    thread::scope(|scope| {
+        for writer in 0..4 {
+            let (capped, count) = (place.reopen(&gallery).with_cap(3), &count);
+            scope.spawn(move || {
+                let mut dice = Dice::new(writer);
+                for round in 0..12 {
+                    let item = |person: &str| {
+                        Item::new(format!("{person} {writer} {round}")).with_person(person)
+                    };
+                    capped.add(item("guard"), &dice.code(2, 100)).unwrap();
+                    assert!(count("guard") <= 3);
+                    capped.add(item("stranger"), &dice.code(2, 100)).unwrap();
+                    if round % 4 == 3 {
+                        capped.merge("stranger", "guard").unwrap();
+                    }
+                }
+            });
+        }
+    });
+    assert_eq!((count("guard"), count("stranger"), gallery.len().unwrap()), (3, 0, 3));
+    assert!(gallery.check(&Context::new()).unwrap().is_empty());
+}
+
+fn writers_of_the_same_keys_leave_one_whole_batch(place: &Place) {
+    let gallery = place.create(euclidean(1));
+    for round in 0..3 {
+        thread::scope(|scope| {
+            for writer in [0.0, 1.0, 2.0] {
+                let (gallery, code) = (place.reopen(&gallery), [writer]);
+                scope.spawn(move || {
+                    gallery.add_all((0..20).map(|key| (key.to_string(), &code))).unwrap()
+                });
+            }
+        });
+        let hits = gallery.search(&[0.0], 100).unwrap();
+        assert_eq!((hits.len(), hits[0].distance()), (20, hits[19].distance()), "round {round}");
+        assert_eq!(gallery.len().unwrap(), 20);
+    }
 }

@@ -1,13 +1,58 @@
-use std::env;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::{env, fs};
 
-use reid::{Component, Filter, Gallery, Layout, Metric, Model, Result, Sample, Samples, State};
+use reid::features::Dense;
+use reid::metric::Euclidean;
+use reid::{Component, Filter, Gallery, Image, Layout, Metric, Model, Pipeline};
+use reid::{Result, Sample, Samples, State};
 use tempfile::TempDir;
 
-/// The test that restarts the server takes this for writing.
-pub(crate) static SERVER: RwLock<()> = RwLock::new(());
+/// Makes each function of a [`Place`] a test of every store.
+macro_rules! on_every_store {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            use crate::support::Place;
+
+            #[test]
+            fn in_memory() {
+                super::$test(&Place::Memory);
+            }
+
+            #[test]
+            fn in_sqlite() {
+                super::$test(&Place::file());
+            }
+
+            #[test]
+            #[cfg_attr(not(postgres_server), ignore = "set REID_POSTGRES_URL to a server")]
+            fn in_postgres() {
+                super::$test(&Place::server());
+            }
+
+            #[test]
+            #[cfg_attr(not(pgbouncer), ignore = "set REID_PGBOUNCER_URL to a pooler")]
+            fn behind_pgbouncer() {
+                super::$test(&Place::at("REID_PGBOUNCER_URL", ""));
+            }
+
+            #[test]
+            #[cfg_attr(not(citus_cluster), ignore = "set REID_CITUS_URL to a coordinator")]
+            fn on_citus() {
+                super::$test(&Place::cluster());
+            }
+        }
+    )*};
+}
+
+static SERVERS: RwLock<()> = RwLock::new(());
+
+/// For a test that stops a server, or changes its settings.
+pub(crate) fn servers_alone() -> RwLockWriteGuard<'static, ()> {
+    SERVERS.write().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Somewhere for one test's gallery.
 pub(crate) enum Place {
@@ -22,8 +67,16 @@ impl Place {
     }
 
     pub(crate) fn server() -> Self {
-        let _running = SERVER.read().unwrap_or_else(PoisonError::into_inner);
-        Self::Server { url: fresh_url(), _running }
+        Self::at("REID_POSTGRES_URL", "")
+    }
+
+    pub(crate) fn cluster() -> Self {
+        Self::at("REID_CITUS_URL", "&shards=4")
+    }
+
+    pub(crate) fn at(variable: &str, settings: &str) -> Self {
+        let _running = SERVERS.read().unwrap_or_else(PoisonError::into_inner);
+        Self::Server { url: fresh_url(variable) + settings, _running }
     }
 
     pub(crate) fn location(&self) -> String {
@@ -32,6 +85,11 @@ impl Place {
             Self::File(folder) => folder.path().join("people.reid").display().to_string(),
             Self::Server { url, .. } => url.clone(),
         }
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        let Self::File(folder) = self else { unreachable!("only a file has a folder") };
+        folder.path()
     }
 
     pub(crate) fn create(&self, model: Model) -> Gallery {
@@ -51,12 +109,90 @@ impl Place {
 }
 
 /// The URL of a gallery that does not exist yet.
-pub(crate) fn fresh_url() -> String {
-    static NEXT: AtomicUsize = AtomicUsize::new(0);
-    let server = env::var("REID_POSTGRES_URL").unwrap();
-    let now = UNIX_EPOCH.elapsed().unwrap().as_micros();
+pub(crate) fn fresh_url(variable: &str) -> String {
+    let server = setting(variable);
     let joint = if server.contains('?') { '&' } else { '?' };
-    format!("{server}{joint}gallery=test_{now}_{}", NEXT.fetch_add(1, Ordering::Relaxed))
+    format!("{server}{joint}gallery={}", fresh_name())
+}
+
+pub(crate) fn fresh_name() -> String {
+    static NEXT: AtomicUsize = AtomicUsize::new(0);
+    let now = UNIX_EPOCH.elapsed().unwrap().as_micros();
+    format!("test_{now}_{}", NEXT.fetch_add(1, Ordering::Relaxed))
+}
+
+pub(crate) fn setting(name: &str) -> String {
+    env::var(name).unwrap_or_else(|_| panic!("set {name}, or source .ci/postgres"))
+}
+
+/// An administrator's session, in which the gallery at `url` is first on the search path.
+pub(crate) struct Sql {
+    pub(crate) client: postgres::Client,
+    pub(crate) schema: String,
+}
+
+impl Sql {
+    pub(crate) fn at(url: &str) -> Self {
+        let (server, rest) = url.split_once("gallery=").unwrap();
+        let schema = rest.split('&').next().unwrap().to_owned();
+        let server = server.trim_end_matches(['?', '&']);
+        let mut sql =
+            Self { client: postgres::Client::connect(server, postgres::NoTls).unwrap(), schema };
+        sql.run(&format!("SET search_path = {}, public", sql.schema));
+        sql
+    }
+
+    #[track_caller]
+    pub(crate) fn run(&mut self, sql: &str) {
+        self.client.batch_execute(sql).unwrap();
+    }
+
+    /// The first column, as text.
+    #[track_caller]
+    pub(crate) fn texts(&mut self, sql: &str) -> Vec<String> {
+        let rows = self.client.simple_query(sql).unwrap().into_iter();
+        let texts = rows.filter_map(|message| match message {
+            postgres::SimpleQueryMessage::Row(row) => {
+                Some(row.get(0).unwrap_or_default().to_owned())
+            }
+            _ => None,
+        });
+        texts.collect()
+    }
+
+    /// Waits until a query has a row.
+    pub(crate) fn await_row(&mut self, sql: &str) {
+        for _ in 0..6000 {
+            if !self.texts(sql).is_empty() {
+                return;
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        panic!("no row came of {sql}");
+    }
+}
+
+/// One of the files that release 0.1 saved.
+pub(crate) fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/compatibility/v1").join(name)
+}
+
+/// The name and the bytes of each file in a folder, in order.
+pub(crate) fn contents(folder: impl AsRef<Path>) -> Vec<(PathBuf, Vec<u8>)> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files = Vec::from_iter(paths.map(|path| (path.clone(), fs::read(path).unwrap())));
+    files.sort();
+    files
+}
+
+/// Reading a gallery's file drops this process's locks on it, which matters only to other processes.
+pub(crate) fn is_on_disk(folder: impl AsRef<Path>, trace: &[u8]) -> bool {
+    let is_trace = |window: &[u8]| window[0] == trace[0] && window == trace;
+    contents(folder).iter().any(|(_, bytes)| bytes.windows(trace.len()).any(is_trace))
+}
+
+pub(crate) fn by_color() -> Model {
+    Pipeline::new(Dense::color(), Euclidean::new()).untrained().unwrap()
 }
 
 pub(crate) fn euclidean(dim: usize) -> Model {
@@ -93,6 +229,10 @@ impl Dice {
     /// Whole numbers under `levels`, whose distances are exact in every store.
     pub(crate) fn code(&mut self, dim: usize, levels: usize) -> Vec<f32> {
         (0..dim).map(|_| self.below(levels) as f32).collect()
+    }
+
+    pub(crate) fn crop(&mut self) -> Image {
+        Image::new((0..16 * 32 * 3).map(|_| self.below(256) as u8).collect(), 16, 32).unwrap()
     }
 }
 

@@ -5,24 +5,27 @@
 //! the earlier one left, a person who turns slowly would replace each view by the next and never
 //! gain a new one.
 
+use std::time::SystemTime;
+
 use reid_core::{CameraId, Metric, Result, Rows, Sample, Samples};
 
 use crate::Record;
+use crate::item::micros;
 
 /// Each write compares all pairs of a person's views.
 pub(crate) const MAX_VIEWS: usize = 1024;
 
-/// The keys to remove so that `cap` of `views` are left. Views of equal time must be in the order
-/// in which they were written.
+/// The keys to remove so that `cap` of `views` are left. They must be in the order in which they
+/// were written.
 pub(crate) fn surplus<'a>(
-    views: &'a mut [Record],
+    views: &'a [Record],
     cap: usize,
     metric: &dyn Metric,
 ) -> Result<Vec<&'a str>> {
     if views.len() <= cap {
         return Ok(Vec::new());
     }
-    views.sort_by_key(|view| view.item.micros);
+    let views = in_order_of_sighting(views);
     let mut kept = Kept::default();
     let mut surplus = Vec::new();
     for view in &views[..views.len() - 1] {
@@ -32,6 +35,20 @@ pub(crate) fn surplus<'a>(
         }
     }
     Ok(surplus)
+}
+
+/// A view dated in the future would stay the latest, and every new view could leave at once. It
+/// cannot have been seen after the view that was written next, so it counts as no later.
+fn in_order_of_sighting(views: &[Record]) -> Vec<&Record> {
+    let now = Some(micros(SystemTime::now()));
+    let mut dated = Vec::from_iter(views.iter().map(|view| (view.item.micros, view)));
+    for next in (1..dated.len()).rev() {
+        if dated[next - 1].0 > now {
+            dated[next - 1].0 = dated[next - 1].0.min(dated[next].0);
+        }
+    }
+    dated.sort_by_key(|(time, _)| *time);
+    dated.into_iter().map(|(_, view)| view).collect()
 }
 
 #[derive(Default)]

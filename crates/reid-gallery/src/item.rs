@@ -23,13 +23,14 @@ pub struct Item {
     pub(crate) key: Arc<str>,
     pub(crate) person: Option<Arc<str>>,
     pub(crate) camera: Option<Arc<str>>,
+    pub(crate) track: Option<Arc<str>>,
     pub(crate) micros: Option<i64>,
 }
 
 impl Item {
     /// An item of which only the key is known.
     pub fn new(key: impl AsRef<str>) -> Self {
-        Self { key: key.as_ref().into(), person: None, camera: None, micros: None }
+        Self { key: key.as_ref().into(), person: None, camera: None, track: None, micros: None }
     }
 
     /// Names the person.
@@ -43,6 +44,13 @@ impl Item {
     #[must_use]
     pub fn with_camera(mut self, camera: impl AsRef<str>) -> Self {
         self.camera = Some(camera.as_ref().into());
+        self
+    }
+
+    /// Names the track. Trackers count from 1 on every camera, so it is a name within its camera.
+    #[must_use]
+    pub fn with_track(mut self, track: impl AsRef<str>) -> Self {
+        self.track = Some(track.as_ref().into());
         self
     }
 
@@ -68,17 +76,26 @@ impl Item {
         self.camera.as_deref()
     }
 
+    /// The track's name within its camera.
+    pub fn track(&self) -> Option<&str> {
+        self.track.as_deref()
+    }
+
     /// The time of the sighting.
     pub fn time(&self) -> Option<SystemTime> {
-        let micros = self.micros?;
-        let span = Duration::from_micros(micros.unsigned_abs());
-        if micros < 0 { UNIX_EPOCH.checked_sub(span) } else { UNIX_EPOCH.checked_add(span) }
+        time_of(self.micros?)
+    }
+
+    /// The [time](Self::time) in seconds, as [`time_at`] takes it.
+    pub fn seconds(&self) -> Option<f64> {
+        self.micros.map(|micros| micros as f64 / 1e6)
     }
 
     /// Fails if a store would refuse the key or a name.
     pub fn check(&self) -> Result<()> {
         check_name("key", self.key())?;
         self.person().map_or(Ok(()), |person| check_name("person", person))?;
+        self.track().map_or(Ok(()), |track| check_name("track", track))?;
         self.camera().map_or(Ok(()), |camera| check_name("camera", camera))
     }
 
@@ -109,6 +126,25 @@ impl From<&String> for Item {
 pub(crate) fn micros(time: SystemTime) -> i64 {
     let count = |span: Duration| i64::try_from(span.as_micros()).unwrap_or(i64::MAX);
     time.duration_since(UNIX_EPOCH).map_or_else(|before| -count(before.duration()), count)
+}
+
+/// The time of a label, a manifest or the command line, which count seconds, as a gallery keeps it.
+///
+/// ```
+/// use std::time::{Duration, UNIX_EPOCH};
+///
+/// assert_eq!(reid_gallery::time_at(0.3)?, UNIX_EPOCH + Duration::from_millis(300));
+/// # Ok::<(), reid_core::Error>(())
+/// ```
+pub fn time_at(seconds: f64) -> Result<SystemTime> {
+    let micros = Some((seconds * 1e6).round()).filter(|micros| micros.abs() < i64::MAX as f64);
+    let time = micros.and_then(|micros| time_of(micros as i64));
+    time.ok_or_else(|| Error::input(format!("the time {seconds} is out of range")))
+}
+
+pub(crate) fn time_of(micros: i64) -> Option<SystemTime> {
+    let span = Duration::from_micros(micros.unsigned_abs());
+    if micros < 0 { UNIX_EPOCH.checked_sub(span) } else { UNIX_EPOCH.checked_add(span) }
 }
 
 /// One rule for all stores, so that what fits in one fits in the others.
@@ -187,6 +223,16 @@ impl Hit {
     /// The item's person.
     pub fn person(&self) -> Option<&str> {
         self.item.person()
+    }
+
+    /// The item's track.
+    pub fn track(&self) -> Option<&str> {
+        self.item.track()
+    }
+
+    /// The item's time.
+    pub fn time(&self) -> Option<SystemTime> {
+        self.item.time()
     }
 
     /// The distance from the query. Lower is closer.

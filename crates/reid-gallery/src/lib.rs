@@ -13,11 +13,14 @@
 #[cfg(any(feature = "sqlite", feature = "postgres"))]
 mod bytes;
 mod cap;
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
+mod checksum;
 mod edit;
 mod item;
 mod memory;
 #[cfg(feature = "postgres")]
 mod postgres;
+mod recoding;
 mod scan;
 mod search;
 #[cfg(feature = "sqlite")]
@@ -25,13 +28,16 @@ mod sqlite;
 mod store;
 #[cfg(test)]
 mod testing;
+mod visit;
 
 pub use edit::{Changes, Edit};
-pub use item::{Hit, Item, Record};
+pub use item::{Hit, Item, Record, time_at};
 pub use memory::MemoryStore;
 #[cfg(feature = "postgres")]
 pub use postgres::PostgresStore;
+pub use recoding::Recoding;
 pub use search::{Filter, Search};
 #[cfg(feature = "sqlite")]
 pub use sqlite::SqliteStore;
 pub use store::{CodeSpace, Store};
+pub use visit::Visit;

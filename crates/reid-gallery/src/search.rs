@@ -4,8 +4,8 @@ use std::time::SystemTime;
 
 use reid_core::Result;
 
-use crate::Item;
 use crate::item::{check_name, micros};
+use crate::{Item, Visit};
 
 /// Narrows a search or a listing. An item must meet every condition.
 ///
@@ -20,6 +20,7 @@ pub struct Filter {
     pub(crate) cameras: Vec<String>,
     pub(crate) excluded_cameras: Vec<String>,
     pub(crate) person: Option<String>,
+    pub(crate) excluded_keys: Vec<String>,
     pub(crate) since: Option<i64>,
     pub(crate) before: Option<i64>,
 }
@@ -51,6 +52,13 @@ impl Filter {
         self
     }
 
+    /// Leaves out the item under `key`.
+    #[must_use]
+    pub fn without_key(mut self, key: impl Into<String>) -> Self {
+        self.excluded_keys.push(key.into());
+        self
+    }
+
     /// Admits only the items whose time is `time` or later.
     #[must_use]
     pub fn since(mut self, time: SystemTime) -> Self {
@@ -75,12 +83,23 @@ impl Filter {
             && self.before.is_none_or(|before| item.micros.is_some_and(|time| time < before))
             && (self.cameras.is_empty() || is_among(&self.cameras))
             && !is_among(&self.excluded_cameras)
+            && !self.excluded_keys.iter().any(|key| key == item.key())
             && self.person.as_deref().is_none_or(|person| item.person() == Some(person))
+    }
+
+    pub(crate) fn admits_visit(&self, visit: &Visit) -> bool {
+        let is_among = |cameras: &[String]| cameras.iter().any(|camera| camera == visit.camera());
+        self.since.is_none_or(|since| visit.end >= since)
+            && self.before.is_none_or(|before| visit.start < before)
+            && (self.cameras.is_empty() || is_among(&self.cameras))
+            && !is_among(&self.excluded_cameras)
+            && self.person.as_deref().is_none_or(|person| visit.person() == person)
     }
 
     pub(crate) fn check(&self) -> Result<()> {
         let mut cameras = self.cameras.iter().chain(&self.excluded_cameras);
         cameras.try_for_each(|camera| check_name("camera", camera))?;
+        self.excluded_keys.iter().try_for_each(|key| check_name("key", key))?;
         self.person.iter().try_for_each(|person| check_name("person", person))
     }
 }
@@ -103,8 +122,8 @@ impl Search {
         Self { count, by_person: false, farthest: false, filter: Filter::new(), hnsw_breadth: None }
     }
 
-    /// The nearest item of each of the `count` nearest people. An item without a person counts as
-    /// a person of its own.
+    /// The nearest item of each of the `count` nearest people. Among the items without a person,
+    /// each track counts as a person, and so does each item without a track.
     pub fn people(count: usize) -> Self {
         Self { by_person: true, ..Self::items(count) }
     }

@@ -1,11 +1,13 @@
 //! The trait of all stores.
 
+use std::collections::BTreeMap;
 use std::fmt::Debug;
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use reid_core::{Error, ErrorKind, Geometry, Metric, Result, Samples};
+use reid_core::{Context, Error, ErrorKind, Geometry, Metric, Result, Samples};
 
-use crate::{Changes, Edit, Filter, Hit, Item, Record, Search};
+use crate::{Changes, Edit, Filter, Hit, Item, Recoding, Record, Search, Visit};
 
 /// Squared distances between codes with larger numbers could overflow `f32`.
 const MAX_MAGNITUDE: f32 = 1e15;
@@ -23,11 +25,35 @@ pub trait Store: Debug + Send + Sync + sealed::Sealed {
     /// The bytes of that model, which the store does not interpret.
     fn model(&self) -> Result<Vec<u8>>;
 
+    /// How often the model was [replaced](Self::replace_model) by one that changes some camera's
+    /// codes. The store takes codes and queries only from a [`CodeSpace`] of this revision, so read
+    /// it before the model.
+    fn revision(&self) -> Result<i64>;
+
     /// Replaces the bytes of the model by others that make the same codes.
-    fn set_model(&self, space: CodeSpace<'_>, model: &[u8]) -> Result<()>;
+    fn set_model(&self, space: CodeSpace<'_>, model: &[u8]) -> Result<()> {
+        self.replace_model(space, model, &Recoding::default()).map(drop)
+    }
+
+    /// Replaces the bytes of the model and the codes of some cameras' items, all at once. If
+    /// `recoding` names a camera, the [revision](Self::revision) rises by one.
+    ///
+    /// Returns the keys of those cameras' items that `recoding` has no code for, or whose code
+    /// has changed since. If there are any, nothing was changed.
+    fn replace_model(
+        &self,
+        space: CodeSpace<'_>,
+        model: &[u8],
+        recoding: &Recoding,
+    ) -> Result<Vec<String>>;
 
     /// Makes all of `edits` in order, or none of them. No search sees a part of them.
-    fn write(&self, space: CodeSpace<'_>, edits: &[Edit]) -> Result<Changes>;
+    fn write(&self, space: CodeSpace<'_>, edits: &[Edit]) -> Result<Changes> {
+        self.write_with(space, edits, &Context::new())
+    }
+
+    /// [`write`](Self::write), which `cx` can cancel.
+    fn write_with(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes>;
 
     /// The hits of each query. A query is the codes of one or more frames of a person, and its
     /// distance to an item is the mean over those frames.
@@ -36,6 +62,17 @@ pub trait Store: Debug + Send + Sync + sealed::Sealed {
         space: CodeSpace<'_>,
         queries: &[Samples<'_>],
         search: &Search,
+    ) -> Result<Vec<Vec<Hit>>> {
+        self.search_with(space, queries, search, &Context::new())
+    }
+
+    /// [`search`](Self::search), which `cx` can cancel.
+    fn search_with(
+        &self,
+        space: CodeSpace<'_>,
+        queries: &[Samples<'_>],
+        search: &Search,
+        cx: &Context,
     ) -> Result<Vec<Vec<Hit>>>;
 
     /// The number of items that `filter` admits.
@@ -44,17 +81,63 @@ pub trait Store: Debug + Send + Sync + sealed::Sealed {
     /// The items that `filter` admits, in the order of their keys.
     fn items(&self, filter: &Filter) -> Result<Vec<Item>>;
 
+    /// The [items](Self::items) with their codes, but without their crops.
+    fn records(&self, filter: &Filter) -> Result<Vec<Record>>;
+
+    /// The visits that `filter` admits, by start, camera and track. A span of time admits those
+    /// that overlap it.
+    fn visits(&self, filter: &Filter) -> Result<Vec<Visit>>;
+
+    /// Every counter that was [raised](Edit::RaiseCounter).
+    fn counters(&self) -> Result<BTreeMap<String, i64>>;
+
     /// All that is kept under `key`.
     fn get(&self, key: &str) -> Result<Option<Record>>;
+
+    /// Each name that a merge has retired, with its person's name now, in order. They are kept for
+    /// as long as that person has items or visits.
+    fn former_names(&self) -> Result<Vec<(String, String)>>;
 
     /// Rewrites a SQLite file so that no trace of removed items is left in it or in its log. The
     /// other stores have no file of their own, and do nothing.
     fn scrub(&self) -> Result<()> {
+        self.scrub_with(&Context::new())
+    }
+
+    /// [`scrub`](Self::scrub), which `cx` can cancel.
+    fn scrub_with(&self, _cx: &Context) -> Result<()> {
         Ok(())
+    }
+
+    /// Whether a person was removed, and the scrub that follows has not ended.
+    fn needs_scrub(&self) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Reads everything, and returns the damage that it finds.
+    fn check(&self, _cx: &Context) -> Result<Vec<Error>> {
+        Ok(Vec::new())
+    }
+
+    /// Copies a SQLite gallery, as of one moment, to a new file.
+    fn backup(&self, _path: &Path, _cx: &Context) -> Result<()> {
+        let message = "only a gallery in a file can be copied so; for PostgreSQL, use \
+                       `pg_dump --schema`";
+        Err(Error::new(ErrorKind::Unsupported, message))
+    }
+
+    /// What the store's administrator should know about how it is set up.
+    fn warnings(&self) -> &[String] {
+        &[]
     }
 
     /// Builds the index that [`Search::with_hnsw`] uses, unless it exists. Only PostgreSQL has one.
     fn build_hnsw(&self) -> Result<()> {
+        self.build_hnsw_with(&Context::new())
+    }
+
+    /// [`build_hnsw`](Self::build_hnsw), which `cx` can cancel.
+    fn build_hnsw_with(&self, _cx: &Context) -> Result<()> {
         Err(Error::new(ErrorKind::Unsupported, "only a PostgreSQL gallery has an HNSW index"))
     }
 }
@@ -68,12 +151,29 @@ pub(crate) mod sealed {
 pub struct CodeSpace<'a> {
     pub(crate) fingerprint: &'a str,
     pub(crate) metric: &'a dyn Metric,
+    pub(crate) revision: i64,
 }
 
 impl<'a> CodeSpace<'a> {
     /// The codes that `metric` compares. A store refuses a `fingerprint` other than its own.
     pub fn new(fingerprint: &'a str, metric: &'a dyn Metric) -> Self {
-        Self { fingerprint, metric }
+        Self { fingerprint, metric, revision: 0 }
+    }
+
+    /// Says which [revision](Store::revision) of the stored model this is. The default is 0.
+    #[must_use]
+    pub fn with_revision(self, revision: i64) -> Self {
+        Self { revision, ..self }
+    }
+
+    /// Fails unless this is the `stored` revision.
+    pub fn check_revision(self, stored: i64) -> Result<()> {
+        if self.revision == stored {
+            return Ok(());
+        }
+        let message = "the gallery's model was calibrated for a camera since this handle was \
+                       opened, and makes other codes now; open the gallery again";
+        Err(Error::new(ErrorKind::ModelMismatch, message))
     }
 
     /// Fails if a store would refuse `code`: it has another length, or a number that is not
@@ -127,6 +227,16 @@ impl Header {
             space.fingerprint,
             space.dim()
         );
+        Err(Error::new(ErrorKind::ModelMismatch, message))
+    }
+
+    /// Fails if the gallery that was opened has since given way to `found`.
+    #[cfg(any(feature = "sqlite", feature = "postgres"))]
+    pub(crate) fn check_unreplaced(&self, found: &Self) -> Result<()> {
+        if (&found.fingerprint, found.dim) == (&self.fingerprint, self.dim) {
+            return Ok(());
+        }
+        let message = "the gallery was replaced by one of another model; open it again";
         Err(Error::new(ErrorKind::ModelMismatch, message))
     }
 

@@ -40,7 +40,7 @@ pub mod two_stage;
 
 pub use calibration::Calibration;
 pub use evaluation::{Comparison, Entry, EntryKind, Scoreboard};
-pub use gallery::{Batch, Gallery, Identity, Location, Query};
+pub use gallery::{Batch, Gallery, Identity, Location, Migration, Query};
 pub use model::{Appearance, Fingerprint, Model};
 pub use pipeline::{Pipeline, Preset};
 pub use reid_boost as boost;
@@ -50,7 +50,7 @@ pub use reid_data::Dataset;
 pub use reid_descriptive as descriptive;
 pub use reid_eval as eval;
 pub use reid_features as features;
-pub use reid_gallery::{Changes, Filter, Hit, Item, Record, Search};
+pub use reid_gallery::{Changes, Filter, Hit, Item, Record, Search, Visit, time_at};
 pub use reid_metric as metric;
 
 /// A registry of every built-in descriptor, learner and loader. Add your own components to it.

@@ -1,58 +1,79 @@
 //! The store in PostgreSQL.
 
+mod access;
 mod address;
+mod check;
+mod cluster;
+mod connector;
+mod hnsw;
+mod passfile;
 mod pool;
 mod schema;
 mod search;
+mod settings;
+mod tables;
 mod tls;
+mod transaction;
+mod verifier;
 mod writer;
 
+use std::collections::BTreeMap;
 use std::fmt;
 
-use postgres::Row;
-use postgres::types::ToSql;
-use reid_core::{Result, Samples};
+use reid_core::{Context, Error, Result, Samples};
+use tokio_postgres::Row;
+use tokio_postgres::types::Type;
 
 use crate::item::check_name;
-use crate::store::sealed::Sealed;
-use crate::{Changes, CodeSpace, Edit, Filter, Hit, Item, Record, Search, Store, bytes};
-use pool::{OrFail, Pool};
-use schema::{FILTER, Schema, filter_values};
+use crate::store::{Header, sealed::Sealed};
+use crate::{
+    Changes, CodeSpace, Edit, Filter, Hit, Item, Recoding, Record, Search, Store, Visit, bytes,
+};
+use cluster::{Cluster, Turn};
+use connector::OrFail;
+use hnsw::Hnsw;
+use pool::Pool;
+use search::Searcher;
+use tables::{FILTER, ITEM, Tables, VISIT_FILTER, filter_values};
+use transaction::Value;
+use writer::SqlWriter;
 
 /// A store in one schema of a PostgreSQL database with pgvector 0.8 or later.
 ///
 /// Euclidean codes of up to 16,000 numbers are searched in the server. Other codes are kept as
 /// bytes, and each search streams all that pass its filter to the client.
 ///
-/// The URL is `postgres://USER:PASSWORD@HOST:PORT/DATABASE`, with these parameters among others:
+/// The address is a URL, `postgres://USER:PASSWORD@HOST:PORT/DATABASE?NAME=VALUE`, or words such as
+/// `host=HOST dbname=DATABASE`. It takes libpq's settings, variables and files, and these:
 ///
-/// | Parameter | Meaning |
+/// | Setting | Meaning |
 /// | --- | --- |
 /// | `gallery` | The schema; `reid` by default |
-/// | `sslmode` | `disable`; `prefer` (the default) or `require`, which encrypt; `verify-full` |
-/// | `sslrootcert` | A PEM file of the authorities to trust, in place of the system's |
+/// | `timeout` | Seconds until a server that neither answers nor works is given up; 30 by default |
+/// | `connections` | The most that the store holds; 10 by default |
+/// | `shards` | Spreads a new gallery over the workers of a Citus cluster, in this many parts |
 ///
 /// While the server is down, calls fail; when it is back, they work again. Calls block, so async
 /// programs must make them from a blocking thread.
 pub struct PostgresStore {
     pool: Pool,
-    schema: Schema,
+    header: Header,
+    cluster: Option<Cluster>,
+    warnings: Vec<String>,
 }
 
 impl PostgresStore {
     /// Creates a gallery. Fails if its schema already holds one.
     pub fn create(url: &str, space: CodeSpace<'_>, model: &[u8]) -> Result<Self> {
+        writer::check_size(model)?;
         let pool = Pool::new(url)?;
-        let schema =
-            pool.run(|client| Schema::create(client, &pool.address.gallery, space, model))?;
-        Ok(Self { pool, schema })
+        schema::create(&pool, space, model).map_err(|error| error.at(pool.address()))?;
+        Self::start(pool)
     }
 
-    /// Opens a gallery.
+    /// Opens a gallery, and brings its schema up to date if the role and the server allow it.
     pub fn open(url: &str) -> Result<Self> {
-        let pool = Pool::new(url)?;
-        let schema = pool.run(|client| Schema::open(client, &pool.address.gallery))?;
-        Ok(Self { pool, schema })
+        Self::start(Pool::new(url)?)
     }
 
     /// `url` without its user, password and settings, for showing to people.
@@ -60,14 +81,33 @@ impl PostgresStore {
         address::Address::parse(url).map_or_else(|_| "postgres://".into(), |url| url.to_string())
     }
 
-    fn query(&self, sql: &str, values: &[&(dyn ToSql + Sync)]) -> Result<Vec<Row>> {
-        self.pool.run(|client| client.query(sql, values).or_fail())
+    fn start(pool: Pool) -> Result<Self> {
+        let (Tables { header, cluster, .. }, warnings) =
+            schema::open(&pool).map_err(|error| error.at(pool.address()))?;
+        Ok(Self { pool, header, cluster, warnings })
+    }
+
+    /// Queries a table that version 1 lacks. In `sql`, `{}` stands for the gallery's schema.
+    fn list<T>(
+        &self,
+        sql: &str,
+        values: &[Value<'_>],
+        read: fn(&Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.read_loosely(&Context::new(), |transaction, tables| match tables.version {
+            1 => Ok(Vec::new()),
+            _ => transaction
+                .query(&sql.replace("{}", &tables.name), values)?
+                .iter()
+                .map(read)
+                .collect(),
+        })
     }
 }
 
 impl fmt::Debug for PostgresStore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "PostgresStore({})", self.pool.address)
+        write!(f, "PostgresStore({})", self.pool.address())
     }
 }
 
@@ -75,76 +115,130 @@ impl Sealed for PostgresStore {}
 
 impl Store for PostgresStore {
     fn fingerprint(&self) -> &str {
-        &self.schema.header.fingerprint
+        &self.header.fingerprint
     }
 
     fn model(&self) -> Result<Vec<u8>> {
-        let sql = format!("SELECT bytes FROM {}.model", self.schema.name);
-        self.pool.run(|client| client.query_one(&sql, &[]).and_then(|row| row.try_get(0)).or_fail())
+        self.read_loosely(&Context::new(), |transaction, Tables { name, .. }| {
+            transaction
+                .query_one(&format!("SELECT bytes FROM {name}.model"), &[])?
+                .try_get(0)
+                .or_fail()
+        })
     }
 
-    fn set_model(&self, space: CodeSpace<'_>, model: &[u8]) -> Result<()> {
-        self.schema.header.check(space)?;
-        self.query(&format!("UPDATE {}.model SET bytes = $1", self.schema.name), &[&model])?;
-        Ok(())
+    fn revision(&self) -> Result<i64> {
+        self.read_loosely(&Context::new(), |_, tables| Ok(tables.revision))
     }
 
-    fn write(&self, space: CodeSpace<'_>, edits: &[Edit]) -> Result<Changes> {
-        self.schema.header.check_edits(space, edits)?;
-        self.pool.run(|client| writer::write(client, &self.schema, space, edits))
+    fn replace_model(
+        &self,
+        space: CodeSpace<'_>,
+        model: &[u8],
+        recoding: &Recoding,
+    ) -> Result<Vec<String>> {
+        self.header.check(space).and(recoding.check(space)).and(writer::check_size(model))?;
+        self.change(&Context::new(), &Turn::Alone, |transaction, tables| {
+            SqlWriter::new(transaction, tables)?.replace_model(space, model, recoding)
+        })
     }
 
-    fn search(
+    fn write_with(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes> {
+        self.header.check_edits(space, edits)?;
+        self.change(cx, &Turn::of(edits), |transaction, tables| {
+            SqlWriter::new(transaction, tables)?.write(space, edits, cx)
+        })
+    }
+
+    fn search_with(
         &self,
         space: CodeSpace<'_>,
         queries: &[Samples<'_>],
         search: &Search,
+        cx: &Context,
     ) -> Result<Vec<Vec<Hit>>> {
-        self.schema.header.check_search(space, queries, search)?;
-        self.pool.run(|client| search::search(client, &self.schema, space, queries, search))
+        self.header.check_search(space, queries, search)?;
+        self.read(cx, |transaction, tables| {
+            space.check_revision(tables.revision)?;
+            Searcher { transaction, tables, search }.run(space, queries, cx)
+        })
     }
 
     fn count(&self, filter: &Filter) -> Result<usize> {
         filter.check()?;
-        let name = &self.schema.name;
-        let (sql, values) = if filter.admits_all() {
-            (format!("SELECT items FROM {name}.gallery"), Vec::new())
-        } else {
-            (format!("SELECT count(*) FROM {name}.items WHERE {FILTER}"), filter_values(filter))
-        };
-        let count: i64 = self.pool.run(|client| {
-            client.query_one(&sql, &values).and_then(|row| row.try_get(0)).or_fail()
+        let count = self.read(&Context::new(), |transaction, tables| {
+            if filter.admits_all() {
+                return tables.count(transaction);
+            }
+            let sql = format!("SELECT count(*) FROM {} WHERE {FILTER}", tables.items());
+            transaction.query_one(&sql, &filter_values(filter))?.try_get(0).or_fail()
         })?;
         Ok(count as usize)
     }
 
     fn items(&self, filter: &Filter) -> Result<Vec<Item>> {
         filter.check()?;
-        let name = &self.schema.name;
+        self.read(&Context::new(), |transaction, tables| {
+            let sql = format!("SELECT {ITEM} FROM {} WHERE {FILTER} ORDER BY key", tables.items());
+            transaction.query(&sql, &filter_values(filter))?.iter().map(tables::item).collect()
+        })
+    }
+
+    fn records(&self, filter: &Filter) -> Result<Vec<Record>> {
+        filter.check()?;
+        self.read(&Context::new(), |transaction, tables| {
+            let (columns, items) = (tables.record_columns(), tables.items());
+            let sql = format!("SELECT {columns} FROM {items} WHERE {FILTER} ORDER BY key");
+            transaction
+                .query(&sql, &filter_values(filter))?
+                .iter()
+                .map(|row| tables.record(row))
+                .collect()
+        })
+    }
+
+    fn visits(&self, filter: &Filter) -> Result<Vec<Visit>> {
+        filter.check()?;
         let sql = format!(
-            "SELECT key, person, camera, time FROM {name}.items WHERE {FILTER} ORDER BY key"
+            "SELECT * FROM {{}}.visits WHERE {VISIT_FILTER} ORDER BY start_time, camera, track"
         );
-        self.query(&sql, &filter_values(filter))?.iter().map(schema::item).collect()
+        self.list(&sql, &filter_values(filter)[..5], tables::visit)
+    }
+
+    fn counters(&self) -> Result<BTreeMap<String, i64>> {
+        self.list("SELECT name, value FROM {}.counters", &[], tables::pair).map(BTreeMap::from_iter)
     }
 
     fn get(&self, key: &str) -> Result<Option<Record>> {
         check_name("key", key)?;
-        let name = &self.schema.name;
-        let sql = format!(
-            "SELECT key, person, camera, time, code, crop FROM {name}.items WHERE key = $1"
-        );
-        let Some(row) = self.query(&sql, &[&key])?.pop() else { return Ok(None) };
-        let crop = row.try_get::<_, Option<&[u8]>>(5).or_fail()?.map(bytes::to_crop).transpose()?;
-        Ok(Some(self.schema.record(&row)?.with_crop(crop)))
+        self.read(&Context::new(), |transaction, tables| {
+            let (columns, items) = (tables.record_columns(), tables.items());
+            let sql = format!("SELECT {columns}, crop FROM {items} WHERE key = $1");
+            let Some(row) = transaction.query(&sql, &[(&key, Type::TEXT)])?.pop() else {
+                return Ok(None);
+            };
+            let crop: Option<&[u8]> = row.try_get("crop").or_fail()?;
+            Ok(Some(tables.record(&row)?.with_crop(crop.map(bytes::to_crop).transpose()?)))
+        })
     }
 
-    fn build_hnsw(&self) -> Result<()> {
-        let Schema { name, header, .. } = &self.schema;
-        let (kind, dim) = (self.schema.hnsw_type()?, header.dim);
-        let sql = format!(
-            "CREATE INDEX IF NOT EXISTS items_by_code ON {name}.items
-             USING hnsw ((code::{kind}({dim})) {kind}_l2_ops); ANALYZE {name}.items"
-        );
-        self.pool.run(|client| client.batch_execute(&sql).or_fail())
+    fn former_names(&self) -> Result<Vec<(String, String)>> {
+        self.list(
+            "SELECT name, person FROM {}.former_names ORDER BY name, person",
+            &[],
+            tables::pair,
+        )
+    }
+
+    fn check(&self, cx: &Context) -> Result<Vec<Error>> {
+        check::check(self, cx)
+    }
+
+    fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    fn build_hnsw_with(&self, cx: &Context) -> Result<()> {
+        self.change(cx, &Turn::Alone, |transaction, tables| Hnsw::of(tables)?.build(transaction))
     }
 }

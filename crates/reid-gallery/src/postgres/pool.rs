@@ -1,68 +1,86 @@
-//! Connections, which are replaced when the server has dropped them.
+//! A limited number of connections, behind blocking calls.
 
-use std::error::Error as _;
-use std::sync::Mutex;
-use std::time::Duration;
+use std::pin::pin;
+use std::time::{Duration, Instant};
 
-use postgres::Client;
-use reid_core::{Error, ErrorKind, Result};
-use tokio_postgres_rustls::MakeRustlsConnect;
+use deadpool::managed::{self, PoolError};
+use reid_core::{Context, Error, ErrorKind, Result};
+use tokio::runtime::{self, Runtime};
+use tokio::time::timeout;
 
 use super::address::Address;
-use super::tls;
-use crate::store::lock;
+use super::connector::Connector;
 
-const PING_TIMEOUT: Duration = Duration::from_secs(5);
+/// How often a call that waits looks at its cancel token.
+const TICK: Duration = Duration::from_millis(50);
 
-/// Holds as many connections as threads have needed at one time.
+/// How long connections get to take their leave of the server.
+const FAREWELL: Duration = Duration::from_millis(100);
+
 pub(super) struct Pool {
-    pub(super) address: Address,
-    tls: MakeRustlsConnect,
-    idle: Mutex<Vec<Client>>,
+    connections: managed::Pool<Connector>,
+    /// It has no thread of its own: those that wait for it drive it.
+    runtime: Runtime,
 }
 
 impl Pool {
     pub(super) fn new(url: &str) -> Result<Self> {
-        let address = Address::parse(url)?;
-        Ok(Self { tls: tls::connector(&address.trust)?, address, idle: Mutex::default() })
+        let connector = Connector::new(url)?;
+        let size = connector.address.connections;
+        let connections =
+            managed::Pool::builder(connector).max_size(size).build().map_err(failure)?;
+        let runtime =
+            runtime::Builder::new_current_thread().enable_all().build().map_err(failure)?;
+        Ok(Self { connections, runtime })
     }
 
-    /// Runs `work` on a live connection. It is never run twice, so no write is repeated.
-    pub(super) fn run<T>(&self, work: impl FnOnce(&mut Client) -> Result<T>) -> Result<T> {
-        let outcome = self.take().and_then(|mut client| {
-            let outcome = work(&mut client);
-            lock(&self.idle).push(client);
-            outcome
-        });
-        outcome.map_err(|error| error.at(&self.address))
+    pub(super) fn connector(&self) -> &Connector {
+        self.connections.manager()
     }
 
-    fn take(&self) -> Result<Client> {
-        let idle = lock(&self.idle).pop();
-        if let Some(mut client) = idle {
-            if client.is_valid(PING_TIMEOUT).is_ok() {
-                return Ok(client);
-            }
-            // What cut this connection has cut the others too.
-            lock(&self.idle).clear();
-        }
-        self.address.config.connect(self.tls.clone()).or_fail()
+    pub(super) fn address(&self) -> &Address {
+        &self.connector().address
     }
-}
 
-pub(super) trait OrFail<T> {
-    fn or_fail(self) -> Result<T>;
-}
-
-impl<T> OrFail<T> for Result<T, postgres::Error> {
-    fn or_fail(self) -> Result<T> {
-        self.map_err(|error| {
-            let message = match (error.as_db_error(), error.source()) {
-                (Some(refusal), _) => format!("the server says: {}", refusal.message()),
-                (None, Some(cause)) => format!("{error}: {cause}"),
-                (None, None) => error.to_string(),
-            };
-            Error::new(ErrorKind::Storage, message)
+    /// Waits for a free connection. Whoever holds one is bound by the deadline, so this ends.
+    pub(super) fn take(&self, cx: &Context) -> Result<managed::Object<Connector>> {
+        self.wait(self.connections.get(), cx)?.map_err(|error| match error {
+            PoolError::Backend(error) => error,
+            other => failure(other),
         })
     }
+
+    /// Drops the idle connections: what cut one has usually cut them all.
+    pub(super) fn clear(&self) {
+        self.connections.retain(|connection, _| {
+            connection.cut();
+            false
+        });
+    }
+
+    pub(super) fn wait<T>(&self, work: impl Future<Output = T>, cx: &Context) -> Result<T> {
+        self.runtime.block_on(async {
+            let mut work = pin!(work);
+            loop {
+                cx.check_cancelled()?;
+                if let Ok(outcome) = timeout(TICK, &mut work).await {
+                    return Ok(outcome);
+                }
+            }
+        })
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.connections.close();
+        let start = Instant::now();
+        while self.runtime.metrics().num_alive_tasks() > 0 && start.elapsed() < FAREWELL {
+            self.runtime.block_on(tokio::task::yield_now());
+        }
+    }
+}
+
+fn failure(cause: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Storage, format!("connections cannot be set up: {cause}"))
 }

@@ -32,12 +32,26 @@ impl PartialEq for Candidate<'_> {
 
 impl Eq for Candidate<'_> {}
 
+/// The items that count as one person.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Group<'a> {
+    Person(&'a str),
+    Track { camera: Option<&'a str>, track: &'a str },
+}
+
+impl<'a> Group<'a> {
+    fn of(item: &'a Item) -> Option<Self> {
+        let track = || item.track().map(|track| Self::Track { camera: item.camera(), track });
+        item.person().map(Self::Person).or_else(track)
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Selection<'a> {
     search: &'a Search,
     best: BTreeSet<Candidate<'a>>,
     /// In a search for people, each person's entry in `best`.
-    people: HashMap<&'a str, Candidate<'a>>,
+    people: HashMap<Group<'a>, Candidate<'a>>,
     limit: f32,
 }
 
@@ -80,8 +94,8 @@ impl<'a> Selection<'a> {
         if self.best.len() == count && self.best.last().is_none_or(|worst| *worst < candidate) {
             return;
         }
-        if let Some(person) = candidate.item.person().filter(|_| self.search.by_person) {
-            if self.people.get(person).is_some_and(|known| *known < candidate) {
+        if let Some(person) = Group::of(candidate.item).filter(|_| self.search.by_person) {
+            if self.people.get(&person).is_some_and(|known| *known < candidate) {
                 return;
             }
             if let Some(beaten) = self.people.insert(person, candidate) {
@@ -90,9 +104,9 @@ impl<'a> Selection<'a> {
         }
         self.best.insert(candidate);
         if self.best.len() > count
-            && let Some(person) = self.best.pop_last().and_then(|worst| worst.item.person())
+            && let Some(person) = self.best.pop_last().and_then(|worst| Group::of(worst.item))
         {
-            self.people.remove(person);
+            self.people.remove(&person);
         }
         if let Some(worst) = self.best.last().filter(|_| self.best.len() == count) {
             self.limit = worst.cost;

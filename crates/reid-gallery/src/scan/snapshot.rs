@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pulp::Arch;
 use rayon::prelude::*;
-use reid_core::{Error, ErrorKind, Metric, Result, Rows, Samples};
+use reid_core::{Context, Error, ErrorKind, Metric, Result, Rows, Samples};
 
 use super::compact::{Probe, TILE_ROWS};
 use super::kernel;
@@ -42,8 +42,9 @@ impl Snapshot {
         space: CodeSpace<'_>,
         queries: &[Samples<'_>],
         search: &Search,
+        cx: &Context,
     ) -> Result<Vec<Vec<Hit>>> {
-        self.search_on(Arch::new(), space, queries, search)
+        self.search_on(Arch::new(), space, queries, search, cx)
     }
 
     pub(super) fn search_on(
@@ -52,6 +53,7 @@ impl Snapshot {
         space: CodeSpace<'_>,
         queries: &[Samples<'_>],
         search: &Search,
+        cx: &Context,
     ) -> Result<Vec<Vec<Hit>>> {
         if self.len == 0 || search.count == 0 {
             return Ok(vec![Vec::new(); queries.len()]);
@@ -63,9 +65,11 @@ impl Snapshot {
         let shares = threads.div_ceil(groups).min(self.segments.len());
         let block = queries.len().div_ceil(threads.div_ceil(shares)).clamp(1, QUERY_BLOCK);
         let blocks = queries.par_chunks(block).map(|queries| {
+            cx.check_cancelled()?;
             if !is_bounded {
-                return self
-                    .best_of(shares, |share| compare_all(share, space.metric, queries, search));
+                return self.best_of(shares, |share| {
+                    compare_all(share, space.metric, queries, search, cx)
+                });
             }
             let centers: Vec<Center> = queries.iter().map(Center::of).collect();
             let mut hits =
@@ -151,6 +155,7 @@ fn compare_all<'a>(
     metric: &dyn Metric,
     queries: &[Samples<'_>],
     search: &'a Search,
+    cx: &Context,
 ) -> Result<Vec<Selection<'a>>> {
     let mut selections = vec![Selection::new(search); queries.len()];
     let layout = metric.code_layout();
@@ -166,6 +171,7 @@ fn compare_all<'a>(
         let codes = Samples::new(some.as_ref().map_or(all, Rows::from));
         let codes = codes.with_layout(layout)?.with_cameras(&cameras)?;
         for (frames, selection) in queries.iter().zip(&mut selections) {
+            cx.check_cancelled()?;
             for (&row, distance) in rows.iter().zip(mean_distances(metric, frames, &codes)?) {
                 selection.offer(&segment.items[row], distance);
             }

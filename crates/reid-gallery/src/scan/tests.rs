@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use pulp::Arch;
-use reid_core::{Geometry, Matrix, Rows, Samples};
+use reid_core::{Context, Geometry, Matrix, Rows, Samples};
 use reid_linalg::{Rng, squared_distance};
 
 use super::compact::{Compact, MAX_DIM, Probe};
@@ -78,7 +78,13 @@ fn every_kernel_finds_what_sorting_finds() {
             queries.iter().map(|query| sorted_list(&left, &codes, query, &search)).collect();
         let queries: Vec<_> = queries.iter().map(|row| Samples::new(Rows::single(row))).collect();
         for arch in kernels() {
-            let found = table.snapshot().search_on(arch, metric.space(), &queries, &search);
+            let found = table.snapshot().search_on(
+                arch,
+                metric.space(),
+                &queries,
+                &search,
+                &Context::new(),
+            );
             assert_eq!(found.unwrap(), expected, "seed {seed} on {arch:?}");
         }
     }
@@ -129,6 +135,6 @@ fn a_snapshot_outlives_writes() {
     table.push(1, item(1), &[1.0]);
     table.swap_remove(0);
     let query = [Samples::new(Rows::single(&[1.0]))];
-    let hits = snapshot.search(metric.space(), &query, &Search::items(5)).unwrap();
+    let hits = snapshot.search(metric.space(), &query, &Search::items(5), &Context::new()).unwrap();
     assert_eq!(hits, [[Hit { item: item(0), distance: 1.0 }]]);
 }

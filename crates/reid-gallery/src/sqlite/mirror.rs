@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use reid_core::Result;
 use rusqlite::{Connection, Row};
 
-use super::rows::{self, OrFail};
+use super::rows::{self, ITEM, OrFail};
 use crate::CodeSpace;
 use crate::scan::{Snapshot, Table};
 
@@ -17,12 +17,22 @@ pub(super) struct Mirror {
     last_change: i64,
     /// SQLite's `data_version` when the mirror last caught up in full.
     version: Option<i64>,
+    /// The revision of the model at that moment.
+    pub(super) revision: i64,
 }
 
 impl Mirror {
     pub(super) fn new(space: CodeSpace<'_>) -> Self {
         let (table, slots) = (Table::new(space), HashMap::new());
-        Self { table, slots, dim: space.dim(), last_id: 0, last_change: 0, version: None }
+        Self {
+            table,
+            slots,
+            dim: space.dim(),
+            last_id: 0,
+            last_change: 0,
+            version: None,
+            revision: 0,
+        }
     }
 
     /// The gallery as of the last commit.
@@ -33,8 +43,8 @@ impl Mirror {
             let is_whole = self.version.take().is_some();
             let transaction = connection.transaction().or_fail()?;
             self.read_changes(&transaction, is_whole)?;
-            let sql =
-                "SELECT key, person, camera, time, code, id FROM items WHERE id > ?1 ORDER BY id";
+            self.revision = rows::number(&transaction, "SELECT revision FROM gallery")?;
+            let sql = &format!("SELECT {ITEM}, code, id FROM items WHERE id > ?1 ORDER BY id");
             rows::for_each(&transaction, sql, [self.last_id], |row| self.insert(row))?;
             self.version = version;
         }
@@ -49,11 +59,13 @@ impl Mirror {
             self.slots.clear();
             self.last_id = 0;
         } else {
-            let sql = "SELECT key, person, camera, time, code, id, item
-                       FROM changes LEFT JOIN items ON id = item WHERE number > ?1 AND item <= ?2";
+            let sql = &format!(
+                "SELECT {ITEM}, code, id, item
+                 FROM changes LEFT JOIN items ON id = item WHERE number > ?1 AND item <= ?2"
+            );
             rows::for_each(connection, sql, [self.last_change, self.last_id], |row| {
-                self.remove(row.get(6).or_fail()?);
-                let still_exists = row.get::<_, Option<i64>>(5).or_fail()?.is_some();
+                self.remove(row.get(7).or_fail()?);
+                let still_exists = row.get::<_, Option<i64>>(6).or_fail()?.is_some();
                 if still_exists { self.insert(row) } else { Ok(()) }
             })?;
         }
@@ -62,7 +74,7 @@ impl Mirror {
     }
 
     fn insert(&mut self, row: &Row<'_>) -> Result<()> {
-        let (id, record) = (row.get(5).or_fail()?, rows::record(row, self.dim)?);
+        let (id, record) = (row.get(6).or_fail()?, rows::record(row, self.dim)?);
         self.slots.insert(id, self.table.push(id, record.item, &record.code));
         self.last_id = self.last_id.max(id);
         Ok(())

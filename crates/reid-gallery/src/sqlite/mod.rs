@@ -1,24 +1,38 @@
 //! The store that is one SQLite file.
 
+mod check;
+mod connection;
 mod file;
+mod log;
 mod mirror;
+mod reader;
 mod rows;
+mod schema;
+mod scrub;
 #[cfg(test)]
 mod tests;
 mod writer;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use reid_core::{Error, Result, Samples};
-use rusqlite::{Connection, TransactionBehavior};
+use reid_core::{Context, Error, ErrorKind, Result, Samples};
+use rusqlite::Connection;
+use rusqlite::types::FromSql;
 
 use crate::item::check_name;
 use crate::store::{Header, lock, sealed::Sealed};
-use crate::{Changes, CodeSpace, Edit, Filter, Hit, Item, Record, Search, Store, bytes};
+use crate::{
+    Changes, CodeSpace, Edit, Filter, Hit, Item, Recoding, Record, Search, Store, Visit, bytes,
+};
+use connection::Access;
+use file::Draft;
 use mirror::Mirror;
-use rows::OrFail;
+use reader::Reader;
+use rows::{ITEM, OrFail};
+use writer::SqlWriter;
 
 /// A store in one SQLite file, which the processes of one machine can read and write at once.
 ///
@@ -29,12 +43,8 @@ pub struct SqliteStore {
     header: Header,
     /// Apart from the writer, so that a search does not wait for the disk.
     reader: Mutex<Reader>,
-    writer: Mutex<Connection>,
-}
-
-struct Reader {
-    connection: Connection,
-    mirror: Option<Mirror>,
+    /// `None` if the file or its folder is read-only.
+    writer: Option<Mutex<Connection>>,
 }
 
 impl SqliteStore {
@@ -45,24 +55,65 @@ impl SqliteStore {
         Self::open(path)
     }
 
-    /// Opens a gallery. A file that is truncated or of another kind is refused and left as it is.
+    /// Opens a gallery, and brings its schema up to date unless it is read-only. A file that is
+    /// truncated, of another kind or beside another file's log is refused and left as it is.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let open = || {
-            let (connection, header) = file::open(path)?;
-            let reader = Mutex::new(Reader { connection, mirror: None });
-            let writer = Mutex::new(file::connect_to_write(path)?);
-            Ok(Self { path: path.to_owned(), header, reader, writer })
+            let mut reader = Reader::open(path)?;
+            let is_writable = reader.access == Access::Full;
+            let writer = is_writable.then(|| connection::open_to_write(&reader.path));
+            let mut writer = writer.transpose()?;
+            if let Some(writer) = writer.as_mut().filter(|_| reader.version < schema::VERSION) {
+                schema::upgrade(writer).map_err(|error| error.at("upgrading the schema"))?;
+                reader = reader.reopen()?;
+            }
+            let (path, header) = (path.to_owned(), reader.header.clone());
+            Ok(Self { path, header, reader: Mutex::new(reader), writer: writer.map(Mutex::new) })
         };
         open().map_err(|error: Error| error.at(path.display()))
     }
 
-    fn read<T>(&self, read: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
-        read(&mut lock(&self.reader)).map_err(|error| error.at(self.path.display()))
+    fn read<T>(&self, read: impl FnMut(&mut Reader) -> Result<T>) -> Result<T> {
+        lock(&self.reader).read(read).map_err(|error| error.at(self.path.display()))
+    }
+
+    /// Reads on a connection of its own, so that searches do not wait.
+    fn read_at_length<T>(
+        &self,
+        cx: &Context,
+        mut read: impl FnMut(&mut Connection) -> Result<T>,
+    ) -> Result<T> {
+        let mut reader = self.read(|reader| reader.reopen())?;
+        let outcome =
+            reader.read(|reader| connection::cancellable(&mut reader.connection, cx, &mut read));
+        outcome.map_err(|error| error.at(self.path.display()))
+    }
+
+    fn number(&self, sql: &str) -> Result<i64> {
+        self.read(|reader| rows::number(&reader.connection, sql))
+    }
+
+    fn pairs<T: FromSql>(&self, sql: &str) -> Result<Vec<(String, T)>> {
+        self.read(|reader| {
+            rows::collect(&reader.connection, sql, [], |row| row.try_into().or_fail())
+        })
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
-        change(&mut lock(&self.writer)).map_err(|error| error.at(self.path.display()))
+        let outcome = match &self.writer {
+            Some(writer) => change(&mut lock(writer)),
+            None => Err(Error::new(ErrorKind::Storage, "the file or its folder is read-only")),
+        };
+        outcome.map_err(|error| error.at(self.path.display()))
+    }
+
+    fn transact<T>(
+        &self,
+        space: CodeSpace<'_>,
+        work: impl FnOnce(SqlWriter<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.change(|writer| writer::transact(writer, |open| work(SqlWriter::new(open, space))))
     }
 }
 
@@ -85,45 +136,49 @@ impl Store for SqliteStore {
         })
     }
 
-    fn set_model(&self, space: CodeSpace<'_>, model: &[u8]) -> Result<()> {
-        self.header.check(space)?;
-        self.change(|writer| writer.execute("UPDATE model SET bytes = ?1", [model]).or_fail())?;
-        Ok(())
+    fn revision(&self) -> Result<i64> {
+        self.number("SELECT revision FROM gallery")
     }
 
-    fn write(&self, space: CodeSpace<'_>, edits: &[Edit]) -> Result<Changes> {
+    fn replace_model(
+        &self,
+        space: CodeSpace<'_>,
+        model: &[u8],
+        recoding: &Recoding,
+    ) -> Result<Vec<String>> {
+        self.header.check(space).and(recoding.check(space))?;
+        self.transact(space, |writer| writer.replace_model(model, recoding))
+    }
+
+    fn write_with(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes> {
         self.header.check_edits(space, edits)?;
-        let changes = self.change(|connection| {
-            // Taking the write lock at once makes a second writer wait instead of fail.
-            let transaction =
-                connection.transaction_with_behavior(TransactionBehavior::Immediate).or_fail()?;
-            let changes = writer::write(&transaction, space, edits)?;
-            transaction.commit().or_fail()?;
-            Ok(changes)
-        })?;
-        if edits.iter().any(|edit| matches!(edit, Edit::RemovePerson(_))) {
+        let changes = self.transact(space, |writer| writer.write(edits, cx))?;
+        if writer::erases(edits) {
             let state = "the write is done, but traces of the person remain until a scrub succeeds";
-            self.scrub().map_err(|error| error.at(state))?;
+            self.scrub_with(cx).map_err(|error| error.at(state))?;
         }
         Ok(changes)
     }
 
-    fn search(
+    fn search_with(
         &self,
         space: CodeSpace<'_>,
         queries: &[Samples<'_>],
         search: &Search,
+        cx: &Context,
     ) -> Result<Vec<Vec<Hit>>> {
         self.header.check_search(space, queries, search)?;
-        let snapshot = self.read(|Reader { connection, mirror }| {
-            mirror.get_or_insert_with(|| Mirror::new(space)).current(connection)
+        let snapshot = self.read(|Reader { connection, mirror, .. }| {
+            let mirror = mirror.get_or_insert_with(|| Mirror::new(space));
+            let snapshot = mirror.current(connection)?;
+            space.check_revision(mirror.revision).and(Ok(snapshot))
         })?;
-        snapshot.search(space, queries, search)
+        snapshot.search(space, queries, search, cx)
     }
 
     fn count(&self, filter: &Filter) -> Result<usize> {
         filter.check()?;
-        self.read(|Reader { connection, mirror }| match mirror {
+        self.read(|Reader { connection, mirror, .. }| match mirror {
             Some(mirror) => Ok(mirror.current(connection)?.count(filter)),
             None if filter.admits_all() => {
                 Ok(rows::number(connection, "SELECT count(*) FROM items")? as usize)
@@ -139,23 +194,66 @@ impl Store for SqliteStore {
         Ok(items)
     }
 
-    fn get(&self, key: &str) -> Result<Option<Record>> {
-        check_name("key", key)?;
-        let sql = "SELECT key, person, camera, time, code, pixels
-                   FROM items LEFT JOIN crops ON item = id WHERE key = ?1";
-        let mut found = None;
-        self.read(|reader| {
-            rows::for_each(&reader.connection, sql, [key], |row| {
-                let pixels: Option<Vec<u8>> = row.get(5).or_fail()?;
-                let crop = pixels.as_deref().map(bytes::to_crop).transpose()?;
-                found = Some(rows::record(row, self.header.dim)?.with_crop(crop));
-                Ok(())
-            })
-        })?;
-        Ok(found)
+    fn records(&self, filter: &Filter) -> Result<Vec<Record>> {
+        filter.check()?;
+        let mut records =
+            self.read(|reader| rows::records(&reader.connection, filter, self.header.dim))?;
+        records.sort_unstable_by(|a, b| a.item.key.cmp(&b.item.key));
+        Ok(records)
     }
 
-    fn scrub(&self) -> Result<()> {
-        self.change(|connection| file::scrub(connection))
+    fn visits(&self, filter: &Filter) -> Result<Vec<Visit>> {
+        filter.check()?;
+        let mut visits = self.read(|reader| rows::visits(&reader.connection, filter))?;
+        visits.sort_by_cached_key(Visit::key);
+        Ok(visits)
+    }
+
+    fn counters(&self) -> Result<BTreeMap<String, i64>> {
+        self.pairs("SELECT name, value FROM counters").map(BTreeMap::from_iter)
+    }
+
+    fn get(&self, key: &str) -> Result<Option<Record>> {
+        check_name("key", key)?;
+        let sql = format!(
+            "SELECT {ITEM}, code, pixels FROM items LEFT JOIN crops ON item = id WHERE key = ?1"
+        );
+        let record = |row: &rusqlite::Row<'_>| {
+            let crop = rows::blob(row, "pixels").map(bytes::to_crop).transpose()?;
+            Ok(rows::record(row, self.header.dim)?.with_crop(crop))
+        };
+        Ok(self.read(|reader| rows::collect(&reader.connection, &sql, [key], record))?.pop())
+    }
+
+    fn former_names(&self) -> Result<Vec<(String, String)>> {
+        self.pairs("SELECT name, person FROM former_names ORDER BY name, person")
+    }
+
+    fn scrub_with(&self, cx: &Context) -> Result<()> {
+        let path = lock(&self.reader).path.clone();
+        self.change(|connection| scrub::scrub(connection, file::folder_of(&path), cx))
+    }
+
+    fn needs_scrub(&self) -> Result<bool> {
+        Ok(self.number("SELECT unscrubbed FROM gallery")? > 0)
+    }
+
+    fn check(&self, cx: &Context) -> Result<Vec<Error>> {
+        self.read_at_length(cx, |connection| check::check(connection, cx))
+    }
+
+    fn backup(&self, path: &Path, cx: &Context) -> Result<()> {
+        let at_copy = |error: Error| error.at(format_args!("copying to {}", path.display()));
+        let draft = self.read_at_length(cx, |connection| {
+            let draft = Draft::for_file(path).map_err(at_copy)?;
+            draft.copy_from(connection).map_err(at_copy).and(Ok(draft))
+        })?;
+        let finished = draft.finish(|copy| {
+            schema::upgrade(copy)?;
+            copy.execute("UPDATE gallery SET unscrubbed = 0", []).or_fail()?;
+            // With a stamp of its own, the copy fits no log that the gallery has had.
+            log::stamp(copy)
+        });
+        finished.map_err(at_copy)
     }
 }

@@ -1,11 +1,14 @@
 //! Reading rows, and SQLite's errors.
 
-use std::sync::Arc;
+use std::io;
 
 use reid_core::{Error, ErrorKind, Result};
-use rusqlite::{Connection, ErrorCode, Params, Row};
+use rusqlite::{Connection, ErrorCode, Params, Row, RowIndex};
 
-use crate::{Filter, Item, Record, bytes};
+use crate::{Filter, Item, Record, Visit, bytes};
+
+/// The columns that [`item`] reads. They come first, and then `code` if it is wanted.
+pub(super) const ITEM: &str = "key, person, camera, time, track";
 
 pub(super) trait OrFail<T> {
     fn or_fail(self) -> Result<T>;
@@ -26,11 +29,22 @@ impl<T> OrFail<T> for rusqlite::Result<T> {
                 Some(ErrorCode::TooBig) => {
                     (ErrorKind::LimitExceeded, "a model or crop is over SQLite's limit of 1 GB")
                 }
+                Some(ErrorCode::OperationInterrupted) => {
+                    return Error::new(ErrorKind::Cancelled, "the work was cancelled");
+                }
                 Some(_) => (ErrorKind::Storage, "SQLite failed"),
             };
-            Error::new(kind, format!("{problem} ({cause})"))
+            Error::new(kind, format!("{problem} ({cause})")).with_source(cause)
         })
     }
+}
+
+pub(super) fn damaged(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Damaged, message)
+}
+
+pub(super) fn io_error(cause: io::Error) -> Error {
+    Error::new(ErrorKind::Io, cause.to_string()).with_source(cause)
 }
 
 /// The result of a query for one integer.
@@ -52,27 +66,72 @@ pub(super) fn for_each(
     Ok(())
 }
 
-/// Reads the columns `key, person, camera, time`.
-fn item(row: &Row<'_>) -> rusqlite::Result<Item> {
-    let key: Arc<str> = row.get(0)?;
-    Ok(Item { key, person: row.get(1)?, camera: row.get(2)?, micros: row.get(3)? })
+pub(super) fn item(row: &Row<'_>) -> rusqlite::Result<Item> {
+    let (key, person, camera) = (row.get(0)?, row.get(1)?, row.get(2)?);
+    Ok(Item { key, person, camera, micros: row.get(3)?, track: row.get(4)? })
 }
 
-/// Reads the columns `key, person, camera, time, code`.
+pub(super) fn code<'a>(row: &'a Row<'_>) -> &'a [u8] {
+    blob(row, 5).unwrap_or_default()
+}
+
+pub(super) fn blob<'a>(row: &'a Row<'_>, column: impl RowIndex) -> Option<&'a [u8]> {
+    row.get_ref(column).ok()?.as_blob().ok()
+}
+
 pub(super) fn record(row: &Row<'_>, dim: usize) -> Result<Record> {
-    let code = row.get_ref(4).or_fail()?.as_blob().unwrap_or_default();
-    Ok(Record::new(item(row).or_fail()?, bytes::to_code(code, dim)?))
+    Ok(Record::new(item(row).or_fail()?, bytes::to_code(code(row), dim)?))
+}
+
+pub(super) fn collect<T>(
+    connection: &Connection,
+    sql: &str,
+    parameters: impl Params,
+    read: impl Fn(&Row<'_>) -> Result<T>,
+) -> Result<Vec<T>> {
+    let mut all = Vec::new();
+    for_each(connection, sql, parameters, |row| read(row).map(|one| all.push(one)))?;
+    Ok(all)
 }
 
 pub(super) fn items(connection: &Connection, filter: &Filter) -> Result<Vec<Item>> {
-    let sql = match filter.person {
-        Some(_) => "SELECT key, person, camera, time FROM items WHERE person = ?1",
-        None => "SELECT key, person, camera, time FROM items WHERE ?1 IS NULL",
-    };
     let mut items = Vec::new();
-    for_each(connection, sql, [&filter.person], |row| {
+    let sql = format!("SELECT {ITEM} FROM items WHERE {}", of_person(filter));
+    for_each(connection, &sql, [&filter.person], |row| {
         items.extend(Some(item(row).or_fail()?).filter(|item| filter.admits(item)));
         Ok(())
     })?;
     Ok(items)
+}
+
+pub(super) fn records(connection: &Connection, filter: &Filter, dim: usize) -> Result<Vec<Record>> {
+    let mut records = Vec::new();
+    let sql = format!("SELECT {ITEM}, code FROM items WHERE {}", of_person(filter));
+    for_each(connection, &sql, [&filter.person], |row| {
+        if filter.admits(&item(row).or_fail()?) {
+            records.push(record(row, dim)?);
+        }
+        Ok(())
+    })?;
+    Ok(records)
+}
+
+pub(super) fn visits(connection: &Connection, filter: &Filter) -> Result<Vec<Visit>> {
+    let sql = format!(
+        "SELECT person, camera, track, start_time, end_time FROM visits WHERE {} AND end_time >= ?2",
+        of_person(filter)
+    );
+    let mut visits = Vec::new();
+    for_each(connection, &sql, (&filter.person, filter.since.unwrap_or(i64::MIN)), |row| {
+        let (person, camera, track, start, end) = row.try_into().or_fail()?;
+        let visit = Visit { person, camera, track, start, end };
+        visits.extend(filter.admits_visit(&visit).then_some(visit));
+        Ok(())
+    })?;
+    Ok(visits)
+}
+
+/// The part of `filter` that an index answers. Its person is `?1`.
+fn of_person(filter: &Filter) -> &'static str {
+    if filter.person.is_some() { "person = ?1" } else { "?1 IS NULL" }
 }

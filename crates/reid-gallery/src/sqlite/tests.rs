@@ -42,10 +42,19 @@ fn a_full_disk_changes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let (store, metric) = create(&folder.path().join("g"));
     store.write(metric.space(), &[put("first", 0.0)]).unwrap();
-    store.writer.lock().unwrap().execute_batch("PRAGMA max_page_count = 20").unwrap();
+    store
+        .writer
+        .as_ref()
+        .unwrap()
+        .lock()
+        .unwrap()
+        .execute_batch("PRAGMA max_page_count = 30")
+        .unwrap();
     let mut edits = vec![Edit::Remove("first".into())];
     edits.extend((0..5000).map(|key| put(key, 1.0)));
-    assert_eq!(store.write(metric.space(), &edits).unwrap_err().kind(), ErrorKind::Storage);
+    let error = store.write(metric.space(), &edits).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Storage);
+    assert!(std::error::Error::source(&error).unwrap().is::<rusqlite::Error>());
     store.write(metric.space(), &[put("second", 1.0)]).unwrap();
     assert_eq!(nearest(&store, &metric).unwrap(), ["first", "second"]);
 }
@@ -57,7 +66,7 @@ fn other_databases_and_later_schemas_are_refused_untouched() {
     drop(create(&later));
     for (path, sql, kind) in [
         (&foreign, "PRAGMA journal_mode = WAL; CREATE TABLE items (x)", ErrorKind::Damaged),
-        (&later, "PRAGMA user_version = 2", ErrorKind::NewerVersion),
+        (&later, "PRAGMA user_version = 3", ErrorKind::NewerVersion),
     ] {
         Connection::open(path).unwrap().execute_batch(sql).unwrap();
         let before = fs::read(path).unwrap();
@@ -74,7 +83,7 @@ fn a_damaged_code_is_an_error_until_it_is_removed() {
     store.write(metric.space(), &[put("a", 0.0), put("b", 1.0)]).unwrap();
     assert_eq!(nearest(&store, &metric).unwrap(), ["a", "b"]);
     let damage = "UPDATE items SET code = x'0000c07f' WHERE key = 'a'";
-    store.writer.lock().unwrap().execute_batch(damage).unwrap();
+    store.writer.as_ref().unwrap().lock().unwrap().execute_batch(damage).unwrap();
     assert_eq!(nearest(&store, &metric).unwrap_err().kind(), ErrorKind::Damaged);
     store.write(metric.space(), &[Edit::Remove("a".into())]).unwrap();
     assert_eq!(nearest(&store, &metric).unwrap(), ["b"]);
@@ -97,4 +106,13 @@ fn a_log_is_not_replayed_into_a_truncated_file_or_a_new_one() {
 
     fs::remove_file(&copy).unwrap();
     assert_eq!(create(&copy).0.count(&Filter::new()).unwrap(), 0);
+}
+
+#[test]
+fn a_commit_flushes_the_drives_own_cache() {
+    let folder = tempfile::tempdir().unwrap();
+    let (store, _) = create(&folder.path().join("g"));
+    let setting =
+        |name| super::rows::number(&store.writer.as_ref().unwrap().lock().unwrap(), name).unwrap();
+    assert_eq!([setting("PRAGMA fullfsync"), setting("PRAGMA synchronous")], [1, 2]);
 }

@@ -1,36 +1,109 @@
 //! Edits as SQL.
 
-use reid_core::Result;
-use rusqlite::{Connection, Params, params};
+use std::collections::BTreeSet;
 
-use super::rows::{self, OrFail};
-use crate::edit::{Writer, apply};
-use crate::{Changes, CodeSpace, Edit, Record, bytes};
+use reid_core::{Context, Result};
+use rusqlite::{Connection, Params, TransactionBehavior, params};
+
+use super::connection::check_unmoved;
+use super::log;
+use super::rows::{self, ITEM, OrFail, number};
+use crate::edit::{Writer, apply, use_the_model};
+use crate::{Changes, CodeSpace, Edit, Recoding, Record, Visit, bytes, checksum};
 
 /// A reader that is more changes behind than this reads the whole gallery again.
 pub(super) const KEPT_CHANGES: i64 = 20_000;
 
-/// Makes `edits` inside the open transaction of `connection`.
-pub(super) fn write(
-    connection: &Connection,
-    space: CodeSpace<'_>,
-    edits: &[Edit],
-) -> Result<Changes> {
-    let mut writer = SqlWriter { connection, dim: space.dim() };
-    let changes = apply(&mut writer, space, edits)?;
-    let forget = "DELETE FROM changes WHERE number <= (SELECT max(number) FROM changes) - ?1";
-    writer.execute(forget, [KEPT_CHANGES])?;
-    Ok(changes)
+/// Runs `work` in a write transaction. Success means that it is on disk, under the gallery's name.
+pub(super) fn transact<T>(
+    connection: &mut Connection,
+    work: impl FnOnce(&Connection) -> Result<T>,
+) -> Result<T> {
+    check_unmoved(connection)?;
+    // Taking the write lock at once makes a second writer wait instead of fail.
+    let transaction =
+        connection.transaction_with_behavior(TransactionBehavior::Immediate).or_fail()?;
+    let outcome = work(&transaction)?;
+    forget_old_changes(&transaction)?;
+    log::stamp(&transaction)?;
+    check_unmoved(&transaction)?;
+    transaction.commit().or_fail()?;
+    check_unmoved(connection)
+        .map_err(|error| error.at("the write may or may not have been made"))?;
+    Ok(outcome)
 }
 
-struct SqlWriter<'a> {
+pub(super) fn forget_old_changes(connection: &Connection) -> Result<()> {
+    let sql = "DELETE FROM changes WHERE number <= (SELECT max(number) FROM changes) - ?1";
+    connection.prepare_cached(sql).or_fail()?.execute([KEPT_CHANGES]).or_fail().map(drop)
+}
+
+pub(super) fn erases(edits: &[Edit]) -> bool {
+    edits.iter().any(|edit| matches!(edit, Edit::RemovePerson(_)))
+}
+
+/// Edits inside an open transaction.
+pub(super) struct SqlWriter<'a> {
     connection: &'a Connection,
-    dim: usize,
+    space: CodeSpace<'a>,
+    /// The people who have lost an item or a visit.
+    bereft: BTreeSet<String>,
 }
 
-impl SqlWriter<'_> {
+impl<'a> SqlWriter<'a> {
+    pub(super) fn new(connection: &'a Connection, space: CodeSpace<'a>) -> Self {
+        Self { connection, space, bereft: BTreeSet::new() }
+    }
+
+    pub(super) fn write(mut self, edits: &[Edit], cx: &Context) -> Result<Changes> {
+        if use_the_model(edits) {
+            self.check_revision()?;
+        }
+        if erases(edits) {
+            self.execute("UPDATE gallery SET unscrubbed = unscrubbed + 1", [])?;
+        }
+        let space = self.space;
+        apply(&mut self, space, edits, cx)
+    }
+
+    pub(super) fn replace_model(
+        mut self,
+        model: &[u8],
+        recoding: &Recoding,
+    ) -> Result<Vec<String>> {
+        self.check_revision()?;
+        let missed = recoding.apply(&mut self)?;
+        if missed.is_empty() {
+            self.execute("UPDATE model SET bytes = ?1", [model])?;
+            self.execute("UPDATE gallery SET revision = ?1", [recoding.next_revision(self.space)])?;
+        }
+        Ok(missed)
+    }
+
+    fn check_revision(&self) -> Result<()> {
+        self.space.check_revision(number(self.connection, "SELECT revision FROM gallery")?)
+    }
+
     fn execute(&self, sql: &str, parameters: impl Params) -> Result<usize> {
         self.connection.prepare_cached(sql).or_fail()?.execute(parameters).or_fail()
+    }
+
+    fn names(&self, sql: &str, name: &str) -> Result<Vec<String>> {
+        rows::collect(self.connection, sql, [name], |row| row.get(0).or_fail())
+    }
+
+    fn records(&self, condition: &str, name: &str) -> Result<Vec<Record>> {
+        let sql = format!("SELECT {ITEM}, code FROM items WHERE {condition} ORDER BY id");
+        rows::collect(self.connection, &sql, [name], |row| rows::record(row, self.space.dim()))
+    }
+
+    /// Runs a `DELETE` that returns each row's person.
+    fn delete(&mut self, sql: &str, parameters: impl Params) -> Result<usize> {
+        let people: Vec<Option<String>> =
+            rows::collect(self.connection, sql, parameters, |row| Ok(row.get(0).ok()))?;
+        let removed = people.len();
+        self.bereft.extend(people.into_iter().flatten());
+        Ok(removed)
     }
 }
 
@@ -38,29 +111,35 @@ impl Writer for SqlWriter<'_> {
     fn put(&mut self, records: &[&Record]) -> Result<usize> {
         let keys: Vec<&str> = records.iter().map(|record| record.item.key()).collect();
         let replaced = self.remove(&keys)?;
+        let sql =
+            format!("INSERT INTO items ({ITEM}, code, checksum) VALUES (?, ?, ?, ?, ?, ?, ?)");
+        let mut insert = self.connection.prepare_cached(&sql).or_fail()?;
         for Record { item, code, crop } in records {
-            self.execute(
-                "INSERT INTO items (key, person, camera, time, code) VALUES (?1, ?2, ?3, ?4, ?5)",
-                params![
-                    item.key(),
-                    item.person(),
-                    item.camera(),
-                    item.micros,
-                    bytes::of_code(code)
-                ],
-            )?;
+            let code = bytes::of_code(code);
+            let (key, person, camera) = (item.key(), item.person(), item.camera());
+            let checksum = checksum::of(item, &code);
+            let values = params![key, person, camera, item.micros, item.track(), code, checksum];
+            insert.execute(values).or_fail()?;
             if let Some(crop) = crop {
                 let sql = "INSERT INTO crops VALUES (last_insert_rowid(), ?1)";
-                self.execute(sql, [bytes::of_crop(crop)])?;
+                self.execute(sql, [bytes::of_crop(crop)?])?;
             }
         }
         Ok(replaced)
     }
 
     fn remove(&mut self, keys: &[&str]) -> Result<usize> {
-        let mut delete =
-            self.connection.prepare_cached("DELETE FROM items WHERE key = ?1").or_fail()?;
-        keys.iter().map(|key| delete.execute([key]).or_fail()).sum()
+        // Most keys are new, and asking is cheaper than a `DELETE` that returns rows.
+        let mut find =
+            self.connection.prepare_cached("SELECT 1 FROM items WHERE key = ?1").or_fail()?;
+        let mut removed = 0;
+        for key in keys {
+            if find.exists([key]).or_fail()? {
+                removed +=
+                    self.delete("DELETE FROM items WHERE key = ?1 RETURNING person", [key])?;
+            }
+        }
+        Ok(removed)
     }
 
     fn remove_person(&mut self, person: &str) -> Result<usize> {
@@ -68,20 +147,78 @@ impl Writer for SqlWriter<'_> {
     }
 
     fn merge(&mut self, from: &str, into: &str) -> Result<usize> {
-        self.execute("UPDATE items SET person = ?2 WHERE person = ?1", [from, into])
+        let sql = "UPDATE items SET person = ?2, checksum = (checksum + ?3) & 0xFFFFFFFF
+                   WHERE person = ?1";
+        self.execute(sql, params![from, into, checksum::of_merge(from, into)])
     }
 
     fn expire(&mut self, before: i64) -> Result<usize> {
-        self.execute("DELETE FROM items WHERE time < ?1", [before])
+        self.delete("DELETE FROM items WHERE time < ?1 RETURNING person", [before])
     }
 
     fn views(&mut self, person: &str) -> Result<Vec<Record>> {
-        let sql = "SELECT key, person, camera, time, code FROM items WHERE person = ?1 ORDER BY id";
-        let mut views = Vec::new();
-        rows::for_each(self.connection, sql, [person], |row| {
-            views.push(rows::record(row, self.dim)?);
-            Ok(())
-        })?;
-        Ok(views)
+        self.records("person = ?1", person)
+    }
+
+    fn seen_by(&mut self, cameras: &[String]) -> Result<Vec<Record>> {
+        let records = cameras.iter().map(|camera| self.records("camera = ?1", camera));
+        Ok(records.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+
+    fn set_codes(&mut self, records: &[Record]) -> Result<()> {
+        for Record { item, code, .. } in records {
+            let code = bytes::of_code(code);
+            let sql = "UPDATE items SET code = ?2, checksum = ?3 WHERE key = ?1";
+            self.execute(sql, params![item.key(), code, checksum::of(item, &code)])?;
+        }
+        Ok(())
+    }
+
+    fn put_visits(&mut self, visits: &[&Visit]) -> Result<()> {
+        for Visit { person, camera, track, start, end } in visits {
+            let sql =
+                "DELETE FROM visits WHERE (start_time, camera, track) = (?, ?, ?) RETURNING person";
+            self.delete(sql, params![start, camera, track])?;
+            let sql = "INSERT INTO visits VALUES (?, ?, ?, ?, ?)";
+            self.execute(sql, params![person, camera, track, start, end])?;
+        }
+        Ok(())
+    }
+
+    fn remove_visits(&mut self, person: &str) -> Result<usize> {
+        self.execute("DELETE FROM visits WHERE person = ?1", [person])
+    }
+
+    fn merge_visits(&mut self, from: &str, into: &str) -> Result<usize> {
+        self.execute("UPDATE visits SET person = ?2 WHERE person = ?1", [from, into])
+    }
+
+    fn expire_visits(&mut self, before: i64) -> Result<usize> {
+        self.delete("DELETE FROM visits WHERE end_time < ?1 RETURNING person", [before])
+    }
+
+    fn raise_counter(&mut self, name: &str, value: i64) -> Result<()> {
+        let sql = "INSERT INTO counters VALUES (?1, ?2)
+                   ON CONFLICT (name) DO UPDATE SET value = max(value, ?2)";
+        self.execute(sql, params![name, value]).map(drop)
+    }
+
+    fn people_once_named(&mut self, name: &str) -> Result<Vec<String>> {
+        self.names("SELECT person FROM former_names WHERE name = ?1", name)
+    }
+
+    fn add_former_name(&mut self, name: &str, person: &str) -> Result<()> {
+        self.execute("INSERT OR IGNORE INTO former_names VALUES (?1, ?2)", [name, person]).map(drop)
+    }
+
+    fn take_former_names(&mut self, person: &str) -> Result<Vec<String>> {
+        self.names("DELETE FROM former_names WHERE person = ?1 RETURNING name", person)
+    }
+
+    fn forget_the_departed(&mut self) -> Result<()> {
+        let sql = "DELETE FROM former_names WHERE person = ?1
+                   AND NOT EXISTS (SELECT 1 FROM items WHERE person = ?1)
+                   AND NOT EXISTS (SELECT 1 FROM visits WHERE person = ?1)";
+        self.bereft.iter().try_for_each(|person| self.execute(sql, [person]).map(drop))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use reid_gallery::{Edit, Item};
+use reid_gallery::{Edit, Item, Record, Visit};
 
 use crate::model::Appearance;
 
@@ -41,6 +41,21 @@ impl<'a> Batch<'a> {
         self
     }
 
+    /// Adds a gallery code that this gallery's model has made.
+    pub(crate) fn add_record(self, record: Record) -> Self {
+        self.edit(Edit::Put(record))
+    }
+
+    /// Adds a visit, in place of any with its camera, track and start.
+    pub fn add_visit(self, visit: Visit) -> Self {
+        self.edit(Edit::Visit(visit))
+    }
+
+    /// Sets a [counter](super::Gallery::counter) to `value`, unless it is higher already.
+    pub fn raise_counter(self, name: impl Into<String>, value: i64) -> Self {
+        self.edit(Edit::RaiseCounter { name: name.into(), value })
+    }
+
     /// Removes the item under `key`, if there is one.
     pub fn remove(self, key: impl Into<String>) -> Self {
         self.edit(Edit::Remove(key.into()))
@@ -51,12 +66,13 @@ impl<'a> Batch<'a> {
         self.edit(Edit::RemovePerson(person.into()))
     }
 
-    /// Gives all items of the person `from` to the person `into`.
+    /// Gives all items and visits of the person `from` to the person `into`.
     pub fn merge(self, from: impl Into<String>, into: impl Into<String>) -> Self {
         self.edit(Edit::Merge { from: from.into(), into: into.into() })
     }
 
-    /// Removes the items whose time is earlier than `time`. Items without a time stay.
+    /// Removes the items whose time is earlier than `time`, and the visits that ended earlier.
+    /// Items without a time stay.
     pub fn expire(self, time: SystemTime) -> Self {
         self.edit(Edit::Expire(time))
     }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use reid_core::{Error, ErrorKind, Result};
 use reid_gallery::{CodeSpace, Store};
 
-/// The path of a SQLite file, or a `postgres://` URL. Any path or string converts into one.
+/// The path of a SQLite file, a `postgres://` URL, or libpq's `host=... dbname=...`. Any path or
+/// string converts into one.
 ///
 /// Printing it never shows a URL's user or password.
 #[derive(Clone, PartialEq, Eq)]
@@ -21,7 +22,9 @@ impl Location {
 
     /// A mistyped scheme counts too: taken for a path, its password would show in messages.
     fn url(&self) -> Option<&str> {
-        self.0.to_str().filter(|text| text.contains("://") || text.starts_with("postgres:"))
+        self.0.to_str().filter(|text| {
+            text.contains("://") || text.starts_with("postgres:") || has_settings(text)
+        })
     }
 
     #[cfg_attr(not(any(feature = "sqlite", feature = "postgres")), expect(unused_variables))]
@@ -52,6 +55,14 @@ impl Location {
         let message = format!("this gallery needs a build of reid with the `{feature}` feature");
         Error::new(ErrorKind::Unsupported, message).at(self)
     }
+}
+
+/// Whether a word of `text` is one of the settings that no file's name is likely to start with.
+fn has_settings(text: &str) -> bool {
+    let mut names = text.rsplit('=').skip(1).filter_map(|before| before.split_whitespace().last());
+    names.any(|name| {
+        ["host", "hostaddr", "dbname", "password", "service", "sslmode"].contains(&name)
+    })
 }
 
 impl<T: AsRef<Path>> From<T> for Location {

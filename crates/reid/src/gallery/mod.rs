@@ -5,21 +5,26 @@ mod batch;
 mod files;
 mod identify;
 mod location;
+mod migration;
+mod model;
+mod parts;
 mod query;
 mod searching;
+mod upkeep;
 mod writing;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use reid_core::{Error, ErrorKind, Registry, Result};
+use reid_core::{Context, Error, ErrorKind, Registry, Result};
 use reid_gallery::{CodeSpace, MemoryStore, Store};
-use reid_gallery::{Filter, Item, Record};
+use reid_gallery::{Filter, Item, Record, Visit};
 
 use crate::Model;
 pub use batch::Batch;
 pub use identify::Identity;
 pub use location::Location;
+pub use migration::Migration;
 pub use query::Query;
 
 /// The people seen so far. Clones share the items, and threads can search and write at once.
@@ -41,8 +46,13 @@ pub use query::Query;
 pub struct Gallery {
     model: Model,
     fingerprint: String,
+    /// Of the stored model, when this handle took it.
+    revision: i64,
     store: Arc<dyn Store>,
+    cx: Context,
     keeps_crops: bool,
+    #[cfg(feature = "images")]
+    crop_limit: Option<u32>,
     cap: Option<usize>,
     max_age: Option<Duration>,
 }
@@ -69,15 +79,19 @@ impl Gallery {
     pub fn open_with(location: impl Into<Location>, registry: &Registry) -> Result<Self> {
         let location = location.into();
         let store = location.open()?;
+        let revision = store.revision()?;
         let model = Model::from_bytes(&store.model()?, registry).map_err(|e| e.at(&location))?;
-        Self::start(model, |_| Ok(store))
+        Ok(Self { revision, ..Self::start(model, |_| Ok(store))? })
     }
 
     /// Opens a gallery to use it with `model`, or creates it if it is missing. A gallery of
     /// another model's codes is [`ErrorKind::ModelMismatch`].
+    ///
+    /// A gallery that was calibrated for a camera makes other codes than `model` does, so it goes
+    /// on with the model that it keeps.
     pub fn open_or_create(location: impl Into<Location>, model: Model) -> Result<Self> {
         let location = location.into();
-        let gallery = Self::start(model.clone(), |space| match location.open() {
+        let mut gallery = Self::start(model.clone(), |space| match location.open() {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 // Another process may be creating it at the same moment.
                 let created = location.create(space, &model.to_bytes()?);
@@ -86,6 +100,15 @@ impl Gallery {
             opened => opened,
         })?;
         gallery.check_fingerprint(model.fingerprint()).map_err(|error| error.at(&location))?;
+        gallery.revision = gallery.store.revision()?;
+        if gallery.revision > 0 {
+            let stored = gallery.store.model()?;
+            if stored != model.to_bytes()? {
+                let advice = "the gallery has a calibrated model of its own; use `open_with`";
+                let stored = Model::from_bytes(&stored, &crate::registry());
+                gallery.model = stored.map_err(|error| error.at(advice).at(&location))?;
+            }
+        }
         Ok(gallery)
     }
 
@@ -95,7 +118,26 @@ impl Gallery {
     ) -> Result<Self> {
         let fingerprint = model.fingerprint().to_string();
         let store = store(CodeSpace::new(&fingerprint, model.metric()))?;
-        Ok(Self { model, fingerprint, store, keeps_crops: false, cap: None, max_age: None })
+        Ok(Self {
+            model,
+            fingerprint,
+            revision: 0,
+            store,
+            cx: Context::new(),
+            keeps_crops: false,
+            #[cfg(feature = "images")]
+            crop_limit: None,
+            cap: None,
+            max_age: None,
+        })
+    }
+
+    /// Lets `cx` watch and cancel this handle's writes, searches, scrubs and index builds. A
+    /// cancelled write changes nothing. Calls that take a context use that one instead.
+    #[must_use]
+    pub fn with_context(mut self, cx: Context) -> Self {
+        self.cx = cx;
+        self
     }
 
     /// Keeps the pixels of each crop that is added, which refining and reports need. By default
@@ -114,8 +156,8 @@ impl Gallery {
         self
     }
 
-    /// Makes each write that adds items remove those that are more than `age` older than the
-    /// latest one added. An item added without a time gets the present one.
+    /// Makes each write that adds items or visits remove those that are more than `age` older than
+    /// the latest one added. An item added without a time gets the present one.
     #[must_use]
     pub fn with_max_age(mut self, age: Duration) -> Self {
         self.max_age = Some(age);
@@ -125,20 +167,6 @@ impl Gallery {
     /// The model that makes and compares the codes.
     pub fn model(&self) -> &Model {
         &self.model
-    }
-
-    /// Swaps the model for one that makes the same codes, such as a newly calibrated one, and
-    /// stores it. Other handles keep theirs until they are opened again.
-    pub fn set_model(&mut self, model: Model) -> Result<()> {
-        self.check_fingerprint(model.fingerprint())?;
-        match model.to_bytes() {
-            Ok(bytes) => self.store.set_model(self.space(), &bytes)?,
-            // Only a gallery in memory can have a model that cannot be saved.
-            Err(error) if error.kind() == ErrorKind::Unsupported => {}
-            Err(error) => return Err(error),
-        }
-        self.model = model;
-        Ok(())
     }
 
     /// The number of items.
@@ -161,19 +189,36 @@ impl Gallery {
         self.store.items(filter)
     }
 
+    /// The [items](Self::items) with their codes, but without their crops.
+    pub fn records(&self, filter: &Filter) -> Result<Vec<Record>> {
+        self.store.records(filter)
+    }
+
+    /// The visits that `filter` admits, by start, camera and track. A span of time admits those
+    /// that overlap it.
+    pub fn visits(&self, filter: &Filter) -> Result<Vec<Visit>> {
+        self.store.visits(filter)
+    }
+
+    /// The highest value that [`Batch::raise_counter`] has given the counter `name`. Counters
+    /// outlast erasure and expiry, so a person's number need never be given out twice.
+    pub fn counter(&self, name: &str) -> Result<Option<i64>> {
+        Ok(self.store.counters()?.remove(name))
+    }
+
     /// The item under `key`, with its code and, if it was kept, its crop.
     pub fn get(&self, key: &str) -> Result<Option<Record>> {
         self.store.get(key)
     }
 
-    /// Builds PostgreSQL's index for [`Search::with_hnsw`](crate::Search::with_hnsw), unless
-    /// it exists. Writes wait meanwhile.
-    pub fn build_hnsw(&self) -> Result<()> {
-        self.store.build_hnsw()
+    /// Each name that a merge has retired, with its person's name now, in order. They are kept, for
+    /// erasure, as long as that person has items or visits.
+    pub fn former_names(&self) -> Result<Vec<(String, String)>> {
+        self.store.former_names()
     }
 
     fn space(&self) -> CodeSpace<'_> {
-        CodeSpace::new(&self.fingerprint, self.model.metric())
+        CodeSpace::new(&self.fingerprint, self.model.metric()).with_revision(self.revision)
     }
 
     fn check_fingerprint(&self, given: crate::Fingerprint) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::iter::repeat_n;
 
-use reid_core::{BoundingBox, ImageView, Result, Samples, Side};
+use reid_core::{BoundingBox, CameraId, Error, ErrorKind, ImageView, Result, Rows, Samples, Side};
 use reid_gallery::{Hit, Search};
 
 use super::{Gallery, Query};
@@ -28,6 +28,28 @@ impl Gallery {
         self.find(&Vec::from_iter(queries.into_iter().map(Into::into)), &search.into())
     }
 
+    /// The items nearest to the one under `key`, which is itself left out. A missing one is
+    /// [`ErrorKind::NotFound`].
+    ///
+    /// The query is its crop, with its camera. Without a crop its code stands in, which ranks less
+    /// well under a model that encodes queries differently, such as one with a cohort.
+    pub fn search_key(&self, key: &str, search: impl Into<Search>) -> Result<Vec<Hit>> {
+        let missing = || Error::new(ErrorKind::NotFound, format!("no item has the key {key:?}"));
+        let record = self.get(key)?.ok_or_else(missing)?;
+        let search: Search = search.into();
+        let search = search.clone().with_filter(search.filter().clone().without_key(key));
+        let camera = record.item().camera();
+        if let Some(crop) = record.crop() {
+            return self
+                .search(camera.into_iter().fold(Query::new(crop), Query::with_camera), search);
+        }
+        let cameras = [camera.map(CameraId::named)];
+        let code = Samples::new(Rows::single(record.code()));
+        let code = code.with_layout(self.model.metric().code_layout())?.with_cameras(&cameras)?;
+        let mut hits = self.store.search_with(self.space(), &[code], &search, &self.cx)?;
+        Ok(hits.pop().unwrap_or_default())
+    }
+
     /// The hits of each detection in a frame of `camera`. A bad box fails alone.
     pub fn search_frame(
         &self,
@@ -48,11 +70,11 @@ impl Gallery {
             frames.extend(&query.frames);
             cameras.extend(repeat_n(query.camera_id(), query.frames.len()));
         }
-        let codes = self.model.codes_of(&frames, &cameras, Side::Query)?;
+        let codes = self.model.codes_of(&frames, &cameras, Side::Query, &self.cx)?;
         let codes = Samples::new(&codes).with_layout(self.model.metric().code_layout())?;
         let codes = codes.with_cameras(&cameras)?;
         let tracks: Vec<_> = tracks.into_iter().map(|track| codes.slice(track)).collect();
-        self.store.search(self.space(), &tracks, search)
+        self.store.search_with(self.space(), &tracks, search, &self.cx)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::SystemTime;
 
-use reid_core::{BoundingBox, CameraId, Error, ImageView, Result, Rows, Side};
+use reid_core::{BoundingBox, CameraId, Error, Image, ImageView, Result, Rows, Side};
 use reid_gallery::{Changes, Edit, Item, Record};
 
 use super::batch::Step;
@@ -67,8 +67,10 @@ impl Gallery {
             let (items, codes) = (items.len(), codes.nrows());
             return Err(Error::input(format!("there are {codes} codes for {items} items")));
         }
-        let put = |(item, code): (_, &[f32])| Edit::Put(Record::new(self.stamped(item), code));
-        self.commit(items.into_iter().map(Into::into).zip(codes.iter()).map(put).collect())
+        let add = |batch: Batch<'a>, (item, code): (_, &[f32])| {
+            batch.add_record(Record::new(self.stamped(item), code))
+        };
+        self.write(items.into_iter().map(Into::into).zip(codes.iter()).fold(Batch::new(), add))
     }
 
     /// Removes the item under `key`, and tells whether there was one.
@@ -76,25 +78,22 @@ impl Gallery {
         Ok(self.write(Batch::new().remove(key))?.removed() > 0)
     }
 
-    /// Removes all items of `person`, and then [scrubs](Self::scrub) a SQLite file.
+    /// Removes all items and visits of whoever has the name `person` or had it before a merge, and
+    /// then [scrubs](Self::scrub) a SQLite file. It scrubs even if there are none, so calling it
+    /// again finishes an erasure that was interrupted.
     pub fn remove_person(&self, person: &str) -> Result<Changes> {
         self.write(Batch::new().remove_person(person))
     }
 
-    /// Gives all items of the person `from` to the person `into`.
+    /// Gives all items and visits of the person `from` to the person `into`.
     pub fn merge(&self, from: &str, into: &str) -> Result<Changes> {
         self.write(Batch::new().merge(from, into))
     }
 
-    /// Removes the items whose time is earlier than `time`. Items without a time stay.
+    /// Removes the items whose time is earlier than `time`, and the visits that ended earlier.
+    /// Items without a time stay.
     pub fn expire(&self, time: SystemTime) -> Result<Changes> {
         self.write(Batch::new().expire(time))
-    }
-
-    /// Rewrites a SQLite file so that neither it nor its log has a trace of removed items. The time
-    /// it takes grows with the file. It does nothing in the other stores.
-    pub fn scrub(&self) -> Result<()> {
-        self.store.scrub()
     }
 
     /// Makes all of the changes or none. No search sees a part of them.
@@ -116,20 +115,31 @@ impl Gallery {
             appearances.push(*appearance);
             cameras.push(item.camera().map(CameraId::named));
         }
-        let codes = self.model.codes_of(&appearances, &cameras, Side::Gallery)?;
+        let codes = self.model.codes_of(&appearances, &cameras, Side::Gallery, &self.cx)?;
         let mut codes = codes.iter();
         let edits = steps.into_iter().map(|step| match step {
-            Step::Edit(edit) => edit,
+            Step::Edit(edit) => Ok(edit),
             Step::Add(item, appearance) => {
                 let crop = match appearance {
-                    Appearance::Crop(crop) if self.keeps_crops => Some(crop.to_image()),
+                    Appearance::Crop(crop) => self.crop_to_keep(crop)?,
                     _ => None,
                 };
                 let code = codes.next().unwrap_or_default();
-                Edit::Put(Record::new(self.stamped(item), code).with_crop(crop))
+                Ok(Edit::Put(Record::new(self.stamped(item), code).with_crop(crop)))
             }
         });
-        Ok(edits.collect())
+        edits.collect()
+    }
+
+    pub(crate) fn crop_to_keep(&self, crop: ImageView<'_>) -> Result<Option<Image>> {
+        if !self.keeps_crops {
+            return Ok(None);
+        }
+        #[cfg(feature = "images")]
+        if let Some(side) = self.crop_limit {
+            return super::files::scaled_down(crop, side).map(Some);
+        }
+        Ok(Some(crop.to_image()))
     }
 
     fn stamped(&self, item: Item) -> Item {
@@ -146,6 +156,7 @@ impl Gallery {
                     people.extend(self.cap.and(record.item().person()).map(str::to_owned));
                     latest = latest.max(record.item().time());
                 }
+                Edit::Visit(visit) => latest = latest.max(Some(visit.end())),
                 Edit::Merge { into, .. } => drop(people.insert(into.clone())),
                 _ => {}
             }
@@ -157,6 +168,6 @@ impl Gallery {
         if let Some(views) = self.cap {
             edits.extend(people.into_iter().map(|person| Edit::Cap { person, views }));
         }
-        self.store.write(self.space(), &edits)
+        self.store.write_with(self.space(), &edits, &self.cx)
     }
 }

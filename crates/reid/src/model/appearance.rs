@@ -70,6 +70,7 @@ impl Model {
         appearances: &[Appearance<'_>],
         cameras: &[Option<CameraId>],
         side: Side,
+        cx: &Context,
     ) -> Result<Matrix> {
         let (mut crops, mut embeddings) = (Vec::new(), Vec::new());
         for appearance in appearances {
@@ -80,9 +81,9 @@ impl Model {
         }
         // A model takes one kind only, so a mixed batch ends in the error for its crops.
         if !crops.is_empty() || embeddings.is_empty() {
-            return self.embed_with(&crops, &cameras[..crops.len()], side, &Context::new());
+            return self.embed_with(&crops, &cameras[..crops.len()], side, cx);
         }
         let embeddings = Samples::new(Rows::new(&embeddings, self.metric().input_dim())?);
-        self.encode(&embeddings.with_cameras(cameras)?, side, &Context::new())
+        self.encode(&embeddings.with_cameras(cameras)?, side, cx)
     }
 }

@@ -43,7 +43,7 @@ impl Model {
 
     fn distances_within(&self, group: &[Appearance<'_>]) -> Result<Vec<f32>> {
         group.iter().try_for_each(|&appearance| self.check_appearance(appearance))?;
-        let codes = |side| self.codes_of(group, &vec![None; group.len()], side);
+        let codes = |side| self.codes_of(group, &vec![None; group.len()], side, &Context::new());
         let (queries, gallery) = (codes(Side::Query)?, codes(Side::Gallery)?);
         let (queries, gallery) = (Samples::new(&queries), Samples::new(&gallery));
         let pairs = self.distances(&queries, &gallery, &Context::new())?;

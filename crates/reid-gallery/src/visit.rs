@@ -1,0 +1,97 @@
+//! Who was where, and when.
+
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use reid_core::{Error, ErrorKind, Result};
+
+use crate::item::{check_name, micros, time_of};
+
+/// A camera and a track must fit together in one entry of a PostgreSQL index.
+const MAX_PART_BYTES: usize = 1024;
+
+/// One track of a person. Visits have no codes, so a cap on views leaves them alone.
+///
+/// The camera, the track and the start tell one visit from another.
+///
+/// ```
+/// use std::time::{Duration, SystemTime};
+///
+/// let start = SystemTime::now();
+/// let visit = reid_gallery::Visit::new("Ann", "door", "17", start, start + Duration::from_secs(4));
+/// assert_eq!((visit.person(), visit.track()), ("Ann", "17"));
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Visit {
+    pub(crate) person: Arc<str>,
+    pub(crate) camera: Arc<str>,
+    pub(crate) track: Arc<str>,
+    pub(crate) start: i64,
+    pub(crate) end: i64,
+}
+
+/// The start, the camera and the track.
+pub(crate) type VisitKey = (i64, Arc<str>, Arc<str>);
+
+impl Visit {
+    /// Times are kept to the microsecond. The camera and the track may have 1,024 bytes each.
+    pub fn new(
+        person: impl AsRef<str>,
+        camera: impl AsRef<str>,
+        track: impl AsRef<str>,
+        start: SystemTime,
+        end: SystemTime,
+    ) -> Self {
+        let [person, camera, track] =
+            [person.as_ref(), camera.as_ref(), track.as_ref()].map(Arc::from);
+        Self { person, camera, track, start: micros(start), end: micros(end) }
+    }
+
+    /// The person's name.
+    pub fn person(&self) -> &str {
+        &self.person
+    }
+
+    /// The camera's name.
+    pub fn camera(&self) -> &str {
+        &self.camera
+    }
+
+    /// The track's name within its camera.
+    pub fn track(&self) -> &str {
+        &self.track
+    }
+
+    /// The time of the first sighting.
+    pub fn start(&self) -> SystemTime {
+        time_of(self.start).unwrap_or(UNIX_EPOCH)
+    }
+
+    /// The time of the last sighting.
+    pub fn end(&self) -> SystemTime {
+        time_of(self.end).unwrap_or(UNIX_EPOCH)
+    }
+
+    pub(crate) fn key(&self) -> VisitKey {
+        (self.start, self.camera.clone(), self.track.clone())
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        check_name("person", &self.person)?;
+        for (what, name) in [("camera", self.camera()), ("track", self.track())] {
+            if name.len() > MAX_PART_BYTES {
+                let message =
+                    format!("a visit's {what} is over the limit of {MAX_PART_BYTES} bytes");
+                return Err(Error::new(ErrorKind::LimitExceeded, message));
+            }
+            check_name(what, name)?;
+        }
+        if self.end < self.start {
+            let Self { camera, track, .. } = self;
+            return Err(Error::input(format!(
+                "track {track:?} of camera {camera:?} ends before it starts"
+            )));
+        }
+        Ok(())
+    }
+}
