@@ -2,6 +2,7 @@
 
 mod benchmarks;
 mod carry_over;
+mod identity;
 
 use reid::{Dataset, Entry, Preset, Role};
 

@@ -1,11 +1,13 @@
 //! Results on stdout; progress and warnings on stderr.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use reid::data::Reading;
 use reid::{Context, Event};
 
 use crate::failure::{Failure, Result};
@@ -15,7 +17,7 @@ pub(crate) struct Console {
     /// indicatif draws it only when stderr is a terminal.
     bar: ProgressBar,
     /// Ten trials would give each warning ten times.
-    warned: Arc<Mutex<HashSet<String>>>,
+    warned: Arc<Mutex<BTreeSet<String>>>,
 }
 
 impl Console {
@@ -51,6 +53,32 @@ impl Console {
         if is_new {
             self.note(format_args!("warning: {text}"));
         }
+    }
+
+    /// Every warning so far, in alphabetical order.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        self.warned.lock().map(|warned| warned.iter().cloned().collect()).unwrap_or_default()
+    }
+
+    /// Says how the data was understood.
+    pub(crate) fn describe(&self, reading: &Reading) {
+        self.note(printable(&reading.to_string()));
+        reading.warnings().iter().for_each(|warning| self.warn(warning));
+    }
+
+    /// Reports a failure, and gives the exit status that follows.
+    pub(crate) fn fail(&self, failure: Failure) -> ExitCode {
+        let (message, status) = match failure {
+            // Whoever closed the pipe has read all they want.
+            Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
+            Failure::Output(error) => (format!("cannot print the results: {error}"), 1),
+            Failure::Work(message) => (message, 1),
+            Failure::Usage(message) => (message, 2),
+        };
+        self.note(format_args!("error: {}", printable(&message)));
+        ExitCode::from(status)
     }
 
     fn show(&self, event: &Event<'_>) {

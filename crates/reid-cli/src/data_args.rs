@@ -1,27 +1,27 @@
 //! The arguments that name labeled data.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use reid::{Dataset, Labels, Matrix};
+use reid::Dataset;
+use reid::data::{Embeddings, Reading};
 
 use crate::console::Console;
 use crate::failure::{Failure, Result};
+use crate::help::DATA_HELP;
+use crate::pipeline_args::PipelineArgs;
+use crate::reader_args::ReaderArgs;
 
 /// More lines than this about one kind of problem only bury the results.
 const MAX_LISTED: usize = 10;
 
-const DATA_HELP: &str = "\
-Labeled crops, as one of:
-- a folder of PERSON/*.jpg or PERSON/CAMERA/*.jpg
-- a CSV manifest with the columns path and person, and optionally camera, mask, track and split \
-(train, query or gallery); paths are relative to the manifest
-- a benchmark as distributed: VIPeR, PRID 2011, PRID 450S, ETHZ, CAVIAR4REID, i-LIDS, Market-1501";
-
 #[derive(Debug, Args)]
 pub(crate) struct DataArgs {
     #[arg(help = DATA_HELP)]
-    data: PathBuf,
+    pub(crate) data: PathBuf,
+
+    #[command(flatten)]
+    reader: ReaderArgs,
 
     /// Leave out images that cannot be read, instead of stopping
     #[arg(long)]
@@ -34,22 +34,33 @@ pub(crate) struct DataArgs {
 
 pub(crate) enum Data {
     Images(Dataset),
-    Embeddings(Matrix, Labels),
+    Embeddings(Embeddings),
+}
+
+impl Data {
+    pub(crate) fn reading(&self) -> &Reading {
+        match self {
+            Self::Images(dataset) => dataset.reading(),
+            Self::Embeddings(embeddings) => embeddings.reading(),
+        }
+    }
 }
 
 impl DataArgs {
-    pub(crate) fn open(&self, embeddings: Option<&Path>, console: &Console) -> Result<Data> {
-        Ok(match embeddings {
-            Some(path) => {
-                let labels = reid::data::read_labels(&self.data)?;
-                Data::Embeddings(reid::data::read_npy(path)?, labels)
-            }
-            None => Data::Images(self.open_images(console)?),
-        })
+    /// Opens the data, and says how it was understood and what is wrong with it.
+    pub(crate) fn open(&self, pipeline: &PipelineArgs, console: &Console) -> Result<Data> {
+        let Some(array) = &pipeline.embeddings else {
+            return self.open_images(console).map(Data::Images);
+        };
+        let embeddings = self.reader.reader().open_embeddings(&self.data, array)?;
+        console.describe(embeddings.reading());
+        embeddings.warnings(pipeline.unit_length).iter().for_each(|warning| console.warn(warning));
+        Ok(Data::Embeddings(embeddings))
     }
 
     fn open_images(&self, console: &Console) -> Result<Dataset> {
-        let mut dataset = Dataset::open(&self.data)?;
+        let mut dataset = self.reader.reader().open(&self.data)?;
+        console.describe(dataset.reading());
         if self.no_masks {
             dataset = dataset.without_masks();
         }

@@ -1,10 +1,16 @@
 //! The `reid` command: argument parsing and printing. The work is done by the `reid` library.
 
+mod cameras;
 mod commands;
 mod console;
 mod data_args;
 mod failure;
+mod file_kind;
+mod help;
+mod output;
 mod pipeline_args;
+mod preview;
+mod reader_args;
 
 use std::process::ExitCode;
 
@@ -16,6 +22,7 @@ use console::Console;
 const EXAMPLES: &str = "\
 Start here:
   reid demo                                  try it on generated people
+  reid info people/                          how are my crops understood?
   reid eval people/ --report eval.html       how well would it work on my crops?
   reid train people/ -o site.model           learn a model from them
   reid index lobby.reid crops/ --model site.model
@@ -37,6 +44,6 @@ fn main() -> ExitCode {
     let console = Console::new();
     match command.run(&console) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => failure.report(&console),
+        Err(failure) => console.fail(failure),
     }
 }

@@ -11,7 +11,7 @@ use crate::failure::{Failure, Result};
 #[command(next_help_heading = "Pipeline", group(ArgGroup::new("source").requires("learner")))]
 pub(crate) struct PipelineArgs {
     #[arg(long, value_name = "NAME", value_delimiter = ',', help = preset_help())]
-    #[arg(conflicts_with_all = ["source", "learner", "pca", "set"])]
+    #[arg(conflicts_with_all = ["source", "learner", "pca", "set", "unit_length"])]
     preset: Vec<Preset>,
 
     #[arg(long, value_name = "NAME[+NAME]", group = "source", help = features_help())]
@@ -20,6 +20,10 @@ pub(crate) struct PipelineArgs {
     /// Your own embeddings, in place of images: row i belongs to row i of the manifest
     #[arg(long, value_name = "NPY", group = "source")]
     pub(crate) embeddings: Option<PathBuf>,
+
+    /// Scale each descriptor or embedding to unit length, as a part of the model
+    #[arg(long, requires = "learner")]
+    pub(crate) unit_length: bool,
 
     /// Reduce to N principal components before learning
     #[arg(long, value_name = "N", requires = "learner")]
@@ -44,10 +48,11 @@ impl PipelineArgs {
         let registry = reid::registry();
         let pipelines =
             Pipeline::named(&registry, self.features.as_deref(), &self.learners(&registry)?)?;
-        Ok(match self.pca {
-            Some(dim) => pipelines.into_iter().map(|pipeline| pipeline.with_pca(dim)).collect(),
-            None => pipelines,
-        })
+        let adjusted = pipelines.into_iter().map(|pipeline| {
+            let pipeline = self.pca.into_iter().fold(pipeline, Pipeline::with_pca);
+            if self.unit_length { pipeline.with_unit_length() } else { pipeline }
+        });
+        Ok(adjusted.collect())
     }
 
     pub(crate) fn single_pipeline(&self) -> Result<Pipeline> {

@@ -6,8 +6,7 @@ use std::collections::hash_map::Entry;
 use rayon::prelude::*;
 use reid_core::{Context, Error, Image, Result};
 
-use crate::Dataset;
-use crate::dataset::BATCH;
+use crate::dataset::{BATCH, Dataset};
 
 /// What [`Dataset::audit`] found.
 #[derive(Debug, Clone, Default)]

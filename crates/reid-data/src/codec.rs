@@ -9,6 +9,7 @@ use image::{
     ImageReader, Limits, RgbImage, imageops, metadata::Orientation,
 };
 use reid_core::{Error, ErrorKind, Image, ImageView, Result};
+use zune_jpeg::zune_core::{bytestream::ZCursor, options::DecoderOptions};
 
 use crate::files::{read_limited, write_plainly};
 use crate::limits;
@@ -19,7 +20,8 @@ const DECODED_BYTES: u64 = 8 * limits::IMAGE_PIXELS;
 /// Reads a JPEG, PNG, BMP, WebP, TIFF or PNM file as a viewer shows it.
 ///
 /// The format is recognized by content, whatever the file is called. Gray, palette and 16-bit
-/// files become 8-bit RGB, an EXIF rotation is applied, and transparent parts show white.
+/// files become 8-bit RGB, an EXIF rotation is applied, and transparent parts show white. TIFF files
+/// with a palette, or in gray with transparency, are refused.
 pub fn read_image(path: impl AsRef<Path>) -> Result<Image> {
     let path = path.as_ref();
     decode_image(&read_limited(path, limits::IMAGE_FILE_BYTES)?).map_err(|e| e.at(path.display()))
@@ -107,8 +109,7 @@ fn decode(bytes: &[u8]) -> Result<DynamicImage> {
     if bytes.is_empty() {
         return Err(Error::new(ErrorKind::Damaged, "the file is empty"));
     }
-    let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
-    let format = format.ok_or_else(|| {
+    let format = format_of(bytes).ok_or_else(|| {
         Error::new(ErrorKind::Damaged, "this is not a JPEG, PNG, BMP, WebP, TIFF or PNM image")
     })?;
     let mut budget = Limits::default();
@@ -117,20 +118,32 @@ fn decode(bytes: &[u8]) -> Result<DynamicImage> {
     reader.limits(budget);
 
     // `ImageReader::decode` would ignore the rotation, and this route checks no size.
+    let explain = |cause| explain(cause, format);
     let mut decoder = reader.into_decoder().map_err(explain)?;
     let (width, height) = decoder.dimensions();
     check_size(width.into(), height.into())?;
     limits::check(decoder.total_bytes(), "decoded bytes", DECODED_BYTES)?;
     if format == ImageFormat::Jpeg && is_cut_short(bytes) {
-        return Err(Error::new(ErrorKind::Damaged, "the image is damaged: the file is cut short"));
+        return Err(cut_short());
     }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
+    if format == ImageFormat::Jpeg && ends_in_gray(&image) {
+        decode_strictly(bytes).map_err(|cause| cut_short().with_source(cause))?;
+    }
     image.apply_orientation(orientation);
     Ok(image)
 }
 
-fn check_size(width: u64, height: u64) -> Result<()> {
+fn format_of(bytes: &[u8]) -> Option<ImageFormat> {
+    // `image` decodes BigTIFF, but does not know its signature.
+    if bytes.starts_with(b"II+\0") || bytes.starts_with(b"MM\0+") {
+        return Some(ImageFormat::Tiff);
+    }
+    image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled)
+}
+
+pub(crate) fn check_size(width: u64, height: u64) -> Result<()> {
     limits::check(width.max(height), "pixels on a side", limits::IMAGE_SIDE)
         .and_then(|()| limits::check(width * height, "pixels", limits::IMAGE_PIXELS))
         .map_err(|error| error.at(format_args!("the image is {width} × {height}")))
@@ -151,9 +164,33 @@ fn is_cut_short(jpeg: &[u8]) -> bool {
     !rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE)
 }
 
-fn explain(cause: ImageError) -> Error {
+/// Whether the last pixel is the gray with which the decoder fills what a file lacks.
+fn ends_in_gray(image: &DynamicImage) -> bool {
+    let last_pixel = image.as_bytes().rchunks(image.color().bytes_per_pixel().into()).next();
+    last_pixel.is_some_and(|pixel| pixel.iter().all(|level| level.abs_diff(128) <= 2))
+}
+
+/// Fails on a scan that ends early. `image` has no strict mode, and that mode also refuses harmless
+/// quirks, so it is only for files under suspicion.
+fn decode_strictly(jpeg: &[u8]) -> Result<Vec<u8>, zune_jpeg::errors::DecodeErrors> {
+    let side = limits::IMAGE_SIDE as usize;
+    let options =
+        DecoderOptions::default().set_strict_mode(true).set_max_width(side).set_max_height(side);
+    zune_jpeg::JpegDecoder::new_with_options(ZCursor::new(jpeg), options).decode()
+}
+
+fn cut_short() -> Error {
+    Error::new(ErrorKind::Damaged, "the image is damaged: the file is cut short")
+}
+
+fn explain(cause: ImageError, format: ImageFormat) -> Error {
     let (kind, problem) = match cause {
         ImageError::Limits(_) => (ErrorKind::LimitExceeded, "is too large"),
+        ImageError::Unsupported(_) if format == ImageFormat::Tiff => (
+            ErrorKind::Unsupported,
+            "is a kind of TIFF that is not read, such as one with a palette or gray with alpha; \
+             save it as PNG",
+        ),
         ImageError::Unsupported(_) => (ErrorKind::Unsupported, "cannot be read"),
         _ => (ErrorKind::Damaged, "is damaged"),
     };

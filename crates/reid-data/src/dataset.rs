@@ -1,6 +1,7 @@
 //! Labeled crops whose pixels are read on demand.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -64,7 +65,7 @@ impl Dataset {
     }
 
     pub(crate) fn read_as(self, benchmark: Option<Benchmark>, reading: Reading) -> Self {
-        Self { benchmark, reading, ..self }
+        Self { benchmark, reading: reading.counting(&self.labels), ..self }
     }
 
     /// The same images under other labels, one each: to give them a fixed split, say.
@@ -113,6 +114,13 @@ impl Dataset {
         match &*self.sources[index] {
             Source::File(file) => file.key(),
             Source::Memory { key, .. } | Source::Drawn { key, .. } => key,
+        }
+    }
+
+    pub(crate) fn path(&self, index: usize) -> Option<&Path> {
+        match &*self.sources[index] {
+            Source::File(file) => Some(file.path()),
+            _ => None,
         }
     }
 

@@ -1,4 +1,4 @@
-//! Writing a dataset out as a tree of folders.
+//! Writing a dataset out as a tree of folders, and a generated site as manifests.
 
 use std::collections::HashMap;
 use std::fs;
@@ -10,6 +10,7 @@ use reid_core::{Context, Error, Label, Result};
 use crate::codec::encode_png;
 use crate::dataset::{BATCH, Dataset};
 use crate::files::write_plainly;
+use crate::site::Site;
 
 impl Dataset {
     /// Writes the images as `PERSON/CAMERA/TRACK/NNNN.png`, a tree that [`open`](Self::open) reads,
@@ -25,13 +26,41 @@ impl Dataset {
             let number = counts.entry(place.clone()).and_modify(|count| *count += 1).or_insert(0);
             paths.push(place.join(format!("{number:04}.png")));
         }
+        self.write_images(&paths, cx)?;
+        Ok(paths)
+    }
+
+    fn write_images(&self, paths: &[PathBuf], cx: &Context) -> Result<()> {
         for (start, batch) in (0..).step_by(BATCH).zip(paths.chunks(BATCH)) {
             batch.par_iter().enumerate().try_for_each(|(offset, path)| {
                 write_new(path, &encode_png(&self.image(start + offset)?)?)
             })?;
             cx.progress("writing images", start + batch.len(), self.len())?;
         }
-        Ok(paths)
+        Ok(())
+    }
+}
+
+impl Site {
+    /// Writes the images below `crops/`, the manifest `tracks.csv` with `path,camera,track,time`,
+    /// and `truth.csv` with `path,person`.
+    ///
+    /// Nothing is overwritten: a file that is already there must hold the same.
+    pub fn write(&self, folder: impl AsRef<Path>, cx: &Context) -> Result<()> {
+        let (folder, dataset) = (folder.as_ref(), self.dataset()?);
+        let (mut tracks, mut truth) =
+            ("path,camera,track,time\n".to_owned(), "path,person\n".to_owned());
+        let mut paths = Vec::new();
+        for (image, label) in dataset.labels().as_slice().iter().enumerate() {
+            let path = format!("crops/{}.png", dataset.key(image));
+            let [camera, track] = [label.camera(), label.track()].map(Option::unwrap_or_default);
+            tracks += &format!("{path},{camera},{track},{}\n", label.time().unwrap_or_default());
+            truth += &format!("{path},{}\n", label.person());
+            paths.push(folder.join(path));
+        }
+        dataset.write_images(&paths, cx)?;
+        write_new(&folder.join("tracks.csv"), tracks.as_bytes())?;
+        write_new(&folder.join("truth.csv"), truth.as_bytes())
     }
 }
 
@@ -49,13 +78,13 @@ fn folders_of(label: &Label) -> Result<PathBuf> {
     folders.collect()
 }
 
-fn write_new(path: &Path, png: &[u8]) -> Result<()> {
+fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
     if path.exists() {
-        let is_same = fs::read(path).is_ok_and(|old| old == png);
+        let is_same = fs::read(path).is_ok_and(|old| old == bytes);
         let problem = "another file is already there; choose an empty folder";
         return if is_same { Ok(()) } else { Err(Error::io(path, problem)) };
     }
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder).map_err(|cause| Error::from_io(folder, cause))?;
-    write_plainly(path, |file| file.write_all(png))
+    write_plainly(path, |file| file.write_all(bytes))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use reid_core::{Image, Label, Result};
 
-use crate::labeling::is_junk;
+use crate::junk::is_junk;
 
 /// An image file, with what a manifest or a benchmark's layout says about it.
 #[derive(Debug, Clone, PartialEq, Eq)]

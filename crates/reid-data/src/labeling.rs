@@ -1,9 +1,10 @@
-//! What labels mean, wherever they were read: junk, the parts of a split, and slips of spelling.
+//! What labels mean, wherever they were read: the parts of a split, and slips of spelling.
 
 use std::collections::HashMap;
 
 use reid_core::{Error, Label, Result, Role};
 
+use crate::junk::without_zero_fraction;
 use crate::reading::Reading;
 
 /// The words for the parts of a split, in a column or as the names of folders.
@@ -20,11 +21,6 @@ pub(crate) const ROLE_CHOICES: &str = "train, query, gallery, test, val";
 pub(crate) fn role_named(word: &str) -> Option<Role> {
     let is_among = |words: &str| words.split(' ').any(|known| known.eq_ignore_ascii_case(word));
     ROLES.iter().find(|(words, _)| is_among(words)).map(|&(_, role)| role)
-}
-
-/// Whether this is the field's mark for a box that shows nobody, or that no tracker followed.
-pub(crate) fn is_junk(name: &str) -> bool {
-    without_zero_fraction(name) == "-1"
 }
 
 /// Settles what `test` and `val` stand for, which depends on the other parts, and says so.
@@ -81,14 +77,6 @@ pub(crate) fn check_spellings(labels: &[Label], place: &dyn Fn(usize) -> String)
         }
     }
     Ok(())
-}
-
-/// pandas writes the whole numbers of a column with gaps as `1.0`.
-fn without_zero_fraction(name: &str) -> &str {
-    match name.split_once(['.', ',']) {
-        Some((whole, "0" | "00")) if whole.parse::<i64>().is_ok() => whole,
-        _ => name,
-    }
 }
 
 /// A camera's name without what spellings differ in: `Cam_01`, `c1` and `1.0` give the same.

@@ -2,7 +2,7 @@
 //!
 //! A [`Dataset`] is a list of labeled crops whose pixels are read, or drawn, on demand. It comes
 //! from a [`Benchmark`]'s folder, a tree of folders, a CSV manifest, images in memory, a
-//! [`Scene`] or a [`Site`].
+//! [`Scene`] or a [`Site`]. A [`SiteFile`] lists trackers' output with the videos that it is for.
 //!
 //! ```
 //! use reid_core::Context;
@@ -25,16 +25,19 @@ mod codec;
 mod columns;
 mod dataset;
 mod drawing;
+mod embeddings;
 #[cfg(feature = "images")]
 mod export;
 mod files;
 mod folder;
 mod image_file;
+mod junk;
 mod labeling;
 mod layouts;
 pub mod limits;
 mod manifest;
 mod npy;
+mod people;
 mod reader;
 mod reading;
 mod scene;
@@ -44,6 +47,8 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod time;
+mod tracking;
+mod truth;
 
 pub use audit::Audit;
 pub use benchmark::Benchmark;
@@ -53,13 +58,17 @@ pub use codec::scale_to_fit;
 #[cfg(feature = "images")]
 pub use codec::{decode_image, encode_png, read_image, write_png};
 pub use dataset::Dataset;
+pub use embeddings::Embeddings;
 #[doc(hidden)]
 pub use files::write_atomically;
 pub use image_file::ImageFile;
 pub use npy::{read_npy, write_npy};
-pub use reader::{Reader, list_images, read_labels};
+pub use reader::{Form, Reader, list_images, read_labels};
 pub use reading::Reading;
 pub use scene::Scene;
 pub use site::Site;
 pub use splits::read_splits;
 pub use time::parse_time;
+#[cfg(feature = "images")]
+pub use tracking::{Frame, Frames};
+pub use tracking::{Recording, SiteFile, TrackRow};

@@ -1,12 +1,13 @@
 //! CSV manifests: one row an image.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use reid_core::{Error, Label, Result};
 
 use crate::columns::{self, Columns};
 use crate::image_file::ImageFile;
-use crate::labeling::{ROLE_CHOICES, check_spellings, is_junk, role_named, settle_roles};
+use crate::junk::is_junk;
+use crate::labeling::{ROLE_CHOICES, check_spellings, role_named, settle_roles};
 use crate::reading::Reading;
 use crate::table::{Header, Row, place, read_table};
 use crate::time::read_times;
@@ -54,7 +55,7 @@ pub(crate) fn read(path: &Path, names: &Columns, purpose: Purpose) -> Result<Man
     let (mut files, mut lines, mut times) = (Vec::new(), Vec::new(), Vec::new());
     let (header, mut labels) = read_table(path, required, &optional, names, |row| {
         if purpose != Purpose::Labels {
-            files.push(file(row, path)?);
+            files.push(file(row)?);
         }
         times.extend(filled(row, "time").map(|text| (lines.len(), text.to_owned())));
         lines.push(row.line());
@@ -83,7 +84,8 @@ pub(crate) fn read(path: &Path, names: &Columns, purpose: Purpose) -> Result<Man
     Ok(Manifest { files, labels, lines, reading })
 }
 
-fn filled<'a>(row: &'a Row<'_>, column: &str) -> Option<&'a str> {
+/// The cell, unless it is empty or stands for an empty one.
+pub(crate) fn filled<'a>(row: &'a Row<'_>, column: &str) -> Option<&'a str> {
     row.get(column).filter(|cell| !BLANKS.contains(cell))
 }
 
@@ -100,11 +102,10 @@ fn label(row: &Row<'_>) -> Result<Label> {
     Ok(label.with_role(role_named(word).ok_or_else(unknown)?))
 }
 
-fn file(row: &Row<'_>, manifest: &Path) -> Result<ImageFile> {
-    let resolve = |cell: &str| -> PathBuf { manifest.with_file_name(cell.replace('\\', "/")) };
-    let mut file = ImageFile::new(resolve(row.require("path")?));
-    file.mask = filled(row, "mask").map(resolve);
-    file.listed_at = Some(place(manifest, row.line()));
+fn file(row: &Row<'_>) -> Result<ImageFile> {
+    let mut file = ImageFile::new(row.path("path")?);
+    file.mask = filled(row, "mask").map(|_| row.path("mask")).transpose()?;
+    file.listed_at = Some(row.place());
     Ok(file)
 }
 
@@ -126,12 +127,14 @@ fn check_complete(
 }
 
 fn describe(header: &Header) -> Reading {
-    let used = header.used.iter().map(|(column, cell)| match cell.eq_ignore_ascii_case(column) {
+    let used = header.cells.iter().filter_map(|(cell, column)| Some((cell, column.as_ref()?)));
+    let used = used.map(|(cell, column)| match cell.eq_ignore_ascii_case(column) {
         true => column.clone(),
         false => format!("{column} (from {cell})"),
     });
     let mut reading = Reading::of(format!("a manifest of {}", used.collect::<Vec<_>>().join(", ")));
-    let mut others: Vec<_> = header.others.iter().collect();
+    let others = header.cells.iter().filter(|(_, column)| column.is_none());
+    let mut others: Vec<_> = others.map(|(cell, _)| cell).collect();
     // From the last, so that `view_id` is taken for a camera before `id` suggests a person.
     for (column, hints) in HINTS.iter().rev().filter(|(column, _)| header.lacks(column)) {
         let is_hinted = |cell: &&String| {

@@ -1,7 +1,7 @@
 //! NumPy's `.npy` files, for embeddings that come from or go to other programs.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use npyz::{DType, NpyFile, NpyHeader, Order, TypeChar, WriterBuilder};
@@ -13,8 +13,9 @@ use crate::limits;
 /// The longest header. That of a matrix has about 120 bytes.
 const HEADER_BYTES: u64 = 10_000;
 
-/// Reads a two-dimensional array of `float32` or `float64`, in C or Fortran order and either byte
-/// order. Each row is one image.
+/// Reads an array of `float32` or `float64` with a row for each image, in C or Fortran order and
+/// either byte order. Further dimensions of size 1, as in `(n, 1, d)`, are ignored. The `arrays`
+/// feature adds `float16`, and `.npz` archives of one array.
 ///
 /// Fails, naming the row, if a number is not finite as an `f32`.
 ///
@@ -31,7 +32,7 @@ const HEADER_BYTES: u64 = 10_000;
 pub fn read_npy(path: impl AsRef<Path>) -> Result<Matrix> {
     let path = path.as_ref();
     let file = File::open(path).map_err(|cause| Error::from_io(path, cause))?;
-    read_matrix(file).map_err(|error| error.at(path.display()))
+    read_file(file).map_err(|error| error.at(path.display()))
 }
 
 /// Writes rows as a `float32` array in C order. A failure leaves an older file as it was.
@@ -46,45 +47,84 @@ pub fn write_npy<'a>(path: impl AsRef<Path>, rows: impl Into<Rows<'a>>) -> Resul
     })
 }
 
-fn read_matrix(file: File) -> Result<Matrix> {
+fn read_file(file: File) -> Result<Matrix> {
     let file_bytes = file.metadata().map_err(io_error)?.len();
     let mut reader = BufReader::new(file);
+    match reader.fill_buf().map_err(io_error)?.starts_with(b"PK") {
+        true => read_archive(reader, file_bytes),
+        false => read_matrix(reader.take(file_bytes)),
+    }
+}
+
+#[cfg(feature = "arrays")]
+fn read_archive(file: BufReader<File>, file_bytes: u64) -> Result<Matrix> {
+    /// No deflate stream grows by more than this, whatever size the archive claims.
+    const MOST_COMPRESSION: u64 = 1032;
+
+    let unreadable = |cause| damaged(format!("the archive is damaged: {cause}")).with_source(cause);
+    let mut archive = zip::ZipArchive::new(file).map_err(unreadable)?;
+    if archive.len() != 1 {
+        let names = crate::reading::a_few(archive.file_names());
+        return Err(Error::input(format!(
+            "the archive holds {} entries ({names}); save the embeddings alone, with `numpy.save`",
+            archive.len()
+        )));
+    }
+    let entry = archive.by_index(0).map_err(unreadable)?;
+    let size = entry.size().min(file_bytes.saturating_mul(MOST_COMPRESSION));
+    let mut entry = BufReader::new(entry);
+    let matrix = read_matrix(entry.by_ref().take(size))?;
+    // The checksum is compared at the end of the entry.
+    entry.fill_buf().map_err(|cause| unreadable(cause.into()))?;
+    Ok(matrix)
+}
+
+#[cfg(not(feature = "arrays"))]
+fn read_archive(_: BufReader<File>, _: u64) -> Result<Matrix> {
+    Err(damaged("this is an archive, which needs the `arrays` feature; or use `numpy.save`"))
+}
+
+fn read_matrix<R: Read>(mut reader: std::io::Take<R>) -> Result<Matrix> {
     let header = read_header(&mut reader)?;
     let number_bytes = match header.dtype() {
-        DType::Plain(kind)
-            if kind.type_char() == TypeChar::Float && matches!(kind.size_field(), 4 | 8) =>
-        {
-            kind.size_field()
-        }
-        other => {
+        DType::Plain(kind) if kind.type_char() == TypeChar::Float => kind.size_field(),
+        _ => 0,
+    };
+    let read = match number_bytes {
+        #[cfg(feature = "arrays")]
+        2 => |array, shape| read_numbers(array, shape, npyz::half::f16::to_f32),
+        4 => |array, shape| read_numbers(array, shape, |number: f32| number),
+        8 => |array, shape| read_numbers(array, shape, |number: f64| number as f32),
+        _ => {
             return Err(Error::input(format!(
                 "the array holds {}, not float32 or float64; save `array.astype(\"float32\")`",
-                other.descr()
+                header.dtype().descr()
             )));
         }
     };
-    let &[nrows @ 1..=u64::MAX, ncols @ 1..=u64::MAX] = header.shape() else {
-        return Err(Error::input(format!(
+    let [nrows, ncols] = rows_and_columns(header.shape()).ok_or_else(|| {
+        Error::input(format!(
             "the array has the shape {:?}; it needs two dimensions, with a row for each image",
             header.shape()
-        )));
-    };
+        ))
+    })?;
     limits::check(ncols, "columns", limits::NPY_COLUMNS)?;
-    let expected = nrows * ncols * number_bytes;
-    let found = file_bytes.saturating_sub(reader.stream_position().map_err(io_error)?);
+    let (expected, found) = (nrows * ncols * number_bytes, reader.limit());
     if found != expected {
         return Err(damaged(format!(
             "{nrows} × {ncols} numbers take {expected} bytes, and the file holds {found}"
         )));
     }
-
-    let array = NpyFile::with_header(header, reader);
-    let matrix = match number_bytes {
-        4 => read_numbers(array, |number: f32| number),
-        _ => read_numbers(array, |number: f64| number as f32),
-    }?;
+    let matrix = read(NpyFile::with_header(header, reader), [nrows as usize, ncols as usize])?;
     matrix.view().check_finite()?;
     Ok(matrix)
+}
+
+/// Networks leave dimensions of size 1 around their output, as in `(n, 1, d)` and `(n, d, 1, 1)`.
+fn rows_and_columns(shape: &[u64]) -> Option<[u64; 2]> {
+    let (&nrows, rest) = shape.split_first()?;
+    let ncols = *rest.iter().max()?;
+    (nrows > 0 && ncols > 0 && rest.iter().product::<u64>() == ncols).then_some([nrows, ncols])
 }
 
 /// Looks the header over before `npyz` parses it: that allocates whatever length the file claims,
@@ -98,9 +138,6 @@ fn read_header(reader: &mut impl Read) -> Result<NpyHeader> {
     let start = read(8)?;
     let length = match start[..] {
         [0x93, b'N', b'U', b'M', b'P', b'Y', major, _] => read(if major == 1 { 2 } else { 4 })?,
-        [b'P', b'K', ..] => {
-            return Err(damaged("this is an archive; save one array with `numpy.save`"));
-        }
         _ => return Err(damaged("this is not a .npy file; save the array with `numpy.save`")),
     };
     let text_bytes = length.iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte));
@@ -125,9 +162,9 @@ fn read_header(reader: &mut impl Read) -> Result<NpyHeader> {
 
 fn read_numbers<T: npyz::Deserialize>(
     array: NpyFile<impl Read>,
+    [nrows, ncols]: [usize; 2],
     narrow: impl Fn(T) -> f32,
 ) -> Result<Matrix> {
-    let (nrows, ncols) = (array.shape()[0] as usize, array.shape()[1] as usize);
     let order = array.order();
     let mut values = Vec::new();
     values.try_reserve_exact(nrows * ncols).map_err(|_| {

@@ -1,17 +1,34 @@
 //! Opening folders and manifests.
 
+use std::fmt::Display;
 use std::path::Path;
 
-use reid_core::{Error, Label, Labels, Matrix, Result};
+use reid_core::{Error, Label, Labels, Result};
 
 use crate::columns::{self, Columns};
 use crate::dataset::{Dataset, Source};
+use crate::embeddings::Embeddings;
 use crate::image_file::ImageFile;
-use crate::labeling::is_junk;
+use crate::junk::is_junk;
 use crate::manifest::{self, Manifest, Purpose};
 use crate::npy::read_npy;
 use crate::reading::Reading;
-use crate::{folder, layouts};
+use crate::table::has_columns;
+use crate::{folder, layouts, people};
+
+/// What a path holds, as [`Reader::form_of`] tells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Form {
+    /// A tree of images, or a benchmark.
+    Folder,
+    /// A manifest of image files.
+    Manifest,
+    /// A manifest without paths, whose rows belong to those of an array.
+    Labels,
+    /// A [`SiteFile`](crate::SiteFile): a list of recordings, each with a camera and a tracker's output.
+    SiteFile,
+}
 
 /// Reads data whose layout or columns have to be spelled out.
 ///
@@ -59,6 +76,24 @@ impl Reader {
         self
     }
 
+    /// Tells a folder, a manifest and a site file apart. Fails on any other file.
+    pub fn form_of(&self, path: impl AsRef<Path>) -> Result<Form> {
+        let path = path.as_ref();
+        if path.is_dir() {
+            return Ok(Form::Folder);
+        }
+        let wanted = [&columns::all()[..], &["tracks", "frames"]].concat();
+        let found = has_columns(path, &wanted, &self.columns)?;
+        Ok(
+            match (found.contains(&"path"), found.contains(&"tracks") && found.contains(&"camera"))
+            {
+                (true, _) => Form::Manifest,
+                (false, true) => Form::SiteFile,
+                (false, false) => Form::Labels,
+            },
+        )
+    }
+
     /// Opens a folder or a manifest, like [`Dataset::open`].
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Dataset> {
         let path = path.as_ref();
@@ -79,12 +114,12 @@ impl Reader {
     }
 
     /// Reads an array and the manifest that has a row for each of its rows. Junk, the person `-1`,
-    /// is left out of both. The last list has the row of the array that each kept row was.
+    /// is left out of both.
     pub fn open_embeddings(
         &self,
         manifest: impl AsRef<Path>,
         array: impl AsRef<Path>,
-    ) -> Result<(Matrix, Labels, Reading, Vec<usize>)> {
+    ) -> Result<Embeddings> {
         let (path, array) = (manifest.as_ref(), array.as_ref());
         let Manifest { labels, lines, mut reading, .. } = self.labels_in(path)?;
         let mut rows = read_npy(array)?;
@@ -100,13 +135,16 @@ impl Reader {
         }
         let junk: Vec<_> = junk.iter().map(|&row| format!("row {}", lines[row])).collect();
         leave_out_junk(&junk, kept.len(), &mut reading).map_err(|e| e.at(path.display()))?;
-        Ok((rows, kept.iter().map(|&row| labels[row].clone()).collect(), reading, kept))
+        let labels = kept.iter().map(|&row| labels[row].clone()).collect();
+        Ok(Embeddings { rows, reading: reading.counting(&labels), labels, array_rows: kept })
     }
 
     /// Reads a manifest's labels, like [`read_labels`].
     pub fn read_labels(&self, path: impl AsRef<Path>) -> Result<(Labels, Reading)> {
         let Manifest { labels, reading, .. } = self.labels_in(path.as_ref())?;
-        Ok((labels.into_iter().collect(), reading))
+        let labels = labels.into_iter().collect();
+        let reading = reading.counting(&labels);
+        Ok((labels, reading))
     }
 
     /// Lists images, like [`list_images`]. With a layout, those in folders get labels too.
@@ -118,8 +156,10 @@ impl Reader {
         let inputs: Vec<&Path> = inputs.iter().map(AsRef::as_ref).collect();
         self.check_settings(&inputs)?;
         let (mut files, mut whole, mut layouts) = (Vec::new(), Reading::default(), Vec::new());
+        let mut labels = Vec::new();
         for input in inputs {
             let (rows, reading) = self.list(input)?;
+            labels.extend(rows.iter().map(|(_, label)| label.clone()));
             files.extend(rows.into_iter().map(|(file, label)| file.with_label(label)));
             whole.left_out += reading.left_out;
             whole.warnings.extend(reading.warnings);
@@ -127,7 +167,23 @@ impl Reader {
                 layouts.push(reading.layout);
             }
         }
-        Ok((files, Reading { layout: layouts.join("; "), ..whole }))
+        whole.layout = layouts.join("; ");
+        Ok((files, whole.counting(&labels.into_iter().collect())))
+    }
+
+    /// Writes a manifest's rows and columns to `output`, with `people` in the column `person`: one
+    /// for each row that [`open`](Self::open) keeps. Junk stays junk.
+    ///
+    /// Paths are rewritten to suit the folder of `output`, which must exist. The new manifest has
+    /// commas, and needs no settings to be read.
+    pub fn write_people(
+        &self,
+        manifest: impl AsRef<Path>,
+        people: &[impl Display],
+        output: impl AsRef<Path>,
+    ) -> Result<()> {
+        self.check_settings(&[manifest.as_ref()])?;
+        people::write(manifest.as_ref(), &self.columns, people, output.as_ref())
     }
 
     fn list(&self, input: &Path) -> Result<(Vec<(ImageFile, Label)>, Reading)> {

@@ -1,13 +1,20 @@
 //! What a reader understood.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
+use std::fmt;
 
 use reid_core::{Label, Labels};
 
-/// How a folder or a manifest was read, for the user to check.
+use crate::junk::is_junk;
+
+/// How a folder or a manifest was read, for the user to check. It prints as one line.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Reading {
     pub(crate) layout: String,
+    images: usize,
+    people: usize,
+    cameras: usize,
+    tracks: usize,
     pub(crate) left_out: usize,
     pub(crate) warnings: Vec<String>,
 }
@@ -23,6 +30,26 @@ impl Reading {
         &self.layout
     }
 
+    /// The number of images that were kept.
+    pub fn images(&self) -> usize {
+        self.images
+    }
+
+    /// The number of people that they name.
+    pub fn people(&self) -> usize {
+        self.people
+    }
+
+    /// The number of cameras that they name.
+    pub fn cameras(&self) -> usize {
+        self.cameras
+    }
+
+    /// The number of tracks that they name.
+    pub fn tracks(&self) -> usize {
+        self.tracks
+    }
+
     /// The number of images that were left out. The warnings say which, and why.
     pub fn left_out(&self) -> usize {
         self.left_out
@@ -33,12 +60,18 @@ impl Reading {
         &self.warnings
     }
 
-    /// The numbers of people and of tracks that `labels` name.
-    pub fn named_in(labels: &Labels) -> (usize, usize) {
+    /// The same with the counts of `labels`, which are those that were kept.
+    pub(crate) fn counting(self, labels: &Labels) -> Self {
         let rows = labels.as_slice();
-        let people: BTreeSet<_> = rows.iter().filter_map(Label::known_person).collect();
+        let people = rows.iter().filter_map(Label::known_person).filter(|name| !is_junk(name));
         let tracked = rows.iter().zip(labels.tracks()).filter(|(label, _)| label.track().is_some());
-        (people.len(), tracked.map(|(_, track)| track).collect::<BTreeSet<_>>().len())
+        Self {
+            images: rows.len(),
+            people: people.collect::<HashSet<_>>().len(),
+            cameras: labels.camera_names().len(),
+            tracks: tracked.map(|(_, track)| track).collect::<HashSet<_>>().len(),
+            ..self
+        }
     }
 
     /// Counts `names` as left out, and names the first few.
@@ -49,6 +82,14 @@ impl Reading {
             self.left_out += count;
             self.warnings.push(format!("left out {count} {images} {why}: {}", a_few(names)));
         }
+    }
+}
+
+impl fmt::Display for Reading {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { layout, images, people, cameras, tracks, left_out, .. } = self;
+        write!(f, "Layout: {layout}. Images: {images}, people: {people}, ")?;
+        write!(f, "cameras: {cameras}, tracks: {tracks}, left out: {left_out}")
     }
 }
 

@@ -1,7 +1,7 @@
 //! CSV files as spreadsheets and people write them.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use csv::{ReaderBuilder, StringRecord};
 use reid_core::{Error, Result};
@@ -18,9 +18,8 @@ const HEADER_SEARCH_ROWS: usize = 100;
 /// What the header of a table held.
 pub(crate) struct Header {
     pub(crate) delimiter: u8,
-    /// Each column that was found, with the name that the file gives it.
-    pub(crate) used: Vec<(String, String)>,
-    pub(crate) others: Vec<String>,
+    /// Each cell, with the column that it was taken for.
+    pub(crate) cells: Vec<(String, Option<String>)>,
     /// The columns that were looked for in vain.
     missing: Vec<String>,
 }
@@ -66,8 +65,22 @@ impl Row<'_> {
         self.line
     }
 
+    /// The cell as a path, which is relative to the table and may have backslashes.
+    pub(crate) fn path(&self, column: &str) -> Result<PathBuf> {
+        Ok(self.file.with_file_name(self.require(column)?.replace('\\', "/")))
+    }
+
+    /// Every cell, as it is in the file.
+    pub(crate) fn cells(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter()
+    }
+
+    pub(crate) fn place(&self) -> String {
+        place(self.file, self.line)
+    }
+
     pub(crate) fn error(&self, problem: impl Display) -> Error {
-        Error::input(problem.to_string()).at(place(self.file, self.line))
+        Error::input(problem.to_string()).at(self.place())
     }
 }
 
@@ -107,21 +120,32 @@ pub(crate) fn read_table<T>(
     if values.is_empty() {
         return Err(in_file(Error::input("there are no rows under the header")));
     }
-    let is_used = |at: &usize| columns.iter().any(|(_, position)| position == at);
+    let column = |at| columns.iter().find(|(_, position)| *position == at);
     let is_found = |column: &str| columns.iter().any(|(name, _)| *name == column);
     let missing = wanted.iter().filter(|name| !is_found(name) && names.given(name).is_none());
-    let cell = |at: usize| header[at].trim().to_owned();
+    let cell = |at| (header[at].trim().to_owned(), column(at).map(|&(name, _)| name.to_owned()));
     let header = Header {
         delimiter,
-        used: columns.iter().map(|&(name, at)| (name.to_owned(), cell(at))).collect(),
-        others: (0..header.len()).filter(|at| !is_used(at)).map(cell).collect(),
+        cells: (0..header.len()).map(cell).collect(),
         missing: missing.map(|&name| name.to_owned()).collect(),
     };
     Ok((header, values))
 }
 
+/// Those of the `wanted` columns that the table has. Fails if it has none.
+pub(crate) fn has_columns<'a>(
+    file: &Path,
+    wanted: &[&'a str],
+    names: &Columns,
+) -> Result<Vec<&'a str>> {
+    let header = find_header(&read_text(file)?, &[], wanted, names);
+    let (.., header) = header.map_err(|error| error.at(file.display()))?;
+    let cells: Vec<_> = header.iter().collect();
+    Ok(wanted.iter().copied().filter(|name| !names.find(name, &cells).is_empty()).collect())
+}
+
 /// The file's text, with one kind of line end so that rows can be counted.
-fn read_text(file: &Path) -> Result<String> {
+pub(crate) fn read_text(file: &Path) -> Result<String> {
     let text = String::from_utf8(read_limited(file, limits::TABLE_BYTES)?);
     let text = text.ok().filter(|text| !text.contains('\0')).ok_or_else(|| {
         Error::input("this is not UTF-8 text; in a spreadsheet, save it as \"CSV UTF-8\"")
@@ -173,7 +197,9 @@ fn find_header(
     }
     let found: String = best.2.iter().collect::<Vec<_>>().join(", ").chars().take(120).collect();
     let advice = match absent.iter().find(is_needed) {
-        Some(name) if wanted != required => format!("; name it with --column {name}=HEADER"),
+        Some(name) if wanted.contains(&"person") && wanted != required => {
+            format!("; name it with --column {name}=HEADER")
+        }
         _ => String::new(),
     };
     Err(Error::input(format!(

@@ -3,7 +3,8 @@
 //! This crate knows only labels. A [`Plan`] turns them into [`Trial`]s, a [`Method`] answers each
 //! trial with distances, and the [`Evaluation`] says how well those rank the true matches. For
 //! distances computed elsewhere there is [`score_distances`]. A [`Reranker`] improves a batch of
-//! rankings, inside an evaluation or outside one.
+//! rankings, inside an evaluation or outside one. An [`IdentityScore`] says how well tracks were
+//! linked into people; it needs the `idf1` feature, which is on by default.
 //!
 //! ```
 //! use reid_core::{Context, Label, Labels, Matrix};
@@ -23,6 +24,8 @@
 
 mod estimate;
 mod evaluation;
+#[cfg(feature = "idf1")]
+mod identity;
 mod method;
 mod open_set;
 mod plan;
@@ -35,6 +38,8 @@ mod trial;
 
 pub use estimate::Estimate;
 pub use evaluation::{Evaluation, score_distances};
+#[cfg(feature = "idf1")]
+pub use identity::{IdentityScore, PersonBox};
 pub use method::{LearnerMethod, Method, Outcome};
 pub use open_set::{OpenSet, OperatingPoint};
 pub use plan::Plan;

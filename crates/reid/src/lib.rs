@@ -22,6 +22,8 @@
 //!
 //! | Cargo feature | Adds |
 //! | --- | --- |
+//! | `arrays` (default) | Reading `.npz` archives and `float16` arrays |
+//! | `idf1` (default) | Scoring linked people |
 //! | `images` (default) | Reading and writing image files |
 //! | `sqlite` (default) | Galleries in a file |
 //! | `postgres` | Galleries in PostgreSQL with pgvector |

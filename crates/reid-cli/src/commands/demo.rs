@@ -7,6 +7,8 @@ use reid::{Comparison, Pipeline, Preset};
 
 use crate::console::Console;
 use crate::failure::Result;
+use crate::file_kind::FileKind;
+use crate::output::check_output;
 
 const PEOPLE: usize = 200;
 const TRIALS: usize = 3;
@@ -34,6 +36,7 @@ impl Demo {
         let people = Scene::new().with_people(PEOPLE).dataset()?;
         let (tree, report) = (self.out.join("people"), self.out.join("report.html"));
         let paths = people.write_tree(&tree, &cx)?;
+        check_output(&report, FileKind::Report, &paths)?;
         let comparison = Comparison::new(&people).with_trials(TRIALS).with_context(cx);
         let scores = comparison.run(&[Pipeline::preset(Preset::Fast)])?;
         Report::of_evaluation(&scores, &people)?.save(&report)?;

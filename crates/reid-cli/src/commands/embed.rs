@@ -1,10 +1,14 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use reid::{Geometry, Model, Samples, Side};
 
 use crate::console::Console;
 use crate::failure::Result;
+use crate::file_kind::FileKind;
+use crate::help::IMAGES_HELP;
+use crate::output::check_output;
+use crate::reader_args::ReaderArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,25 +25,30 @@ pub(crate) struct Embed {
     /// A file from `reid train`
     model: PathBuf,
 
-    #[arg(required = true, help = super::IMAGES_HELP)]
+    #[arg(required = true, help = IMAGES_HELP)]
     images: Vec<PathBuf>,
 
     /// The .npy file to write
     #[arg(short, long, value_name = "NPY")]
     output: PathBuf,
+
+    #[command(flatten)]
+    reader: ReaderArgs,
 }
 
 impl Embed {
     pub(super) fn run(self, console: &Console) -> Result {
-        super::check_output(&self.output)?;
+        check_output(&self.output, FileKind::Array, self.images.iter().chain([&self.model]))?;
         let (model, cx) = (Model::load(&self.model)?, console.context());
         let codes = match (model.extractor(), &self.images[..]) {
-            (None, [path])
-                if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("npy")) =>
-            {
+            (None, [path]) if is_array(path) => {
                 model.encode(&Samples::new(&reid::data::read_npy(path)?), Side::Gallery, &cx)?
             }
-            _ => model.embed_files(&reid::data::list_images(&self.images)?, Side::Gallery, &cx)?,
+            _ => {
+                let (files, reading) = self.reader.reader().list_images(&self.images)?;
+                reading.warnings().iter().for_each(|warning| console.warn(warning));
+                model.embed_files(&files, Side::Gallery, &cx)?
+            }
         };
         reid::data::write_npy(&self.output, &codes)?;
         if model.metric().geometry() != Geometry::SquaredEuclidean {
@@ -48,4 +57,9 @@ impl Embed {
         let (count, dim, path) = (codes.nrows(), codes.ncols(), self.output.display());
         console.print(format_args!("Wrote {count} codes of {dim} numbers to {path}"))
     }
+}
+
+fn is_array(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|end| ["npy", "npz"].iter().any(|own| end.eq_ignore_ascii_case(own)))
 }

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use reid::data::Reading;
 use reid::eval::{Protocol, Reranker, SkipCause};
 use reid::report::Report;
 use reid::{Comparison, Entry, EntryKind, Scoreboard};
@@ -9,6 +10,8 @@ use serde_json::{Value, json};
 use crate::console::Console;
 use crate::data_args::{Data, DataArgs};
 use crate::failure::Result;
+use crate::file_kind::FileKind;
+use crate::output::check_output;
 use crate::pipeline_args::{PipelineArgs, listed};
 
 const EXAMPLES: &str = "\
@@ -59,12 +62,15 @@ pub(crate) struct Eval {
 impl Eval {
     pub(super) fn run(self, console: &Console) -> Result {
         let pipelines = self.pipeline.pipelines()?;
-        self.report.as_deref().map(super::check_output).transpose()?;
+        if let Some(report) = &self.report {
+            let inputs = self.splits.iter().chain(&self.pipeline.embeddings);
+            check_output(report, FileKind::Report, inputs.chain([&self.data.data]))?;
+        }
         let splits = self.splits.map(reid::data::read_splits).transpose()?;
-        let data = self.data.open(self.pipeline.embeddings.as_deref(), console)?;
+        let data = self.data.open(&self.pipeline, console)?;
         let mut comparison = match &data {
             Data::Images(dataset) => Comparison::new(dataset),
-            Data::Embeddings(rows, labels) => Comparison::of_embeddings(rows, labels)?,
+            Data::Embeddings(own) => Comparison::of_embeddings(own.rows(), own.labels())?,
         };
         if let Some(protocol) = self.protocol {
             comparison = comparison.with_protocol(protocol);
@@ -83,12 +89,15 @@ impl Eval {
         if let Some(path) = &self.report {
             let report = match &data {
                 Data::Images(dataset) => Report::of_evaluation(&scores, dataset)?,
-                Data::Embeddings(_, labels) => Report::of_embeddings(&scores, labels)?,
+                Data::Embeddings(own) => Report::of_embeddings(&scores, own.labels())?,
             };
             report.save(path)?;
             console.note(format_args!("Wrote {}", path.display()));
         }
-        if self.json { console.print(to_json(&scores)) } else { console.print(&scores) }
+        match self.json {
+            true => console.print(to_json(&scores, data.reading(), &console.warnings())),
+            false => console.print(&scores),
+        }
     }
 }
 
@@ -97,8 +106,12 @@ fn protocol_help() -> String {
     format!("How to split: {names} [default: the benchmark's own, or what suits the labels]")
 }
 
-fn to_json(scores: &Scoreboard) -> Value {
+fn to_json(scores: &Scoreboard, reading: &Reading, warnings: &[String]) -> Value {
     json!({
+        "layout": reading.layout(),
+        "tracks": reading.tracks(),
+        "left_out": reading.left_out(),
+        "warnings": warnings,
         "people": scores.people(),
         "images": scores.images(),
         "cameras": scores.cameras(),
@@ -132,6 +145,7 @@ fn entry_json(entry: &Entry) -> Value {
         "skipped_queries": result.skipped_queries(),
         "skipped_not_in_gallery": result.skipped_for(SkipCause::NotInGallery),
         "skipped_only_same_camera": result.skipped_for(SkipCause::OnlySameCamera),
+        "skipped_only_same_track": result.skipped_for(SkipCause::OnlySameTrack),
         "train_seconds": result.train_seconds().mean(),
     })
 }

@@ -3,9 +3,11 @@ use std::path::PathBuf;
 use clap::Args;
 use reid::{ErrorKind, Gallery, Item, Location, Model, Pipeline, Preset};
 
-use super::{GALLERY_HELP, IMAGES_HELP};
+use crate::cameras;
 use crate::console::{Console, counted};
 use crate::failure::{Failure, Result};
+use crate::help::{GALLERY_HELP, IMAGES_HELP};
+use crate::reader_args::ReaderArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,6 +40,9 @@ pub(crate) struct Index {
     /// Keep only the codes. `search --refine` and the pictures of reports need the crops
     #[arg(long)]
     no_crops: bool,
+
+    #[command(flatten)]
+    reader: ReaderArgs,
 }
 
 impl Index {
@@ -46,9 +51,11 @@ impl Index {
             let checked = Item::new("any key").with_camera(camera).check();
             checked.map_err(|error| Failure::Usage(error.to_string()))?;
         }
-        let files = reid::data::list_images(&self.images)?;
+        let (files, reading) = self.reader.reader().list_images(&self.images)?;
+        console.describe(&reading);
         let location = Location::from(&self.gallery);
         let gallery = self.open(&location, console)?.with_crops(!self.no_crops);
+        self.camera.iter().try_for_each(|name| cameras::check_source(name, &gallery, console))?;
         let (changes, failures) =
             gallery.add_files(&files, self.camera.as_deref(), &console.context())?;
         failures.iter().for_each(|error| console.warn(error));

@@ -1,7 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use reid::{Filter, Gallery, Geometry, Item, Location, Model};
@@ -9,19 +7,24 @@ use serde_json::{Value, json};
 
 use crate::console::{Console, printable};
 use crate::failure::Result;
+use crate::file_kind::FileKind;
+use crate::preview;
+use crate::reader_args::ReaderArgs;
 
 const EXAMPLES: &str = "\
 Examples:
+  reid info people/
+  reid info crops/ --layout '{camera}/{person}/*'
   reid info site.model
   reid info lobby.reid --json
   reid info lobby.reid --keys";
 
-/// Describe a model or a gallery
+/// Describe data, a model or a gallery
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Info {
-    /// A model file, a gallery file or a postgres:// URL
-    #[arg(value_name = "MODEL|GALLERY")]
+    /// A folder, a manifest, a model file, a gallery file or a postgres:// URL
+    #[arg(value_name = "DATA|MODEL|GALLERY")]
     source: PathBuf,
 
     /// List a gallery's keys, one a line
@@ -31,13 +34,20 @@ pub(crate) struct Info {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    reader: ReaderArgs,
 }
 
 impl Info {
     pub(super) fn run(self, console: &Console) -> Result {
         let location = Location::from(&self.source);
-        match location.path() {
-            Some(path) if !self.keys && !is_sqlite(path) => match Model::load(path)? {
+        let file = location.path().filter(|_| !self.keys).map(|path| (path, FileKind::of(path)));
+        match file {
+            Some((path, kind)) if path.is_dir() || kind == Some(FileKind::Manifest) => {
+                preview::show(path, &self.reader.reader(), self.json, console)
+            }
+            Some((path, kind)) if kind != Some(FileKind::Gallery) => match Model::load(path)? {
                 model if self.json => console.print(model_json("model", &model)),
                 model => console.print(model_text(&model)),
             },
@@ -71,12 +81,6 @@ impl Info {
         }
         console.print(model_text(gallery.model()))
     }
-}
-
-fn is_sqlite(path: &Path) -> bool {
-    let mut start = [0; 16];
-    let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
-    read.is_ok() && &start == b"SQLite format 3\0"
 }
 
 fn is_euclidean(model: &Model) -> bool {

@@ -9,16 +9,10 @@ mod remove;
 mod search;
 mod train;
 
-use std::path::Path;
-
 use clap::Subcommand;
 
 use crate::console::Console;
 use crate::failure::Result;
-
-const GALLERY_HELP: &str = "A gallery file, or a postgres:// URL";
-const IMAGES_HELP: &str =
-    "Image files, folders (read in sorted order) or a CSV manifest with the column path";
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
@@ -45,14 +39,4 @@ impl Command {
             Self::Info(command) => command.run(console),
         }
     }
-}
-
-/// Fails before long work, not after it, if no file can be written at `output`.
-fn check_output(output: &Path) -> Result {
-    let problem = match output.parent() {
-        _ if output.is_dir() => "this is a folder; name a file",
-        Some(folder) if folder != Path::new("") && !folder.is_dir() => "its folder does not exist",
-        _ => return Ok(()),
-    };
-    Err(reid::Error::io(output, problem).into())
 }

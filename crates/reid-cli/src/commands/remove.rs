@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use clap::Args;
 use reid::{Batch, Filter, Gallery, Location};
 
-use super::GALLERY_HELP;
 use crate::console::{Console, counted};
 use crate::failure::{Failure, Result};
+use crate::help::GALLERY_HELP;
 
 const EXAMPLES: &str = "\
 Examples:

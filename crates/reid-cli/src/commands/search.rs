@@ -8,9 +8,12 @@ use reid::two_stage::TwoStage;
 use reid::{Filter, Gallery, Image, Item, Query, Record};
 use serde_json::{Value, json};
 
-use super::GALLERY_HELP;
+use crate::cameras;
 use crate::console::{Console, counted, printable};
 use crate::failure::{Failure, Result};
+use crate::file_kind::FileKind;
+use crate::help::GALLERY_HELP;
+use crate::output::check_output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -76,8 +79,14 @@ impl Search {
         if let Some(key) = self.like.iter().find(|key| self.unlike.contains(key)) {
             return Err(Failure::Usage(format!("{key:?} is given to both --like and --unlike")));
         }
-        self.report.as_deref().map(super::check_output).transpose()?;
+        if let Some(report) = &self.report {
+            check_output(report, FileKind::Report, self.images.iter().chain([&self.gallery]))?;
+        }
         let gallery = Gallery::open(&self.gallery)?;
+        self.camera.iter().try_for_each(|name| cameras::check_source(name, &gallery, console))?;
+        for name in self.only_camera.iter().chain(&self.exclude_camera) {
+            cameras::check_filter(name, &gallery, console)?;
+        }
         let files = reid::data::list_images(&self.images)?;
         let frames = files.iter().map(ImageFile::load).collect::<reid::Result<Vec<_>>>()?;
         let mut query = Query::track(&frames);

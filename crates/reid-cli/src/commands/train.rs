@@ -6,6 +6,8 @@ use clap::Args;
 use crate::console::Console;
 use crate::data_args::{Data, DataArgs};
 use crate::failure::Result;
+use crate::file_kind::FileKind;
+use crate::output::check_output;
 use crate::pipeline_args::PipelineArgs;
 
 const EXAMPLES: &str = "\
@@ -31,8 +33,8 @@ pub(crate) struct Train {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
-    /// Fit on everyone. By default, from 60 people up, a fifth are held out to set the thresholds
-    /// with which programs tell strangers from known people
+    /// Save the time of a second fit, which from 60 people up sets the thresholds that tell
+    /// strangers from known people. The model ranks the same without them
     #[arg(long)]
     no_calibration: bool,
 
@@ -47,12 +49,13 @@ impl Train {
         if self.no_calibration {
             pipeline = pipeline.with_calibration_share(0.0);
         }
-        super::check_output(&self.output)?;
-        let data = self.data.open(self.pipeline.embeddings.as_deref(), console)?;
+        let inputs = self.pipeline.embeddings.iter().chain([&self.data.data]);
+        check_output(&self.output, FileKind::Model, inputs)?;
+        let data = self.data.open(&self.pipeline, console)?;
         let start = Instant::now();
         let model = match &data {
             Data::Images(dataset) => pipeline.train(dataset)?,
-            Data::Embeddings(rows, labels) => pipeline.train_embeddings(rows, labels)?,
+            Data::Embeddings(own) => pipeline.train_embeddings(own.rows(), own.labels())?,
         };
         let seconds = start.elapsed().as_secs_f64();
         model.save(&self.output)?;

@@ -4,6 +4,8 @@ mod browser;
 mod evaluating;
 mod galleries;
 mod models;
+mod outputs;
+mod own_data;
 mod stored_json;
 mod usage;
 

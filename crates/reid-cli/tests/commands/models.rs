@@ -50,6 +50,22 @@ fn training_twice_gives_one_file_and_damage_is_refused() {
 }
 
 #[test]
+fn calibration_changes_no_code_and_says_when_it_is_skipped() {
+    let train = "train people.csv --features dense-color --pca 6 --learner eiml";
+    let few = Site::with_people(8);
+    assert_has(&few.run(&format!("{train} -o m")).err, &["calibrat", "60 people"]);
+    assert!(!few.run(&format!("{train} --no-calibration -o m")).err.contains("calibrat"));
+
+    let site = Site::with_people(60);
+    let [with, without] = ["", "--no-calibration"].map(|flag| {
+        site.run(&format!("{train} {flag} -o m"));
+        site.json("info m")
+    });
+    assert_eq!([&with["calibrated"], &without["calibrated"]], [true, false]);
+    assert_eq!(with["fingerprint"], without["fingerprint"]);
+}
+
+#[test]
 fn a_model_of_embeddings_takes_embeddings_only() {
     let site = Site::with_people(12);
     site.run("train people.csv --features dense-color --pca 6 --learner euclidean -o network");

@@ -54,7 +54,7 @@ fn read_own(mut entries: Vec<Entry>, pattern: Option<&Pattern>) -> Result<(Vec<L
         Some(pattern) => pattern.read(&entries, &mut reading)?,
         None => match file_names::read(&entries, &mut reading)? {
             Some(labels) => labels,
-            None => tree::read(&entries, &mut reading)?,
+            None => tree::read(&entries, &mut reading)?.into_iter().map(Some).collect(),
         },
     };
     if roles.is_some() {

@@ -5,7 +5,8 @@ use reid_core::{Error, Label, Result};
 
 use super::entry::Entry;
 use crate::image_file::key_of;
-use crate::labeling::{ROLE_CHOICES, is_junk, role_named};
+use crate::junk::is_junk;
+use crate::labeling::{ROLE_CHOICES, role_named};
 use crate::reading::Reading;
 use crate::time::read_times;
 

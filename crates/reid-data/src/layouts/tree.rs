@@ -27,8 +27,8 @@ enum Level {
     Track,
 }
 
-/// Each entry's label, or `None` for one that is left out.
-pub(super) fn read(entries: &[Entry], reading: &mut Reading) -> Result<Vec<Option<Label>>> {
+/// Each entry's label.
+pub(super) fn read(entries: &[Entry], reading: &mut Reading) -> Result<Vec<Label>> {
     if entries.iter().all(|entry| entry.folders.is_empty()) {
         reading.layout = "images without labels".to_owned();
         reading.warnings.push(
@@ -36,7 +36,7 @@ pub(super) fn read(entries: &[Entry], reading: &mut Reading) -> Result<Vec<Optio
              such as --layout '{person}_c{camera}*'"
                 .to_owned(),
         );
-        return Ok(vec![Some(Label::unnamed()); entries.len()]);
+        return Ok(vec![Label::unnamed(); entries.len()]);
     }
     refuse_classes(entries)?;
     if let Some(entry) = entries.iter().find(|entry| !(1..=3).contains(&entry.folders.len())) {
@@ -52,9 +52,14 @@ pub(super) fn read(entries: &[Entry], reading: &mut Reading) -> Result<Vec<Optio
     let levels = levels(entries, reading)?;
     let depth = entries.iter().map(|entry| entry.folders.len()).max().unwrap_or(0);
     reading.layout = pattern(&levels[..depth]);
-    let least_depth = depth.min(2);
-    let strays = entries.iter().filter(|entry| entry.folders.len() < least_depth);
-    reading.leave_out(&strays.map(Entry::key).collect::<Vec<_>>(), "beside the folders");
+    if let (false, Some(stray)) = (deep.is_empty(), shallow.first()) {
+        return Err(Error::input(format!(
+            "{} lies beside the folders that hold the other images; move it, or add --layout '{}' \
+             to leave such images out",
+            stray.key(),
+            reading.layout
+        )));
+    }
 
     let label = |entry: &Entry| {
         let name = |wanted| entry.folder(levels.iter().position(|&level| level == wanted)?);
@@ -62,7 +67,7 @@ pub(super) fn read(entries: &[Entry], reading: &mut Reading) -> Result<Vec<Optio
         let label = name(Level::Camera).into_iter().fold(label, Label::with_camera);
         name(Level::Track).into_iter().fold(label, Label::with_track)
     };
-    Ok(entries.iter().map(|one| (one.folders.len() >= least_depth).then(|| label(one))).collect())
+    Ok(entries.iter().map(label).collect())
 }
 
 /// What each level of folders stands for, if the evidence is firm.

@@ -3,7 +3,7 @@ use std::io::Cursor;
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, GrayImage, ImageEncoder, ImageFormat, Rgb, RgbImage, RgbaImage};
 use proptest::prelude::*;
-use reid_core::ErrorKind::{Cancelled, Damaged, InvalidInput, Io, LimitExceeded};
+use reid_core::ErrorKind::{Cancelled, Damaged, InvalidInput, Io, LimitExceeded, Unsupported};
 use reid_core::{CancelToken, Context, Image, Label};
 
 use super::{Folder, assert_fails, mutations, seeded};
@@ -82,6 +82,47 @@ fn a_file_that_is_cut_short_is_refused() {
     assert_eq!(decode_image(&padded).unwrap().height(), 24);
     assert_fails(decode_image(b""), Damaged, &["empty"]);
     assert_fails(decode_image(b"GIF89a and so on"), Damaged, &["JPEG, PNG"]);
+}
+
+#[test]
+fn a_jpeg_that_was_closed_after_the_cut_is_refused_and_a_gray_one_is_not() {
+    let crop = Scene::new().draw(0, 0, 0).unwrap();
+    let file = encode(RgbImage::from_raw(48, 128, crop.rgb().into()).unwrap(), ImageFormat::Jpeg);
+    for percent in [50, 70, 90] {
+        let closed = [&file[..file.len() * percent / 100], &[0xFF, 0xD9]].concat();
+        assert_fails(decode_image(&closed), Damaged, &["cut short"]);
+    }
+    let gray = encode(RgbImage::from_pixel(48, 128, Rgb([128; 3])), ImageFormat::Jpeg);
+    assert_eq!(decode_image(&gray).unwrap().rgb()[..3], [128; 3]);
+}
+
+/// A BigTIFF of one pixel, whose samples are all 7.
+fn big_tiff(photometric: u64, samples: u64) -> Vec<u8> {
+    let tags = [
+        (256_u16, 1),
+        (257, 1),
+        (258, 8),
+        (262, photometric),
+        (273, 16),
+        (277, samples),
+        (279, samples),
+    ];
+    let mut file =
+        [*b"II+\0\x08\0\0\0", 24_u64.to_le_bytes(), [7; 8], 7_u64.to_le_bytes()].concat();
+    for (tag, value) in tags {
+        file.extend(
+            [&tag.to_le_bytes()[..], &[3, 0], &1_u64.to_le_bytes(), &value.to_le_bytes()].concat(),
+        );
+    }
+    [file, vec![0; 8]].concat()
+}
+
+#[test]
+fn big_tiff_is_read_and_the_kinds_that_are_not_are_named() {
+    assert_eq!(decode_image(&big_tiff(1, 1)).unwrap().rgb(), [7; 3]);
+    for file in [big_tiff(3, 1), big_tiff(1, 2)] {
+        assert_fails(decode_image(&file), Unsupported, &["palette", "gray with alpha", "PNG"]);
+    }
 }
 
 #[test]

@@ -71,8 +71,9 @@ fn junk_is_left_out_and_counted() {
     assert_eq!((dataset.len(), dataset.reading().left_out()), (2, 2));
 
     write_npy(folder.path("e.npy"), &Matrix::new(vec![1.0, 2.0, 3.0, 4.0], 1).unwrap()).unwrap();
-    let (rows, labels, ..) = Reader::new().open_embeddings(&path, folder.path("e.npy")).unwrap();
-    assert_eq!((rows.as_slice(), &labels), (&[2.0, 4.0][..], dataset.labels()));
+    let kept = Reader::new().open_embeddings(&path, folder.path("e.npy")).unwrap();
+    assert_eq!((kept.rows().as_slice(), kept.labels()), (&[2.0, 4.0][..], dataset.labels()));
+    assert_eq!(kept.array_row(1), 3);
     assert_fails(open(&Reader::new(), "path,person\na,-1.0"), InvalidInput, &["every image"]);
 }
 

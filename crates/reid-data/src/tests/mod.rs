@@ -5,6 +5,9 @@ mod images;
 mod layouts;
 mod manifests;
 mod npy;
+mod people;
+#[cfg(feature = "images")]
+mod recordings;
 mod scene;
 mod site;
 mod tables;

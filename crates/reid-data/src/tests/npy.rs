@@ -29,12 +29,42 @@ fn both_widths_and_all_orders_give_the_same_rows() {
     let expected = Matrix::new(BY_ROW.to_vec(), 3).unwrap();
     let files = [
         plain("(2, 3)"),
+        plain("(2, 1, 3)"),
+        plain("(2, 3, 1, 1)"),
         npy("'>f4'", "False", "(2, 3)", BY_ROW.map(f32::to_be_bytes).as_flattened()),
         npy("'<f8'", "True", "(2, 3)", BY_COLUMN.map(f64::to_le_bytes).as_flattened()),
     ];
     for file in files {
         assert_eq!(read(file).unwrap(), expected);
     }
+}
+
+#[cfg(feature = "arrays")]
+#[test]
+fn halves_and_archives_of_one_array_give_the_same_rows() {
+    use std::io::{Cursor, Write};
+    use zip::CompressionMethod::{Deflated, Stored};
+
+    let archive = |names: &[&str], method| {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for name in names {
+            let options = zip::write::SimpleFileOptions::default().compression_method(method);
+            zip.start_file(*name, options).unwrap();
+            zip.write_all(&plain("(2, 3)")).unwrap();
+        }
+        zip.finish().unwrap().into_inner()
+    };
+    let halves = [0x3C00, 0x4000, 0x4200, 0x4400, 0x4500, 0x4680].map(u16::to_le_bytes);
+    let halves = npy("'<f2'", "False", "(2, 3)", halves.as_flattened());
+    for file in [halves, archive(&["a.npy"], Stored), archive(&["a.npy"], Deflated)] {
+        assert_eq!(read(file).unwrap().as_slice(), BY_ROW);
+    }
+    assert_fails(read(archive(&["x.npy", "y.npy"], Stored)), InvalidInput, &["x.npy, y.npy"]);
+
+    let mut altered = archive(&["a.npy"], Stored);
+    let at = altered.windows(4).position(|bytes| bytes == 6.5_f32.to_le_bytes()).unwrap();
+    altered[at] = 1;
+    assert_fails(read(altered), Damaged, &["archive"]);
 }
 
 #[test]
@@ -50,7 +80,7 @@ fn a_written_file_is_aligned_row_major_float32() {
 
 #[test]
 fn other_arrays_are_refused_with_advice() {
-    for descr in ["'<i4'", "'<f2'", "'|O'", "[('x', '<f4')]"] {
+    for descr in ["'<i4'", "'<f16'", "'|O'", "[('x', '<f4')]"] {
         assert_fails(read(npy(descr, "False", "(1, 1)", &[0; 4])), InvalidInput, &["float32"]);
     }
     for shape in ["(6,)", "(1, 2, 3)", "()", "(0, 3)"] {

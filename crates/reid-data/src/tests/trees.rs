@@ -81,10 +81,11 @@ fn cameras_first_are_read_on_firm_evidence_and_else_refused_with_the_flag() {
 }
 
 #[test]
-fn a_stray_image_is_named_and_left_out() {
+fn a_stray_image_is_named_and_a_layout_leaves_it_out() {
     let folder = tree(|p, c| format!("{p}/cam{c}/0.png"));
     folder.write("3/cover.png", "");
-    let dataset = open(&folder).unwrap();
+    assert_fails(open(&folder), InvalidInput, &["cover.png", "--layout '{person}/{camera}/*'"]);
+    let dataset = open_as(&folder, "{person}/{camera}/*").unwrap();
     assert!(dataset.reading().warnings()[0].contains("cover.png"));
     assert_eq!((dataset.reading().left_out(), counts(Ok(dataset))), (1, [20, 10, 2]));
 }

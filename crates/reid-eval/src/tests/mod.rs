@@ -1,5 +1,7 @@
 //! Tests through the public API, with the fixtures that they share.
 
+#[cfg(feature = "idf1")]
+mod identity;
 mod protocols;
 mod reranking;
 mod scoring;

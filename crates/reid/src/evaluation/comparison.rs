@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use reid_core::{Context, Error, Labels, PersonSplit, Result, Rows};
+use reid_core::{Context, Error, Event, Labels, PersonSplit, Result, Rows};
 use reid_data::{Benchmark, Dataset};
 use reid_eval::{Evaluation, Method, Plan, Protocol, Reranker, Trial};
 
-use super::{Entry, EntryKind, Scoreboard};
+use super::flattery;
+use super::scoreboard::{Entry, EntryKind, Scoreboard};
 use crate::pipeline::{Input, Pipeline, Prepared, Preset};
 use crate::two_stage::TwoStage;
 
@@ -109,13 +110,16 @@ impl<'a> Comparison<'a> {
         self
     }
 
-    /// Trains and scores each pipeline on every trial.
+    /// Trains and scores each pipeline on every trial. The observer hears of the
+    /// [warnings](Scoreboard::warnings) before that work begins.
     pub fn run(&self, pipelines: &[Pipeline]) -> Result<Scoreboard> {
         if pipelines.is_empty() {
             return Err(Error::input("there is no pipeline to evaluate"));
         }
         let labels = self.input.labels();
         let trials = self.plan().trials(labels, &self.cx)?;
+        let warnings = flattery::warnings(self.input, &trials, &self.cx)?;
+        warnings.iter().for_each(|warning| self.cx.emit(&Event::Warning(warning)));
         let (mut entries, mut baseline) = (Vec::new(), None);
         for group in pipelines.chunk_by(Pipeline::shares_descriptors) {
             let prepared = Prepared::new(&group[0], self.input, &self.cx)?;
@@ -130,7 +134,7 @@ impl<'a> Comparison<'a> {
         entries.sort_by_key(Entry::kind);
         drop_repeated_baselines(&mut entries);
         let (people, images) = (labels.person_count(), labels.len());
-        Ok(Scoreboard { people, images, cameras: labels.camera_names().len(), entries })
+        Ok(Scoreboard { people, images, cameras: labels.camera_names().len(), entries, warnings })
     }
 
     fn plan(&self) -> Plan {

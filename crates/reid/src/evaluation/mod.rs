@@ -1,6 +1,7 @@
 //! Measures pipelines on people they have not seen.
 
 mod comparison;
+mod flattery;
 mod scoreboard;
 
 pub use comparison::Comparison;

@@ -65,6 +65,7 @@ pub struct Scoreboard {
     pub(super) cameras: usize,
     /// Never empty.
     pub(super) entries: Vec<Entry>,
+    pub(super) warnings: Vec<String>,
 }
 
 impl Scoreboard {
@@ -101,6 +102,12 @@ impl Scoreboard {
     /// The scores of the first pipeline.
     pub fn first(&self) -> &Evaluation {
         &self.entries[0].evaluation
+    }
+
+    /// Why the scores may be higher than real use would give: matches from the query's own camera,
+    /// near copies, or a tiny gallery.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     fn write_setting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -147,6 +154,7 @@ impl fmt::Display for Scoreboard {
             }
         }
         let spread = if has_spread { ", mean ± standard deviation over the trials" } else { "" };
-        write!(f, "\nRates in %{spread}. mAP is the step form.")
+        write!(f, "\nRates in %{spread}. mAP is the step form.")?;
+        self.warnings.iter().try_for_each(|warning| write!(f, "\nWarning: {warning}."))
     }
 }

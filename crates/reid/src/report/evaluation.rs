@@ -35,7 +35,7 @@ impl<'a> EvaluationPage<'a> {
         }
         let labeled = |image: usize| {
             let label = &labels.as_slice()[image];
-            Ok(tiles(image)?.with_label(Some(label.person()), label.camera()))
+            Ok(tiles(image)?.with_label(label.known_person(), label.camera()))
         };
         let examples = |queries: &[QueryExample]| -> Result<Vec<_>> {
             queries.iter().map(|query| Example::new(query, &labeled)).collect()

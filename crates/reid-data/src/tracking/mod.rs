@@ -1,0 +1,21 @@
+//! Trackers' output, and the frames that it refers to.
+
+#[cfg(feature = "images")]
+mod decoder;
+mod file_names;
+#[cfg(feature = "images")]
+mod fit;
+#[cfg(feature = "images")]
+mod frames;
+#[cfg(feature = "images")]
+mod image_folder;
+mod mot;
+mod recording;
+mod site_file;
+mod video;
+
+#[cfg(feature = "images")]
+pub use frames::{Frame, Frames};
+pub use mot::TrackRow;
+pub use recording::Recording;
+pub use site_file::SiteFile;
