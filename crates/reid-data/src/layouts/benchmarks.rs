@@ -189,14 +189,15 @@ fn numbered(listing: &Listing<'_>) -> Recognized {
         shots.len() > 1 && shots.iter().zip(1..).all(|(&shot, expected)| shot == expected)
     };
     let is_small = |shot: &usize| (1..=3 * CAVIAR_SHOTS).contains(shot);
+    let folder = listing.first()?.1.path.parent()?.file_name().and_then(|name| name.to_str());
+    let has_own_name = matches!(folder, Some("Persons" | "CAVIARa" | "campus"));
     if shots_of.len() < 2
         || !shots_of.values().flatten().all(is_small)
-        || 2 * shots_of.values().filter(counts_up).count() < shots_of.len()
+        || !has_own_name && 2 * shots_of.values().filter(counts_up).count() < shots_of.len()
     {
         return None;
     }
     let all_have = |fits: fn(usize) -> bool| shots_of.values().all(|shots| fits(shots.len()));
-    let folder = listing.first()?.1.path.parent()?.file_name().and_then(|name| name.to_str());
     let (benchmark, shots_per_camera) = match folder {
         Some("Persons") => (Benchmark::Ilids, None),
         Some("CAVIARa") => (Benchmark::Caviar, Some(CAVIAR_SHOTS)),
