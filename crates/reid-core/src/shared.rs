@@ -47,6 +47,10 @@ macro_rules! forward {
                 (**self).tune(alternatives, cx)
             }
 
+            fn for_guesses(&self) -> Option<Box<dyn MetricLearner>> {
+                (**self).for_guesses()
+            }
+
             fn reduction(&self) -> Option<Box<dyn MetricLearner>> {
                 (**self).reduction()
             }

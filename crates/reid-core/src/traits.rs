@@ -65,6 +65,12 @@ pub trait MetricLearner: Component {
         Ok(None)
     }
 
+    /// The learner with settings that suit guessed people, many of whom are wrong. Tuning cannot
+    /// find those, as it believes the guesses. By default the learner stays as it is.
+    fn for_guesses(&self) -> Option<Box<dyn MetricLearner>> {
+        None
+    }
+
     /// A step that shortens the descriptors of a large training set without labels. A pipeline fits
     /// it on a sample and applies it as images are described, so long descriptors never pile up.
     fn reduction(&self) -> Option<Box<dyn MetricLearner>> {

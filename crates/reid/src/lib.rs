@@ -43,7 +43,7 @@ pub mod two_stage;
 pub use calibration::Calibration;
 pub use evaluation::{Comparison, Entry, EntryKind, Scoreboard};
 pub use gallery::{Batch, Gallery, Identity, Location, Migration, Query};
-pub use model::{Appearance, Fingerprint, Model};
+pub use model::{Appearance, Fingerprint, Joins, Model};
 pub use pipeline::{Pipeline, Preset};
 pub use reid_boost as boost;
 pub use reid_core::*;
@@ -54,6 +54,7 @@ pub use reid_eval as eval;
 pub use reid_features as features;
 pub use reid_gallery::{Changes, Filter, Hit, Item, Record, Search, Visit, time_at};
 pub use reid_metric as metric;
+pub use reid_track::{Route, TravelTimes};
 
 /// A registry of every built-in descriptor, learner and loader. Add your own components to it.
 pub fn registry() -> Registry {

@@ -4,7 +4,7 @@ use reid_core::{
     Component, Context, Error, ErrorKind, Matrix, Metric, MetricLearner, Needs, Result, Rows,
     TrainingSet,
 };
-use reid_linalg::{Mat, Rng, multiply, multiply_transposed};
+use reid_linalg::{Mat, Rng, dot, multiply, multiply_transposed};
 
 use crate::LinearMetric;
 use crate::rows::{centered_rows, mean_row, normalize};
@@ -38,18 +38,25 @@ const NEGLIGIBLE: f64 = 1e-9;
 pub struct RandomizedPca {
     dim: usize,
     iterations: usize,
+    whitening: f32,
 }
 
 impl RandomizedPca {
     /// Keeps at most `dim` components, after one power iteration.
     pub fn new(dim: usize) -> Self {
-        Self { dim, iterations: 1 }
+        Self { dim, iterations: 1, whitening: 0.0 }
     }
 
     /// Sets the number of power iterations. Each takes two more passes over the data.
     #[must_use]
     pub fn with_iterations(self, iterations: usize) -> Self {
         Self { iterations, ..self }
+    }
+
+    /// Divides each component by its standard deviation to this power, from 0 (the default) to 1.
+    #[must_use]
+    pub fn with_whitening(self, power: f32) -> Self {
+        Self { whitening: power, ..self }
     }
 }
 
@@ -65,6 +72,9 @@ impl MetricLearner for RandomizedPca {
         let rank = rows.nrows().min(rows.ncols());
         if self.dim == 0 {
             return Err(Error::parameter("dim", "must be at least 1"));
+        }
+        if !(0.0..=1.0).contains(&self.whitening) {
+            return Err(Error::parameter("whitening", "must be from 0 to 1"));
         }
         if self.dim.min(rank) > LARGEST_DIM {
             let message = format!("randomized PCA keeps at most {LARGEST_DIM} components");
@@ -85,7 +95,14 @@ impl MetricLearner for RandomizedPca {
             let scores = multiply_transposed(sketch.view(), rows.view());
             sketch = multiply(leading_directions(scores.view(), width)?.view(), rows.view());
         }
-        let axes = leading_directions(sketch.view(), self.dim)?;
+        let mut axes = leading_directions(sketch.view(), self.dim)?;
+        if self.whitening > 0.0 {
+            for (axis, scores) in multiply_transposed(axes.view(), rows.view()).iter().enumerate() {
+                let variance = (dot(scores, scores) / scores.len() as f32).max(f32::MIN_POSITIVE);
+                let scale = variance.powf(-self.whitening / 2.0);
+                axes.row_mut(axis).iter_mut().for_each(|value| *value *= scale);
+            }
+        }
         Ok(Box::new(LinearMetric::new(axes)?.centered_at(mean.row(0))))
     }
 }

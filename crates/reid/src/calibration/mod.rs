@@ -1,10 +1,17 @@
 //! Turns a false-match rate into a distance.
 
+mod ladder;
+mod measurements;
 mod tail;
 
 use reid_core::{Error, Result, State};
 
+use ladder::Ladder;
+pub(crate) use measurements::{Measurements, Passage, distances_among};
 use tail::Tail;
+
+/// The nearest people against whom the best candidate is judged.
+pub(crate) const CANDIDATES: usize = ladder::SIZES[ladder::SIZES.len() - 1];
 
 const KIND: &str = "calibration";
 const VERSION: u32 = 1;
@@ -16,29 +23,32 @@ const VERSION: u32 = 1;
 /// [`Model::calibrated`](crate::Model::calibrated) does so for any model. It holds a few numbers,
 /// and nothing of any person.
 ///
-/// Let `F(t)` be the share of pairs of different people within the distance `t`, from a power
-/// law fitted to the closest pairs. A stranger then matches one of `n` items at the rate
-/// `1 - (1 - F(t))ⁿ`. People look more alike within one camera than across two, so each case has
-/// its own `F`.
+/// The best candidate is judged against the query's other candidates, so the rate holds in any
+/// light. Where a gallery has only one person, or the calibration saw too few, a fixed
+/// [`threshold`](Self::threshold) decides.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Calibration {
     across_cameras: Tail,
     within_camera: Tail,
+    /// For single frames and for tracks. Release 0.1 measured neither.
+    ladders: Vec<Ladder>,
 }
 
 impl Calibration {
     /// The distance within which a stranger finds a match at `false_match_rate`, among `elsewhere`
     /// items of other or unknown cameras and `same_camera` items of the stranger's own.
+    ///
+    /// Let `F(t)` be the share of pairs of different people within the distance `t`, from a power
+    /// law fitted to the closest pairs. A stranger then matches one of `n` items at the rate
+    /// `1 - (1 - F(t))ⁿ`. People look more alike within one camera than across two, so each case has
+    /// its own `F`.
     pub fn threshold(
         &self,
         false_match_rate: f64,
         elsewhere: usize,
         same_camera: usize,
     ) -> Result<f32> {
-        if !(false_match_rate > 0.0 && false_match_rate < 1.0) {
-            let problem = format!("must lie between 0 and 1, not at {false_match_rate}");
-            return Err(Error::parameter("false_match_rate", problem));
-        }
+        check_rate(false_match_rate)?;
         // Each kind of item gets a part of the allowance. The right split gives both one distance.
         let allowance = (-false_match_rate).ln_1p();
         let reach = |tail: &Tail, items: usize, part: f64| {
@@ -61,22 +71,61 @@ impl Calibration {
         Ok(threshold as f32)
     }
 
-    /// Where there are too few pairs of one kind, all pairs stand in for them.
-    pub(crate) fn fit(across_cameras: &[f32], within_camera: &[f32]) -> Result<Self> {
-        let all = || Tail::fit([across_cameras, within_camera].concat());
-        let tail = |distances: &[f32]| Tail::fit(distances.to_vec()).or_else(|_| all());
-        Ok(Self { across_cameras: tail(across_cameras)?, within_camera: tail(within_camera)? })
+    /// Whether the best candidate is judged against the others. A calibration made by release 0.1
+    /// knows only the fixed [`threshold`](Self::threshold), until it is made again.
+    pub fn is_relative(&self) -> bool {
+        !self.ladders.is_empty()
     }
 
+    /// The distance within which the first of `candidates` matches, if they can tell it. They are the
+    /// distances of up to [`CANDIDATES`] nearest people, in ascending order.
+    pub(crate) fn threshold_among(
+        &self,
+        false_match_rate: f64,
+        candidates: &[f32],
+        is_track: bool,
+    ) -> Result<Option<f32>> {
+        check_rate(false_match_rate)?;
+        // A track's mean distances vary less, so the ladder of frames errs on the safe side for it.
+        let ladders = self.ladders.iter().take(1 + usize::from(is_track));
+        Ok(ladders.rev().find_map(|ladder| ladder.threshold(false_match_rate, candidates)))
+    }
+
+    /// Where there are too few pairs of one kind, all pairs stand in for them.
+    pub(crate) fn fit(measured: &Measurements) -> Result<Self> {
+        let Measurements { across_cameras, within_camera, frames, tracks } = measured;
+        let all = || Tail::fit([&across_cameras[..], within_camera].concat());
+        let tail = |distances: &[f32]| Tail::fit(distances.to_vec()).or_else(|_| all());
+        let ladders = [frames, tracks].into_iter().map(|lookups| Ladder::fit(lookups));
+        Ok(Self {
+            across_cameras: tail(across_cameras)?,
+            within_camera: tail(within_camera)?,
+            ladders: ladders.take_while(|ladder| !ladder.is_empty()).collect(),
+        })
+    }
+
+    /// Release 0.1 reads the two tails and ignores the rest.
     pub(crate) fn to_state(&self) -> State {
-        State::new(KIND, VERSION)
-            .with_child(self.across_cameras.to_state())
-            .with_child(self.within_camera.to_state())
+        let tails = [&self.across_cameras, &self.within_camera].map(Tail::to_state);
+        let parts = tails.into_iter().chain(self.ladders.iter().map(Ladder::to_state));
+        parts.fold(State::new(KIND, VERSION), State::with_child)
     }
 
     pub(crate) fn from_state(state: &State) -> Result<Self> {
         state.check(KIND, VERSION)?;
         let tail = |index| Tail::from_state(state.child(index)?);
-        Ok(Self { across_cameras: tail(0)?, within_camera: tail(1)? })
+        Ok(Self {
+            across_cameras: tail(0)?,
+            within_camera: tail(1)?,
+            ladders: state.children()[2..].iter().map(Ladder::from_state).collect::<Result<_>>()?,
+        })
     }
+}
+
+fn check_rate(false_match_rate: f64) -> Result<()> {
+    if !(false_match_rate > 0.0 && false_match_rate < 1.0) {
+        let problem = format!("must lie between 0 and 1, not at {false_match_rate}");
+        return Err(Error::parameter("false_match_rate", problem));
+    }
+    Ok(())
 }

@@ -34,6 +34,7 @@ pub struct Comparison<'a> {
     splits: Option<Vec<PersonSplit>>,
     reranker: Option<Reranker>,
     has_baseline: bool,
+    uses_time: bool,
     cx: Context,
 }
 
@@ -64,6 +65,7 @@ impl<'a> Comparison<'a> {
             splits: None,
             reranker: None,
             has_baseline: true,
+            uses_time: false,
             cx: Context::new(),
         }
     }
@@ -93,6 +95,14 @@ impl<'a> Comparison<'a> {
     #[must_use]
     pub fn with_reranker(mut self, reranker: impl Into<Reranker>) -> Self {
         self.reranker = Some(reranker.into());
+        self
+    }
+
+    /// Ranks by looks and [travel times](crate::TravelTimes) together. Published figures go by looks
+    /// alone, and so do the baselines.
+    #[must_use]
+    pub fn with_time(mut self) -> Self {
+        self.uses_time = true;
         self
     }
 
@@ -163,7 +173,7 @@ impl<'a> Comparison<'a> {
             true => prepared,
             false => Prepared::new(&baseline, self.input, &self.cx)?,
         };
-        let mut method = |trial: &Trial, cx: &Context| prepared.run(&baseline, trial, cx);
+        let mut method = |trial: &Trial, cx: &Context| prepared.run(&baseline, trial, false, cx);
         let (evaluation, _) = self.evaluate(baseline.name(), &mut method, None, trials)?;
         Ok(Some(Entry::new(baseline.name(), EntryKind::Baseline, evaluation)))
     }
@@ -175,7 +185,8 @@ impl<'a> Comparison<'a> {
         prepared: &Prepared<'a>,
         trials: &[Trial],
     ) -> Result<Vec<Entry>> {
-        let mut method = |trial: &Trial, cx: &Context| prepared.run(pipeline, trial, cx);
+        let mut method =
+            |trial: &Trial, cx: &Context| prepared.run(pipeline, trial, self.uses_time, cx);
         let (true, Input::Images(dataset)) = (pipeline.is_boosted(), self.input) else {
             return self.reranked_entries(pipeline.name(), &mut method, trials);
         };

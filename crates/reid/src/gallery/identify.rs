@@ -1,12 +1,13 @@
 //! Match or unknown.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use reid_core::{BoundingBox, Error, ErrorKind, ImageView, Result};
 use reid_gallery::{Filter, Hit, Search};
 
 use super::searching::for_each_box;
 use super::{Gallery, Query};
+use crate::calibration::CANDIDATES;
 
 /// The answer to "have we seen this person?".
 #[derive(Debug, Clone, PartialEq)]
@@ -32,7 +33,7 @@ impl Identity {
         self.nearest.as_ref()
     }
 
-    /// The greatest distance that counted as a match.
+    /// The greatest distance that counted as a match for this query.
     pub fn threshold(&self) -> f32 {
         self.threshold
     }
@@ -42,8 +43,8 @@ impl Gallery {
     /// Names the person in `query`, or answers that they are unknown.
     ///
     /// `false_match_rate` is the share of strangers that may be taken for someone in the gallery,
-    /// such as 0.01. The threshold tightens as the gallery grows. The model needs a
-    /// [`Calibration`](crate::Calibration).
+    /// such as 0.01. The nearest person must stand out from the next nearest, so name the people or
+    /// tracks of items that show one person. The model needs a [`Calibration`](crate::Calibration).
     pub fn identify<'a>(
         &self,
         query: impl Into<Query<'a>>,
@@ -81,24 +82,31 @@ impl Gallery {
                            `Model::calibrated` with crops of people known to differ";
             Error::new(ErrorKind::Unsupported, message)
         })?;
-        let hits = self.find(queries, &Search::items(1).with_filter(filter.clone()))?;
-        let items = self.count(filter)?;
-        let mut thresholds = BTreeMap::new();
-        for camera in queries.iter().map(|query| &query.camera) {
-            if thresholds.contains_key(camera) {
-                continue;
-            }
-            let elsewhere = match camera {
-                Some(camera) => self.count(&filter.clone().without_camera(camera))?,
-                None => items,
+        let search = Search::people(CANDIDATES).with_filter(filter.clone());
+        let mut fixed_thresholds = BTreeMap::new();
+        let identity = |(query, hits): (&Query<'_>, Vec<Hit>)| {
+            let distances = Vec::from_iter(hits.iter().map(Hit::distance));
+            let relative = calibration.threshold_among(rate, &distances, query.frames.len() > 1)?;
+            let threshold = match (relative, fixed_thresholds.entry(query.camera.clone())) {
+                (Some(threshold), _) => threshold,
+                (None, Entry::Occupied(known)) => *known.get(),
+                (None, Entry::Vacant(new)) => {
+                    let [elsewhere, same_camera] = self.items_by_camera(query, filter)?;
+                    *new.insert(calibration.threshold(rate, elsewhere, same_camera)?)
+                }
             };
-            let same_camera = items.saturating_sub(elsewhere);
-            thresholds.insert(camera, calibration.threshold(rate, elsewhere, same_camera)?);
-        }
-        let identity = |(query, mut hits): (&Query<'_>, Vec<Hit>)| Identity {
-            nearest: hits.pop(),
-            threshold: thresholds[&query.camera],
+            Ok(Identity { nearest: hits.into_iter().next(), threshold })
         };
-        Ok(queries.iter().zip(hits).map(identity).collect())
+        queries.iter().zip(self.find(queries, &search)?).map(identity).collect()
+    }
+
+    /// The items of other cameras than the query's, and those of its own.
+    fn items_by_camera(&self, query: &Query<'_>, filter: &Filter) -> Result<[usize; 2]> {
+        let items = self.count(filter)?;
+        let elsewhere = match &query.camera {
+            Some(camera) => self.count(&filter.clone().without_camera(camera))?,
+            None => items,
+        };
+        Ok([elsewhere, items.saturating_sub(elsewhere)])
     }
 }

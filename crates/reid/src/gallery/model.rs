@@ -1,6 +1,7 @@
 //! Changing the model that a gallery keeps.
 
 use reid_core::{Context, Error, ErrorKind, Result};
+use reid_data::Dataset;
 use reid_gallery::{Filter, Recoding};
 
 use super::Gallery;
@@ -10,6 +11,16 @@ use crate::Model;
 const ROUNDS: usize = 20;
 
 impl Gallery {
+    /// Gives the gallery its model [adapted](Model::adapted) to `tracks`, and encodes the items of
+    /// cameras that gained a mean again. It tells how many those were. If one of them has no crop,
+    /// it fails and changes nothing.
+    pub fn adapt(&mut self, tracks: &Dataset, cx: &Context) -> Result<usize> {
+        let model = self.model.clone().adapted(tracks, cx)?;
+        let mut cameras = tracks.labels().camera_names();
+        cameras.retain(|camera| self.model.lacks_camera(camera));
+        self.replace_model(model, &cameras, cx)
+    }
+
     /// Swaps the model for one that makes the same codes, such as a newly calibrated one, and
     /// stores it. Other handles keep theirs until they are opened again.
     pub fn set_model(&mut self, model: Model) -> Result<()> {

@@ -43,6 +43,19 @@ impl Encoder {
         self.extractor.as_deref()
     }
 
+    pub(crate) fn shared_extractor(&self) -> Option<Arc<dyn Extractor>> {
+        self.extractor.clone()
+    }
+
+    pub(super) fn with_metric(self, metric: Arc<dyn Metric>) -> Result<Self> {
+        Self::new(self.extractor, metric, self.mirrored)
+    }
+
+    /// The columns with which descriptors are averaged, if they are.
+    pub(crate) fn mirror(&self) -> Option<&[usize]> {
+        self.extractor().and_then(Extractor::mirrored_columns).filter(|_| self.mirrored)
+    }
+
     pub(crate) fn metric(&self) -> &Arc<dyn Metric> {
         &self.metric
     }
@@ -102,8 +115,7 @@ impl Encoder {
             return self.metric.encode(descriptors, side, cx);
         }
         descriptors.check_dim(self.metric.input_dim())?;
-        let columns = self.extractor().and_then(Extractor::mirrored_columns);
-        let rows = average_with_mirror(descriptors.rows().to_matrix(), columns);
+        let rows = average_with_mirror(descriptors.rows().to_matrix(), self.mirror());
         self.metric.encode(&descriptors.mapped(&rows, descriptors.layout())?, side, cx)
     }
 

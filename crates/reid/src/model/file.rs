@@ -6,7 +6,7 @@ use std::path::Path;
 
 use reid_core::{Error, ErrorKind, Registry, Result, State};
 
-use super::{Encoder, Model, container};
+use super::{Encoder, Model, Site, container};
 use crate::calibration::Calibration;
 
 /// The largest presets make models of a tenth of this.
@@ -38,10 +38,13 @@ impl Model {
 
     /// The contents of the model's file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let mut state = State::new("model", 1)
+        let mut state = State::new("model", if self.site.is_empty() { 1 } else { 2 })
             .with_parameter("name", self.name.clone())
             .with_parameter("fingerprint", self.fingerprint.to_string())
             .with_child(self.encoder.to_state()?);
+        if !self.site.is_empty() {
+            state = state.with_child(self.site.to_state());
+        }
         if let Some(calibration) = self.calibration() {
             state = state.with_child(calibration.to_state());
         }
@@ -54,16 +57,17 @@ impl Model {
     /// components.
     pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self> {
         let state = container::read(bytes)?;
-        state.check("model", 1)?;
+        state.check("model", 2)?;
         let fingerprint: String = state.parameter("fingerprint")?;
-        let model = Self {
+        let site = (state.version() > 1).then(|| Site::from_state(state.child(1)?)).transpose()?;
+        let calibration = state.children().get(1 + usize::from(site.is_some()));
+        Ok(Self {
             name: state.parameter("name")?,
             encoder: Encoder::from_state(state.child(0)?, registry)?,
             fingerprint: fingerprint.parse().map_err(|error| state.damaged(error))?,
-            calibration: None,
-        };
-        Ok(model
-            .with_calibration(state.children().get(1).map(Calibration::from_state).transpose()?))
+            calibration: calibration.map(Calibration::from_state).transpose()?,
+            site: site.unwrap_or_default().into(),
+        })
     }
 }
 

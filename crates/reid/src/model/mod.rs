@@ -5,14 +5,15 @@ mod container;
 mod encoder;
 mod file;
 mod fingerprint;
+mod site;
 mod state_json;
 mod strangers;
 
 use std::sync::Arc;
 
 use reid_core::{
-    CameraId, Context, Extractor, ImageView, Matrix, Metric, MetricLearner, Result, Samples, Side,
-    TrainingSet,
+    CameraId, Context, Extractor, ImageView, Label, Matrix, Metric, MetricLearner, Result, Samples,
+    Side, TrainingSet,
 };
 use reid_data::Dataset;
 use reid_metric::Euclidean;
@@ -21,6 +22,8 @@ use crate::calibration::Calibration;
 pub use appearance::Appearance;
 pub(crate) use encoder::{Encoder, average_with_mirror, checked_mirror};
 pub use fingerprint::Fingerprint;
+pub use site::Joins;
+pub(crate) use site::Site;
 
 /// A descriptor and a fitted metric. Cloning it is cheap, and threads can share it.
 ///
@@ -31,6 +34,7 @@ pub struct Model {
     encoder: Encoder,
     fingerprint: Fingerprint,
     calibration: Option<Calibration>,
+    site: Arc<Site>,
 }
 
 impl Model {
@@ -50,13 +54,25 @@ impl Model {
         let nothing = Matrix::zeros(0, dim);
         let data = TrainingSet::unlabeled(Samples::new(&nothing))?;
         let metric = Euclidean::new().fit(&data, &Context::new())?;
-        let model = Self::new(network, Encoder::new(None, metric.into(), false)?)?;
-        Ok(Self { fingerprint: model.fingerprint.with_source(network), ..model })
+        Ok(Self::new(network, Encoder::new(None, metric.into(), false)?)?.with_source(network))
+    }
+
+    /// Names the network whose embeddings the model takes, as part of its fingerprint. Do so once,
+    /// before a gallery is made.
+    #[must_use]
+    pub fn with_source(self, network: &str) -> Self {
+        Self { fingerprint: self.fingerprint.with_source(network), ..self }
     }
 
     pub(crate) fn new(name: &str, encoder: Encoder) -> Result<Self> {
         let fingerprint = Fingerprint::of(&encoder)?;
-        Ok(Self { name: name.to_owned(), encoder, fingerprint, calibration: None })
+        Ok(Self {
+            name: name.to_owned(),
+            encoder,
+            fingerprint,
+            calibration: None,
+            site: Arc::default(),
+        })
     }
 
     /// The name of the pipeline that trained it.
@@ -107,6 +123,7 @@ impl Model {
 
     /// One code for each image of `dataset`. Only a few hundred images are in memory at a time.
     pub fn embed_dataset(&self, dataset: &Dataset, side: Side, cx: &Context) -> Result<Matrix> {
+        self.warn_of_unseen(dataset.labels().as_slice().iter().map(Label::camera), cx);
         let all: Vec<usize> = (0..dataset.len()).collect();
         self.encoder.embed_dataset(dataset, &all, dataset.labels().cameras(), side, cx)
     }
@@ -119,6 +136,7 @@ impl Model {
         side: Side,
         cx: &Context,
     ) -> Result<Matrix> {
+        self.warn_of_unseen(files.iter().map(reid_data::ImageFile::camera), cx);
         let cameras: Vec<_> = files.iter().map(|file| file.camera().map(CameraId::named)).collect();
         let load = |files: &[_]| files.iter().map(reid_data::ImageFile::load).collect();
         self.encoder.embed_loaded(files, &cameras, load, side, cx)
@@ -165,5 +183,18 @@ impl Model {
     pub(crate) fn with_calibration(mut self, calibration: Option<Calibration>) -> Self {
         self.calibration = calibration;
         self
+    }
+
+    pub(crate) fn with_site(self, site: Site) -> Self {
+        Self { site: Arc::new(site), ..self }
+    }
+
+    pub(crate) fn encoder(&self) -> &Encoder {
+        &self.encoder
+    }
+
+    /// The same model with a `metric` that has more camera means. The fingerprint stays.
+    pub(crate) fn with_metric(self, metric: Box<dyn Metric>) -> Result<Self> {
+        Ok(Self { encoder: self.encoder.with_metric(metric.into())?, ..self })
     }
 }

@@ -1,9 +1,9 @@
 //! Calibration from people who are known to differ.
 
-use reid_core::{Context, Result, Samples, Side};
+use reid_core::{Context, Matrix, Result, Samples, Side};
 
 use super::{Appearance, Model};
-use crate::calibration::Calibration;
+use crate::calibration::{Calibration, Measurements, Passage};
 
 /// A larger group is compared in parts, so that the pairs grow only linearly.
 const MAX_GROUP: usize = 1000;
@@ -30,23 +30,25 @@ impl Model {
         self,
         groups: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Appearance<'a>>>>,
     ) -> Result<Self> {
-        let mut distances = Vec::new();
+        let mut measured = Measurements::default();
         for (number, group) in groups.into_iter().enumerate() {
             let group: Vec<_> = group.into_iter().map(Into::into).collect();
             for part in group.chunks(MAX_GROUP) {
-                let measured = self.distances_within(part);
-                distances.extend(measured.map_err(|error| error.at(format!("group {number}")))?);
+                let distances = self.distances_within(part);
+                let distances = distances.map_err(|error| error.at(format!("group {number}")))?;
+                let passage = |person| Passage { frames: vec![person], camera: None, person };
+                measured
+                    .add(&distances, &Vec::from_iter((0..part.len()).map(passage)), |_, _| true);
             }
         }
-        Ok(self.with_calibration(Some(Calibration::fit(&[], &distances)?)))
+        Ok(self.with_calibration(Some(Calibration::fit(&measured.of_one_camera())?)))
     }
 
-    fn distances_within(&self, group: &[Appearance<'_>]) -> Result<Vec<f32>> {
+    fn distances_within(&self, group: &[Appearance<'_>]) -> Result<Matrix> {
         group.iter().try_for_each(|&appearance| self.check_appearance(appearance))?;
         let codes = |side| self.codes_of(group, &vec![None; group.len()], side, &Context::new());
         let (queries, gallery) = (codes(Side::Query)?, codes(Side::Gallery)?);
         let (queries, gallery) = (Samples::new(&queries), Samples::new(&gallery));
-        let pairs = self.distances(&queries, &gallery, &Context::new())?;
-        Ok(pairs.iter().enumerate().flat_map(|(query, row)| &row[..query]).copied().collect())
+        self.distances(&queries, &gallery, &Context::new())
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use reid_core::{Context, Error, Extractor, Image, Layout, Matrix, Result};
 
-use super::Input;
+use super::input::Input;
 
 /// Images described at a time.
 pub(super) const BATCH: usize = 256;

@@ -1,6 +1,6 @@
 //! The images that train, and the samples that stand in for all of them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use reid_core::{CameraId, Layout, Matrix, Result, Samples, TrainingSet};
 use reid_linalg::Rng;
@@ -13,10 +13,10 @@ const MOST_HELD_OUT: usize = 300;
 
 /// Images of a data set, each with its person and camera.
 #[derive(Debug, Clone)]
-pub(super) struct Examples {
-    pub(super) indices: Vec<usize>,
-    pub(super) people: Vec<usize>,
-    pub(super) cameras: Vec<Option<CameraId>>,
+pub(crate) struct Examples {
+    pub(crate) indices: Vec<usize>,
+    pub(crate) people: Vec<usize>,
+    pub(crate) cameras: Vec<Option<CameraId>>,
 }
 
 impl Examples {
@@ -92,6 +92,12 @@ impl Lineup {
             parts[held_before(rank + 1) - held_before(rank)].push(own.clone());
         }
         parts.map(Self)
+    }
+
+    /// The people of whom no place is among `places`.
+    pub(super) fn without(&self, places: &HashSet<usize>) -> Self {
+        let stays = |own: &&Vec<usize>| own.iter().all(|place| !places.contains(place));
+        Self(self.0.iter().filter(stays).cloned().collect())
     }
 
     /// Up to `count` places in ascending order: a few images of many people.

@@ -4,16 +4,17 @@
 //! learner is therefore fitted once more, with the same settings and without some of the people. The
 //! distances among those are then scaled by the ratio of the two metrics on people that both know.
 
+use std::collections::BTreeMap;
+
 use reid_core::{
-    Context, Error, ErrorKind, Event, Matrix, Metric, MetricLearner, Result, Samples, Side,
-    TrainingSet,
+    Context, Error, ErrorKind, Event, Matrix, Metric, MetricLearner, Result, TrainingSet,
 };
-use reid_linalg::distance_matrix;
 
 use super::examples::{Examples, Lineup};
-use crate::calibration::Calibration;
+use crate::calibration::{Calibration, Measurements, Passage, distances_among};
 
-pub(super) const DEFAULT_SHARE: f64 = 0.2;
+pub(super) const UNCALIBRATED: &str =
+    "the model can rank but not identify, as it is not calibrated";
 
 /// Fewer people give too few pairs.
 const FEWEST_PEOPLE: usize = 12;
@@ -35,70 +36,66 @@ pub(super) fn calibrate(
         return Err(Error::input(format!("that takes {needed} people, and there are {people}")));
     }
     cx.progress("calibrating", 0, 1)?;
-    let (cx, layout) = (&cx.silent(), data.samples().layout());
+    let cx = &cx.silent();
+    let (twin, scale) = twin(metric, learner, data, &staying, cx)?;
+    let (examples, rows) = part(data, &held_out.glimpses(usize::MAX))?;
+    let distances =
+        distances_among(&*twin, &examples.samples(&rows, data.samples().layout())?, cx)?;
+    let mut passages = BTreeMap::new();
+    for (frame, (&person, &camera)) in examples.people.iter().zip(&examples.cameras).enumerate() {
+        let new = || Passage { frames: Vec::new(), camera, person };
+        passages.entry((person, camera)).or_insert_with(new).frames.push(frame);
+    }
+    let passages = Vec::from_iter(passages.into_values());
+    let mut measured = Measurements::default();
+    measured.add(&distances, &passages, |a, b| passages[a].person != passages[b].person);
+    Calibration::fit(&measured.scaled(scale))
+}
+
+/// A metric that knows only the people who are `staying`, and what its distances must be multiplied
+/// by to match those of `metric`.
+pub(super) fn twin(
+    metric: &dyn Metric,
+    learner: &dyn MetricLearner,
+    data: &TrainingSet<'_>,
+    staying: &Lineup,
+    cx: &Context,
+) -> Result<(Box<dyn Metric>, f32)> {
+    let layout = data.samples().layout();
     let (examples, rows) = part(data, &staying.sample(usize::MAX))?;
     let twin = learner.fit(&examples.training_set(&rows, layout)?, cx)?;
 
-    let strangers = |metric: &dyn Metric, people: &Lineup, count| {
-        let (examples, rows) = part(data, &people.glimpses(count))?;
-        stranger_distances(metric, &examples.samples(&rows, layout)?, &examples.people, cx)
-    };
+    let (known, rows) = part(data, &staying.glimpses(KNOWN_PEOPLE))?;
     let size = |metric| -> Result<f64> {
-        let distances = strangers(metric, &staying, KNOWN_PEOPLE)?.concat();
-        Ok(distances.into_iter().map(|distance| f64::from(distance.abs())).sum())
+        let distances = distances_among(metric, &known.samples(&rows, layout)?, cx)?;
+        let strangers = distances.iter().zip(&known.people).flat_map(|(row, own)| {
+            row.iter().zip(&known.people).filter(move |(_, other)| *other != own)
+        });
+        Ok(strangers.map(|(distance, _)| f64::from(distance.abs())).sum())
     };
     let scale = (size(metric)? / size(&*twin)?) as f32;
-    let mut distances = strangers(&*twin, &held_out, usize::MAX)?;
-    distances.iter_mut().flatten().for_each(|distance| *distance *= scale);
-    Calibration::fit(&distances[0], &distances[1])
+    Ok((twin, scale))
 }
 
 /// A model ranks without a calibration, so a failure to make one is only a warning.
 pub(super) fn or_warn(
     outcome: Result<Option<Calibration>>,
+    consequence: &str,
     cx: &Context,
 ) -> Result<Option<Calibration>> {
     outcome.or_else(|error| {
         if error.kind() == ErrorKind::Cancelled {
             return Err(error);
         }
-        let warning =
-            format!("the model can rank but not identify, as it is not calibrated: {error}");
-        cx.emit(&Event::Warning(&warning));
+        cx.emit(&Event::Warning(&format!("{consequence}: {error}")));
         Ok(None)
     })
 }
 
-fn part(data: &TrainingSet<'_>, places: &[usize]) -> Result<(Examples, Matrix)> {
+/// The examples and the rows at `places`.
+pub(super) fn part(data: &TrainingSet<'_>, places: &[usize]) -> Result<(Examples, Matrix)> {
     let (samples, people) = (data.samples(), data.people()?);
     let people = Vec::from_iter(places.iter().map(|&place| people[place]));
     let cameras = Vec::from_iter(places.iter().map(|&place| samples.sample(place).camera()));
     Ok((Examples::new(places, &people, &cameras), samples.rows().select(places)))
-}
-
-/// The distances between different people across cameras, and those within one.
-fn stranger_distances(
-    metric: &dyn Metric,
-    samples: &Samples<'_>,
-    people: &[usize],
-    cx: &Context,
-) -> Result<[Vec<f32>; 2]> {
-    let codes = |side| metric.encode(samples, side, cx);
-    let (queries, gallery, layout) =
-        (codes(Side::Query)?, codes(Side::Gallery)?, metric.code_layout());
-    let distances = distance_matrix(
-        metric,
-        &samples.mapped(&queries, layout)?,
-        &samples.mapped(&gallery, layout)?,
-        cx,
-    )?;
-    let mut kinds = [Vec::new(), Vec::new()];
-    for (query, distances) in distances.iter().enumerate() {
-        let camera = samples.sample(query).camera();
-        for item in (0..query).filter(|&item| people[item] != people[query]) {
-            let shares_camera = camera.is_some() && samples.sample(item).camera() == camera;
-            kinds[usize::from(shares_camera)].push(distances[item]);
-        }
-    }
-    Ok(kinds)
 }

@@ -20,6 +20,15 @@ impl<'a> Input<'a> {
         Ok(Self::Embeddings(rows, labels))
     }
 
+    /// A hash of one image's or embedding's contents.
+    pub(super) fn digest(self, index: usize) -> Result<[u8; blake3::OUT_LEN]> {
+        let hash = match self {
+            Self::Images(dataset) => blake3::hash(dataset.image(index)?.rgb()),
+            Self::Embeddings(rows, _) => blake3::hash(bytemuck::cast_slice(rows.row(index))),
+        };
+        Ok(hash.into())
+    }
+
     pub(crate) fn labels(self) -> &'a Labels {
         match self {
             Self::Images(dataset) => dataset.labels(),

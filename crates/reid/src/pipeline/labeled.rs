@@ -2,30 +2,29 @@
 
 use std::sync::Arc;
 
-use reid_core::{Context, Matrix, MetricLearner, Result};
+use reid_core::{Context, Labels, Matrix, MetricLearner, Result};
 use reid_metric::{Chain, Pca};
 
-use super::Pipeline;
 use super::descriptors::Descriptors;
 use super::examples::{Examples, Lineup};
+use super::fitted::Fitted;
 use super::front::{Front, MOST_WHOLE_IMAGES, Mirror, Sample};
-use super::held_out;
-use crate::calibration::Calibration;
-use crate::model::{Encoder, checked_mirror};
+use super::recipe::Pipeline;
+use super::{held_out, travel};
+use crate::model::{Site, checked_mirror};
 
 /// Settings are chosen on this many images. More would hardly change them.
 const TUNING_IMAGES: usize = 800;
 
 impl Pipeline {
-    /// The encoder, and its calibration if `held_out_share` of the people allow one. The encoder
-    /// does not depend on that share.
+    /// `labels` give the times of the examples. The encoder does not depend on `held_out_share`.
     pub(super) fn fit_labeled(
         &self,
         descriptors: &Descriptors<'_>,
-        examples: &Examples,
+        (examples, labels): (&Examples, &Labels),
         held_out_share: f64,
         cx: &Context,
-    ) -> Result<(Encoder, Option<Calibration>)> {
+    ) -> Result<Fitted> {
         let lineup = Lineup::of(examples, cx.seed());
         let is_large = examples.len() > MOST_WHOLE_IMAGES && self.pca.is_none();
         let reduction = self.learner.reduction().filter(|_| is_large);
@@ -53,8 +52,12 @@ impl Pipeline {
         let metric = learner.fit(&data, cx)?;
         let calibration = (held_out_share > 0.0)
             .then(|| held_out::calibrate(&*metric, &*learner, &data, &lineup, held_out_share, cx));
-        let calibration = held_out::or_warn(calibration.transpose(), cx)?;
-        Ok((front.encoder(self.extractor.clone(), metric)?, calibration))
+        let travel_times = travel::weighed(travel::of_named(labels)?, &*metric, &data, cx)?;
+        Ok(Fitted {
+            calibration: held_out::or_warn(calibration.transpose(), held_out::UNCALIBRATED, cx)?,
+            encoder: front.encoder(self.extractor.clone(), metric)?,
+            site: Site { travel_times, joins: None },
+        })
     }
 
     /// Whether to mirror, and the learner with its settings fixed.

@@ -3,16 +3,25 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use reid_core::{Block, BlockKind, Context, Matrix, Result, Side};
+use rayon::prelude::*;
+use reid_core::{
+    Block, BlockKind, CameraId, Context, Error, ErrorKind, Event, Matrix, Result, Samples, Side,
+};
 use reid_descriptive::Forstner;
 use reid_eval::{Outcome, Subset, Trial};
 use reid_features::Dense;
+use reid_linalg::distance_matrix;
 use reid_metric::Euclidean;
+use reid_track::TravelTimes;
 
 use super::descriptors::Descriptors;
 use super::examples::Examples;
-use super::{Input, Pipeline};
+use super::input::Input;
+use super::recipe::Pipeline;
 use crate::model::Encoder;
+
+/// Ranking by time holds every distance at once.
+const MOST_TIMED_PAIRS: usize = 1 << 30;
 
 /// A data set, ready for every pipeline that has one descriptor.
 #[derive(Debug)]
@@ -38,31 +47,83 @@ impl<'a> Prepared<'a> {
         Pipeline::of(extractor, Arc::new(Euclidean::new())).with_name("euclidean")
     }
 
-    /// Fits `pipeline` on the trial's training images, and encodes its queries and gallery.
-    pub(crate) fn run(&self, pipeline: &Pipeline, trial: &Trial, cx: &Context) -> Result<Outcome> {
-        let train = trial.train();
-        let examples = Examples::new(train.indices(), train.people(), train.cameras());
+    /// Fits `pipeline` on the trial's training images, and compares its queries and gallery: by
+    /// looks, and if it `uses_time`, by travel times too.
+    pub(crate) fn run(
+        &self,
+        pipeline: &Pipeline,
+        trial: &Trial,
+        uses_time: bool,
+        cx: &Context,
+    ) -> Result<Outcome> {
+        let (train, labels) = (trial.train(), self.0.input.labels());
+        let pairs = trial.queries().len().saturating_mul(trial.gallery().len());
+        if uses_time && pairs > MOST_TIMED_PAIRS {
+            let message =
+                format!("ranking by time takes {MOST_TIMED_PAIRS} pairs at most, not {pairs}");
+            return Err(Error::new(ErrorKind::LimitExceeded, message));
+        }
+        // Some protocols give an image's side as its camera, which has no mean and would tell labels.
+        let has_means =
+            pipeline.has_camera_means || pipeline.learns_from_tracks(labels, train.indices());
+        let cameras = |subset: &Subset| match has_means {
+            true => subset.indices().iter().map(|&at| labels.cameras()[at]).collect(),
+            false => subset.cameras().to_vec(),
+        };
+        let examples = Examples::new(train.indices(), train.people(), &cameras(train));
         let start = Instant::now();
         self.0.spent.take();
-        let (encoder, _) = pipeline.fit_labeled(&self.0, &examples, 0.0, cx)?;
+        let fitted = pipeline.fit(&self.0, &examples, 0.0, cx)?;
         let seconds = start.elapsed().saturating_sub(self.0.spent.get()).as_secs_f64();
-        let queries = self.encode(&encoder, trial.queries(), Side::Query, cx)?;
-        let gallery = self.encode(&encoder, trial.gallery(), Side::Gallery, cx)?;
-        Ok(Outcome::from_codes(encoder.metric().clone(), queries, gallery)
-            .with_train_seconds(seconds))
+
+        let codes = |subset: &Subset, side| {
+            self.encode(&fitted.encoder, subset.indices(), &cameras(subset), side, cx)
+        };
+        let (queries, gallery) =
+            (codes(trial.queries(), Side::Query)?, codes(trial.gallery(), Side::Gallery)?);
+        let metric = fitted.encoder.metric();
+        if !uses_time {
+            return Ok(
+                Outcome::from_codes(metric.clone(), queries, gallery).with_train_seconds(seconds)
+            );
+        }
+        let queries = trial.queries().samples(&queries, metric.code_layout())?;
+        let gallery = trial.gallery().samples(&gallery, metric.code_layout())?;
+        let mut distances = distance_matrix(&**metric, &queries, &gallery, cx)?;
+        self.add_time(&mut distances, &fitted.site.travel_times, trial, cx);
+        Ok(Outcome::from_distances(distances).with_train_seconds(seconds))
+    }
+
+    fn add_time(&self, distances: &mut Matrix, times: &TravelTimes, trial: &Trial, cx: &Context) {
+        if times.routes().is_empty() {
+            return cx.emit(&Event::Warning("the times show no pattern, so looks alone decide"));
+        }
+        let labels = self.0.input.labels().as_slice();
+        let moment =
+            |&at: &usize| Some((labels[at].camera().unwrap_or_default(), labels[at].time()?));
+        let gallery = Vec::from_iter(trial.gallery().indices().iter().map(moment));
+        let rows = distances.as_mut_slice().par_chunks_mut(gallery.len().max(1));
+        rows.zip(trial.queries().indices()).for_each(|(row, query)| {
+            let Some(query) = moment(query) else { return };
+            for (distance, item) in row.iter_mut().zip(&gallery) {
+                *distance += item.map_or(0.0, |item| times.cost(query, item));
+            }
+        });
     }
 
     fn encode(
         &self,
         encoder: &Encoder,
-        subset: &Subset,
+        indices: &[usize],
+        cameras: &[Option<CameraId>],
         side: Side,
         cx: &Context,
     ) -> Result<Matrix> {
         if let (false, Input::Images(dataset)) = (self.0.are_at_hand(), self.0.input) {
-            return encoder.embed_dataset(dataset, subset.indices(), subset.cameras(), side, cx);
+            return encoder.embed_dataset(dataset, indices, cameras, side, cx);
         }
-        let rows = self.0.of(subset.indices(), cx)?;
-        encoder.encode(&subset.samples(&rows, &self.0.layout)?, side, cx)
+        let rows = self.0.of(indices, cx)?;
+        let descriptors = Samples::new(&rows).with_layout(&self.0.layout)?.with_cameras(cameras)?;
+        encoder.encode(&descriptors, side, cx)
     }
 }

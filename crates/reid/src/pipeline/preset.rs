@@ -2,15 +2,14 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
-use reid_core::{Error, Result};
+use reid_core::{Error, Extractor, MetricLearner, Result};
 use reid_descriptive::Forstner;
 use reid_features::{Concat, CovarianceStripes, Dch, Dense, Fusion, Whsv};
 use reid_metric::{BandedXqda, Cml, Eiml};
 
-use super::Pipeline;
-
-/// A ready-made [`Pipeline`]. Each lowers its dimensions to what the training data can support.
+/// A ready-made [`Pipeline`](crate::Pipeline). Each lowers its dimensions to what the training data can support.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Preset {
@@ -58,20 +57,22 @@ impl Preset {
         }
     }
 
-    pub(super) fn pipeline(self) -> Pipeline {
-        let tuned = |max_dim| BandedXqda::new().with_max_dim(max_dim);
+    /// The descriptor, the principal components kept of it, and the learner.
+    pub(super) fn parts(self) -> (Arc<dyn Extractor>, Option<usize>, Arc<dyn MetricLearner>) {
+        let tuned = |max_dim| Arc::new(BandedXqda::new().with_max_dim(max_dim));
         match self {
             Self::Descriptive | Self::Boosted => {
-                Pipeline::new(CovarianceStripes::new().with_equalization(true), Forstner::new())
+                let stripes = CovarianceStripes::new().with_equalization(true);
+                (Arc::new(stripes), None, Arc::new(Forstner::new()))
             }
-            Self::Thesis => Pipeline::new(Dense::new(), Eiml::new()).with_pca(80),
-            Self::Cml => Pipeline::new(
-                Concat::new().with(Dch::new(), 1.0).with(Whsv::new(), 1.0),
-                Cml::new(),
-            ),
-            Self::Fast => Pipeline::new(Fusion::light(), tuned(320)),
-            Self::Balanced => Pipeline::new(Fusion::new(), tuned(512)),
-            Self::Accurate => Pipeline::new(Fusion::full(), tuned(1024)),
+            Self::Thesis => (Arc::new(Dense::new()), Some(80), Arc::new(Eiml::new())),
+            Self::Cml => {
+                let colors = Concat::new().with(Dch::new(), 1.0).with(Whsv::new(), 1.0);
+                (Arc::new(colors), None, Arc::new(Cml::new()))
+            }
+            Self::Fast => (Arc::new(Fusion::light()), None, tuned(320)),
+            Self::Balanced => (Arc::new(Fusion::new()), None, tuned(512)),
+            Self::Accurate => (Arc::new(Fusion::full()), None, tuned(1024)),
         }
     }
 }

@@ -24,6 +24,9 @@ use crate::composite::{Fold, Person};
 /// Where the search for the ridge starts.
 pub(super) const FIRST_RIDGE: f64 = 0.1;
 
+/// Heavy enough that wrong pairs are not learned by heart.
+const GUESSES_RIDGE: f64 = 1.0;
+
 /// One [`Xqda`](crate::Xqda) for each band of the body, with settings that it chooses itself.
 ///
 /// 1. Blocks go to seven strips by their [extent](reid_core::Block::extent). The bands are each
@@ -65,14 +68,14 @@ pub struct BandedXqda {
     max_dim: usize,
     ridge: Option<f64>,
     cohort: Option<bool>,
-    /// Set by tuning, which fixes the ridge and the cohort too.
     band_dim: Option<usize>,
+    is_tuned: bool,
 }
 
 impl BandedXqda {
     /// Seven strips, codes of at most 512 numbers, and everything else tuned.
     pub fn new() -> Self {
-        Self { strips: 7, max_dim: 512, ridge: None, cohort: None, band_dim: None }
+        Self { strips: 7, max_dim: 512, ridge: None, cohort: None, band_dim: None, is_tuned: false }
     }
 
     /// Sets the number of strips, from 1 to 64. One gives a single self-tuning XQDA.
@@ -140,7 +143,7 @@ impl BandedXqda {
             band_dim: self.band_dim.unwrap_or((self.max_dim / workspace.band_count()).max(1)),
             cohort: self.cohort.unwrap_or(!folds.is_empty()),
         };
-        if folds.is_empty() || self.band_dim.is_some() {
+        if folds.is_empty() || self.is_tuned {
             return Ok((workspace, tuning));
         }
 
@@ -211,7 +214,15 @@ impl MetricLearner for BandedXqda {
     ) -> Result<Option<(usize, Box<dyn MetricLearner>)>> {
         let (_, best) = self.search(alternatives, &self.contrasts(alternatives)?, cx)?;
         let (ridge, cohort, band_dim) = (Some(best.ridge), Some(best.cohort), Some(best.band_dim));
-        Ok(Some((best.alternative, Box::new(Self { ridge, cohort, band_dim, ..*self }))))
+        Ok(Some((
+            best.alternative,
+            Box::new(Self { ridge, cohort, band_dim, is_tuned: true, ..*self }),
+        )))
+    }
+
+    fn for_guesses(&self) -> Option<Box<dyn MetricLearner>> {
+        let ridge = self.ridge.or(Some(GUESSES_RIDGE));
+        Some(Box::new(Self { ridge, cohort: self.cohort.or(Some(true)), is_tuned: true, ..*self }))
     }
 
     fn reduction(&self) -> Option<Box<dyn MetricLearner>> {

@@ -1,0 +1,126 @@
+//! What a model knows of its site: cameras, travel times, and how its people were guessed.
+
+use std::collections::BTreeSet;
+
+use reid_core::{CameraId, Context, Event, Result, State};
+use reid_track::TravelTimes;
+
+use super::Model;
+
+/// What training without labels guessed for one pair of cameras.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Joins {
+    pub(crate) cameras: [String; 2],
+    pub(crate) count: usize,
+    pub(crate) sureness: f32,
+}
+
+impl Joins {
+    /// The two cameras.
+    pub fn cameras(&self) -> [&str; 2] {
+        [&self.cameras[0], &self.cameras[1]]
+    }
+
+    /// The pairs of tracks that were taken for one person.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// From 0 to 1: how far best matches stood out from strangers, by looks or by time, before
+    /// anything was learned from them. It is a guide and no probability. From 0.3 on, learning pays.
+    pub fn sureness(&self) -> f32 {
+        self.sureness
+    }
+
+    fn to_state(&self) -> State {
+        State::new("joins", 1)
+            .with_parameter("cameras", self.cameras.to_vec())
+            .with_parameter("count", self.count)
+            .with_parameter("sureness", self.sureness)
+    }
+
+    fn from_state(state: &State) -> Result<Self> {
+        state.check("joins", 1)?;
+        let cameras = state.parameter::<Vec<_>>("cameras")?.try_into();
+        Ok(Self {
+            cameras: cameras.map_err(|_| state.damaged("it needs two cameras"))?,
+            count: state.parameter("count")?,
+            sureness: state.parameter("sureness")?,
+        })
+    }
+}
+
+/// None of it changes a code, so the fingerprint leaves it out.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Site {
+    pub(crate) travel_times: TravelTimes,
+    /// `None` if nothing was to be guessed.
+    pub(crate) joins: Option<Vec<Joins>>,
+}
+
+impl Site {
+    pub(super) fn is_empty(&self) -> bool {
+        self.travel_times.routes().is_empty() && self.joins.is_none()
+    }
+
+    pub(super) fn to_state(&self) -> State {
+        let state = State::new("site", 1)
+            .with_parameter("guessed", self.joins.is_some())
+            .with_child(self.travel_times.to_state());
+        self.joins.iter().flatten().map(Joins::to_state).fold(state, State::with_child)
+    }
+
+    pub(super) fn from_state(state: &State) -> Result<Self> {
+        state.check("site", 1)?;
+        let travel_times = TravelTimes::from_state(state.child(0)?)?;
+        let joins = state.children()[1..].iter().map(Joins::from_state).collect::<Result<_>>()?;
+        Ok(Self { travel_times, joins: state.parameter::<bool>("guessed")?.then_some(joins) })
+    }
+}
+
+impl Model {
+    /// The travel times between its cameras, if training had times and found a pattern in them.
+    pub fn travel_times(&self) -> Option<&TravelTimes> {
+        Some(&self.site.travel_times).filter(|times| !times.routes().is_empty())
+    }
+
+    /// For a model that had to guess its people, what it joined for each pair of cameras. The list is
+    /// empty if the cameras seemed to share too few people, so that it learned only their means.
+    pub fn joins(&self) -> Option<&[Joins]> {
+        self.site.joins.as_deref()
+    }
+
+    /// Whether the model takes each camera's mean from its crops, and so should be told their cameras.
+    pub fn has_camera_means(&self) -> bool {
+        self.metric().centered_cameras().is_some_and(|cameras| !cameras.is_empty())
+    }
+
+    /// Whether the model has means for other cameras but not for this one, whose crops then get the
+    /// overall mean and rank less well. [`adapted`](Self::adapted) adds it.
+    pub fn lacks_camera(&self, camera: &str) -> bool {
+        let known = self.metric().centered_cameras();
+        known.is_some_and(|known| !known.is_empty() && !known.contains(&CameraId::named(camera)))
+    }
+
+    /// Tells the observer of `cx` which of `cameras` get the overall mean.
+    pub fn warn_of_unseen<'a>(
+        &self,
+        cameras: impl IntoIterator<Item = Option<&'a str>>,
+        cx: &Context,
+    ) {
+        if !self.has_camera_means() {
+            return;
+        }
+        for camera in BTreeSet::from_iter(cameras) {
+            let cause = match camera {
+                None => "crops that name no camera get the mean of all cameras".to_owned(),
+                Some(name) if self.lacks_camera(name) => format!(
+                    "the model has not seen the camera `{name}`, which gets the mean of all cameras \
+                     until the model is calibrated on it"
+                ),
+                Some(_) => continue,
+            };
+            cx.emit(&Event::Warning(&format!("{cause}; that ranks less well")));
+        }
+    }
+}

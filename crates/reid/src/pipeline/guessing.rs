@@ -1,0 +1,135 @@
+//! Learns from tracks in rounds: encode, guess people, fit, and again.
+
+use std::collections::BTreeMap;
+
+use reid_core::{Context, Matrix, Metric, MetricLearner, Result, Side, TrainingSet};
+use reid_metric::{PerBand, RandomizedPca};
+use reid_track::{Candidates, Guess, Looks, Timetable, TravelTimes};
+
+use super::examples::Examples;
+use super::held_out::part;
+use super::tracked::Timeline;
+
+/// The share of the candidates that each round believes.
+const SHARES: [f64; 4] = [0.7, 0.8, 0.9, 0.9];
+
+/// The share from which the first travel times are learned, which go by looks alone.
+const FIRST_SHARE: f64 = 0.6;
+
+/// A learner gains nothing over the camera means from fewer people.
+const FEWEST_PEOPLE: usize = 20;
+
+/// The first codes are principal components of this many images.
+const SAMPLE_IMAGES: usize = 3000;
+
+/// Tracks, and the descriptors of their frames as the learner takes them.
+#[derive(Debug)]
+pub(super) struct Guessing<'a> {
+    pub(super) timeline: &'a Timeline,
+    /// Its people are the tracks.
+    pub(super) frames: TrainingSet<'a>,
+    pub(super) cx: &'a Context,
+}
+
+/// The last guess, and the metric that was fitted to it.
+#[derive(Debug)]
+pub(super) struct Learned {
+    pub(super) guess: Guess,
+    pub(super) metric: Box<dyn Metric>,
+}
+
+impl Guessing<'_> {
+    /// Gives no metric if too few people could be guessed.
+    pub(super) fn learn(
+        &self,
+        learner: &dyn MetricLearner,
+    ) -> Result<(Option<Learned>, TravelTimes)> {
+        let (Timeline { cameras, tracks, .. }, cx) = (self.timeline, &self.cx.silent());
+        self.cx.progress("learning", 0, SHARES.len())?;
+        let Some(first) = self.first_metric()? else { return Ok((None, TravelTimes::default())) };
+        let (mut candidates, mut times, trusted) = self.first_candidates(&*first)?;
+        let mut learned = None;
+        for (round, share) in SHARES.into_iter().enumerate() {
+            let guess = candidates.guess(tracks, &trusted, share);
+            if guess.people.iter().filter(|own| own.len() > 1).count() < FEWEST_PEOPLE {
+                break;
+            }
+            let (examples, rows) = self.joined(&guess)?;
+            let metric =
+                learner.fit(&examples.training_set(&rows, self.frames.samples().layout())?, cx)?;
+            let codes = self.codes(&*metric)?;
+            candidates = Candidates::find(
+                tracks,
+                &self.looks(&codes, &*metric)?,
+                &times.timetable(cameras),
+                cx,
+            )?;
+            times = candidates.travel_times(cameras, tracks, share);
+            learned = Some(Learned { guess, metric });
+            self.cx.progress("learning", round + 1, SHARES.len())?;
+        }
+        Ok((learned, times))
+    }
+
+    /// The candidates under a metric that has learned nothing of them, their travel times, and the
+    /// pairs of cameras that seem to share people.
+    pub(super) fn first_candidates(
+        &self,
+        metric: &dyn Metric,
+    ) -> Result<(Candidates, TravelTimes, BTreeMap<[usize; 2], f32>)> {
+        let Timeline { cameras, tracks, .. } = self.timeline;
+        let codes = self.codes(metric)?;
+        let looks = self.looks(&codes, metric)?;
+        let by_looks = Candidates::find(tracks, &looks, &Timetable::default(), self.cx)?;
+        let times = by_looks.travel_times(cameras, tracks, FIRST_SHARE);
+        let timetable = times.timetable(cameras);
+        let trusted = by_looks.trusted_pairs(&timetable);
+        if times.routes().is_empty() {
+            return Ok((by_looks, times, trusted));
+        }
+        let candidates = Candidates::find(tracks, &looks, &timetable, self.cx)?;
+        let times = candidates.travel_times(cameras, tracks, FIRST_SHARE);
+        Ok((candidates, times, trusted))
+    }
+
+    /// The frames of the people who have several tracks. The others would only teach that the
+    /// cameras never differ.
+    pub(super) fn joined(&self, guess: &Guess) -> Result<(Examples, Matrix)> {
+        let (mut places, mut people) = (Vec::new(), Vec::new());
+        for (person, own) in guess.people.iter().filter(|own| own.len() > 1).enumerate() {
+            places.extend(own.iter().flat_map(|&track| &self.timeline.frames[track]));
+            people.resize(places.len(), person);
+        }
+        let (examples, rows) = part(&self.frames, &places)?;
+        Ok((Examples { people, ..examples }, rows))
+    }
+
+    /// Half-whitened principal components of each band, which keep the commonest looks from
+    /// deciding everything. There are none if the frames are all alike.
+    fn first_metric(&self) -> Result<Option<Box<dyn Metric>>> {
+        let (count, layout) = (self.frames.samples().len(), self.frames.samples().layout());
+        let places = Vec::from_iter((0..count).step_by(count.div_ceil(SAMPLE_IMAGES)));
+        let (sample, rows) = part(&self.frames, &places)?;
+        let components = if layout.blocks().len() > 1 { 300 } else { 1024 };
+        let pca = PerBand::new(RandomizedPca::new(components).with_whitening(0.5));
+        let metric = pca.with_balancing(false).fit(&sample.training_set(&rows, layout)?, self.cx);
+        self.cx.check_cancelled()?;
+        Ok(metric.ok())
+    }
+
+    fn codes(&self, metric: &dyn Metric) -> Result<Matrix> {
+        const BATCH: usize = 4096;
+        let (frames, mut codes) =
+            (self.frames.samples(), Matrix::zeros(0, metric.code_layout().dim()));
+        for start in (0..frames.len()).step_by(BATCH) {
+            let batch = frames.slice(start..frames.len().min(start + BATCH));
+            codes.append(metric.encode(&batch, Side::Gallery, &self.cx.silent())?.view())?;
+        }
+        Ok(codes)
+    }
+
+    fn looks<'m>(&self, codes: &Matrix, metric: &'m dyn Metric) -> Result<Looks<'m>> {
+        let codes = self.frames.samples().mapped(codes, metric.code_layout())?;
+        Ok(Looks::new(&codes, self.frames.people()?, metric))
+    }
+}

@@ -1,0 +1,125 @@
+//! The ways to train a pipeline.
+
+use std::sync::Arc;
+
+use reid_core::{
+    Context, Error, Event, Labels, Matrix, MetricLearner, Result, Role, Samples, TrainingSet,
+};
+use reid_data::Dataset;
+use reid_metric::{Chain, Pca};
+
+use super::descriptors::Descriptors;
+use super::examples::Examples;
+use super::fitted::Fitted;
+use super::input::Input;
+use super::recipe::Pipeline;
+use crate::model::{Encoder, Model, average_with_mirror};
+
+impl Pipeline {
+    /// Trains on `dataset`: on the images marked `train` if it has a fixed split, or else on all.
+    ///
+    /// Where some images name no person, or none does, it learns from tracks: it guesses which
+    /// tracks of different cameras show one person, and keeps those that are named as certain. An
+    /// image with no track is a track of its own. [`Model::joins`] tells what it guessed. Where the
+    /// images have times, it also learns [`TravelTimes`](crate::TravelTimes).
+    ///
+    /// ```
+    /// use reid::{Pipeline, Preset, data::Site};
+    ///
+    /// let tracks = Site::new().with_people(80).with_cameras(2).with_frames(2).unlabeled()?;
+    /// let model = Pipeline::preset(Preset::Fast).train(&tracks)?;
+    /// assert!(model.joins().unwrap()[0].count() > 30);
+    /// # Ok::<(), reid::Error>(())
+    /// ```
+    pub fn train(&self, dataset: &Dataset) -> Result<Model> {
+        self.train_on(Input::Images(dataset))
+    }
+
+    /// Trains on embeddings, one row for each label. A fixed split counts as in
+    /// [`train`](Self::train).
+    pub fn train_embeddings<'a>(
+        &self,
+        embeddings: impl Into<reid_core::Rows<'a>>,
+        labels: &'a Labels,
+    ) -> Result<Model> {
+        self.train_on(Input::embeddings(embeddings.into(), labels)?)
+    }
+
+    /// Trains on embeddings or descriptors with any supervision, such as pairs.
+    pub fn train_samples(&self, data: &TrainingSet<'_>) -> Result<Model> {
+        let mut steps = self.centering(data.samples().layout());
+        steps.extend(self.pca.map(|dim| Arc::new(Pca::new(dim)) as _));
+        let chained = |rest, step| Arc::new(Chain::new(step, rest)) as Arc<dyn MetricLearner>;
+        let learner = steps.into_iter().rfold(self.learner.clone(), chained);
+        let mirror = self.mirror()?;
+        if let Some(columns) = mirror {
+            data.samples().check_dim(columns.len())?;
+        }
+        let mirrored =
+            mirror.map(|_| average_with_mirror(data.samples().rows().to_matrix(), mirror));
+        let rows = mirrored.as_ref().map_or(data.samples().rows(), Matrix::view);
+        let metric = learner.fit(&data.mapped(rows, data.samples().layout())?, &self.cx)?;
+        Model::new(
+            &self.name,
+            Encoder::new(self.extractor.clone(), metric.into(), mirror.is_some())?,
+        )
+    }
+
+    /// The model of a pipeline that learns nothing, such as [`Preset::Descriptive`].
+    pub fn untrained(&self) -> Result<Model> {
+        let Some(extractor) = &self.extractor else {
+            return Err(Error::input("a pipeline for embeddings needs some to know their length"));
+        };
+        let nothing = Matrix::zeros(0, extractor.layout().dim());
+        let samples = Samples::new(&nothing).with_layout(extractor.layout())?;
+        self.train_samples(&TrainingSet::unlabeled(samples)?)
+            .map_err(|error| error.at(format!("`{}` must be trained", self.name)))
+    }
+
+    pub(crate) fn train_on(&self, input: Input<'_>) -> Result<Model> {
+        let share = self.calibration_share;
+        if !(0.0..1.0).contains(&share) {
+            let problem = format!("must be at least 0 and under 1, not {share}");
+            return Err(Error::parameter("calibration_share", problem));
+        }
+        let labels = input.labels();
+        let trains =
+            |&at: &usize| labels.as_slice()[at].role().is_none_or(|role| role == Role::Train);
+        let indices = Vec::from_iter((0..labels.len()).filter(trains));
+        let labels = labels.select(&indices);
+        let examples = Examples::new(&indices, labels.people(), labels.cameras());
+        let descriptors = Descriptors::new(input, self.extractor.clone())?;
+        self.fit(&descriptors, &examples, share, &self.cx)?.into_model(&self.name)
+    }
+
+    /// Whether the images at `indices` are learned from as tracks.
+    pub(super) fn learns_from_tracks(&self, labels: &Labels, indices: &[usize]) -> bool {
+        self.ignores_people
+            || indices.iter().any(|&at| labels.as_slice()[at].known_person().is_none())
+    }
+
+    pub(super) fn fit(
+        &self,
+        descriptors: &Descriptors<'_>,
+        examples: &Examples,
+        held_out_share: f64,
+        cx: &Context,
+    ) -> Result<Fitted> {
+        let all = descriptors.input.labels();
+        let mut labels = all.select(&examples.indices);
+        if !self.learns_from_tracks(all, &examples.indices) {
+            return self.fit_labeled(descriptors, (examples, &labels), held_out_share, cx);
+        }
+        if self.ignores_people {
+            let shared_names;
+            (labels, shared_names) = labels.without_people();
+            if shared_names > 0 {
+                cx.emit(&Event::Warning(&format!(
+                    "only the labels tell apart the people of {shared_names} track names; give each \
+                     track of a camera a name of its own"
+                )));
+            }
+        }
+        self.fit_tracks(descriptors, (&examples.indices, &labels), held_out_share, cx)
+    }
+}
