@@ -106,7 +106,9 @@ fn large_numbers_are_refused_only_by_the_index(place: &Place) {
         (place.create(euclidean(2001)), vec![1.0; 2001], vec![70_000.0; 2001]);
     gallery.add_all([("small", &small), ("large", &large)]).unwrap();
     assert_eq!(gallery.build_hnsw().unwrap_err().kind(), ErrorKind::LimitExceeded);
-    gallery.remove("large").and(gallery.build_hnsw()).unwrap();
+    let gallery =
+        Gallery::create(place.location().replace("=test_", "=half_"), euclidean(2001)).unwrap();
+    gallery.add("small", &small).and(gallery.build_hnsw()).unwrap();
     let refusal = gallery.add("large", &large).unwrap_err().to_string();
     assert!(refusal.contains("\"large\"") && refusal.contains("half precision"), "{refusal}");
     assert_eq!(gallery.search(&large, Search::items(1).with_hnsw(10)).unwrap()[0].key(), "small");

@@ -45,7 +45,9 @@ impl<'a> Hnsw<'a> {
              USING hnsw (({code}) {kind}_l2_ops)"
         ));
         if transaction.refusal == Some(SqlState::NUMERIC_VALUE_OUT_OF_RANGE) {
-            return Err(overflow());
+            return Err(
+                overflow().at("in an item, or one removed since the oldest open transaction began")
+            );
         }
         built?;
         if self.is_half {
