@@ -6,11 +6,14 @@ mod console;
 mod data_args;
 mod failure;
 mod file_kind;
+mod galleries;
 mod help;
 mod output;
 mod pipeline_args;
 mod preview;
+mod query_args;
 mod reader_args;
+mod time;
 
 use std::process::ExitCode;
 

@@ -62,7 +62,7 @@ pub use embeddings::Embeddings;
 #[doc(hidden)]
 pub use files::write_atomically;
 pub use image_file::ImageFile;
-pub use npy::{read_npy, write_npy};
+pub use npy::{read_npy, read_npy_query, write_npy};
 pub use reader::{Form, Reader, list_images, read_labels};
 pub use reading::Reading;
 pub use scene::Scene;

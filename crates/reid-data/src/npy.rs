@@ -30,9 +30,15 @@ const HEADER_BYTES: u64 = 10_000;
 /// # Ok::<(), reid_core::Error>(())
 /// ```
 pub fn read_npy(path: impl AsRef<Path>) -> Result<Matrix> {
-    let path = path.as_ref();
-    let file = File::open(path).map_err(|cause| Error::from_io(path, cause))?;
-    read_file(file).map_err(|error| error.at(path.display()))
+    read_path(path.as_ref(), rows_and_columns)
+}
+
+/// Reads the embeddings of one person's frames. Unlike [`read_npy`], it takes a flat array for one row.
+pub fn read_npy_query(path: impl AsRef<Path>) -> Result<Matrix> {
+    read_path(path.as_ref(), |shape| match *shape {
+        [length] => rows_and_columns(&[1, length]),
+        _ => rows_and_columns(shape),
+    })
 }
 
 /// Writes rows as a `float32` array in C order. A failure leaves an older file as it was.
@@ -47,17 +53,25 @@ pub fn write_npy<'a>(path: impl AsRef<Path>, rows: impl Into<Rows<'a>>) -> Resul
     })
 }
 
-fn read_file(file: File) -> Result<Matrix> {
+/// The rows and columns that a shape stands for.
+type Shaper = fn(&[u64]) -> Option<[u64; 2]>;
+
+fn read_path(path: &Path, shaper: Shaper) -> Result<Matrix> {
+    let file = File::open(path).map_err(|cause| Error::from_io(path, cause))?;
+    read_file(file, shaper).map_err(|error| error.at(path.display()))
+}
+
+fn read_file(file: File, shaper: Shaper) -> Result<Matrix> {
     let file_bytes = file.metadata().map_err(io_error)?.len();
     let mut reader = BufReader::new(file);
     match reader.fill_buf().map_err(io_error)?.starts_with(b"PK") {
-        true => read_archive(reader, file_bytes),
-        false => read_matrix(reader.take(file_bytes)),
+        true => read_archive(reader, file_bytes, shaper),
+        false => read_matrix(reader.take(file_bytes), shaper),
     }
 }
 
 #[cfg(feature = "arrays")]
-fn read_archive(file: BufReader<File>, file_bytes: u64) -> Result<Matrix> {
+fn read_archive(file: BufReader<File>, file_bytes: u64, shaper: Shaper) -> Result<Matrix> {
     /// No deflate stream grows by more than this, whatever size the archive claims.
     const MOST_COMPRESSION: u64 = 1032;
 
@@ -73,18 +87,18 @@ fn read_archive(file: BufReader<File>, file_bytes: u64) -> Result<Matrix> {
     let entry = archive.by_index(0).map_err(unreadable)?;
     let size = entry.size().min(file_bytes.saturating_mul(MOST_COMPRESSION));
     let mut entry = BufReader::new(entry);
-    let matrix = read_matrix(entry.by_ref().take(size))?;
+    let matrix = read_matrix(entry.by_ref().take(size), shaper)?;
     // The checksum is compared at the end of the entry.
     entry.fill_buf().map_err(|cause| unreadable(cause.into()))?;
     Ok(matrix)
 }
 
 #[cfg(not(feature = "arrays"))]
-fn read_archive(_: BufReader<File>, _: u64) -> Result<Matrix> {
+fn read_archive(_: BufReader<File>, _: u64, _: Shaper) -> Result<Matrix> {
     Err(damaged("this is an archive, which needs the `arrays` feature; or use `numpy.save`"))
 }
 
-fn read_matrix<R: Read>(mut reader: std::io::Take<R>) -> Result<Matrix> {
+fn read_matrix<R: Read>(mut reader: std::io::Take<R>, shaper: Shaper) -> Result<Matrix> {
     let header = read_header(&mut reader)?;
     let number_bytes = match header.dtype() {
         DType::Plain(kind) if kind.type_char() == TypeChar::Float => kind.size_field(),
@@ -102,7 +116,7 @@ fn read_matrix<R: Read>(mut reader: std::io::Take<R>) -> Result<Matrix> {
             )));
         }
     };
-    let [nrows, ncols] = rows_and_columns(header.shape()).ok_or_else(|| {
+    let [nrows, ncols] = shaper(header.shape()).ok_or_else(|| {
         Error::input(format!(
             "the array has the shape {:?}; it needs two dimensions, with a row for each image",
             header.shape()

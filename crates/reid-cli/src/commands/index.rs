@@ -1,18 +1,26 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use reid::{ErrorKind, Gallery, Item, Location, Model, Pipeline, Preset};
+use reid::data::{Form, read_npy};
+use reid::{Changes, Error, ErrorKind, Gallery, Item, Location, Matrix, Model, Pipeline, Preset};
 
-use crate::cameras;
 use crate::console::{Console, counted};
 use crate::failure::{Failure, Result};
 use crate::help::{GALLERY_HELP, IMAGES_HELP};
 use crate::reader_args::ReaderArgs;
+use crate::{cameras, galleries};
+
+/// The longest side of a crop that is kept.
+const CROP_LIMIT: u32 = 512;
+
+/// What a new gallery calls the network if no `--source` does.
+const UNNAMED_SOURCE: &str = "embeddings";
 
 const EXAMPLES: &str = "\
 Examples:
   reid index lobby.reid crops/
   reid index lobby.reid door/ --model site.model --camera door
+  reid index lobby.reid crops.csv --embeddings crops.npy --source osnet
   reid index postgres://reid@localhost/lobby crops.csv --model site.model
 
 An image's key is its path as given, and indexing a key again replaces it. Images that cannot be \
@@ -33,11 +41,19 @@ pub(crate) struct Index {
     #[arg(long)]
     model: Option<PathBuf>,
 
+    /// Your own embeddings, to index in place of the images: row i belongs to image i
+    #[arg(long, value_name = "NPY")]
+    embeddings: Option<PathBuf>,
+
+    /// The network that made the embeddings. A gallery of another network's refuses them
+    #[arg(long, value_name = "NAME", requires = "embeddings")]
+    source: Option<String>,
+
     /// The camera that took these images, unless a manifest names another
     #[arg(long, value_name = "NAME")]
     camera: Option<String>,
 
-    /// Keep only the codes. `search --refine` and the pictures of reports need the crops
+    /// Keep only the codes. `search --refine`, `migrate` and the pictures of reports need the crops
     #[arg(long)]
     no_crops: bool,
 
@@ -51,49 +67,143 @@ impl Index {
             let checked = Item::new("any key").with_camera(camera).check();
             checked.map_err(|error| Failure::Usage(error.to_string()))?;
         }
+        match &self.embeddings {
+            Some(array) => self.add_embeddings(array, console),
+            None => self.add_images(console),
+        }
+    }
+
+    fn add_images(&self, console: &Console) -> Result {
         let (files, reading) = self.reader.reader().list_images(&self.images)?;
         console.describe(&reading);
-        let location = Location::from(&self.gallery);
-        let gallery = self.open(&location, console)?.with_crops(!self.no_crops);
-        self.camera.iter().try_for_each(|name| cameras::check_source(name, &gallery, console))?;
+        let gallery =
+            self.open(None, console)?.with_crops(!self.no_crops).with_crop_limit(CROP_LIMIT);
         let (changes, failures) =
             gallery.add_files(&files, self.camera.as_deref(), &console.context())?;
         failures.iter().for_each(|error| console.warn(error));
-
-        let (added, replaced, failed) = (changes.added(), changes.replaced(), failures.len());
-        let total = counted(gallery.len()?, "item");
-        let printed = console.print(format_args!(
-            "Added {added}, replaced {replaced}, failed {failed}. {location} holds {total}."
-        ));
-        match failed {
+        let printed = self.sum_up(&gallery, changes, failures.len(), console);
+        match failures.len() {
             0 => printed,
-            _ => Err(Failure::Work(format!(
+            failed => Err(Failure::Work(format!(
                 "{failed} of {} left out",
                 counted(files.len(), "image")
             ))),
         }
     }
 
-    fn open(&self, location: &Location, console: &Console) -> Result<Gallery> {
-        if let Some(path) = &self.model {
-            let model = Model::load(path)?;
-            if model.extractor().is_none() {
-                let problem = "the model was trained on embeddings, and cannot describe images";
-                return Err(reid::Error::input(problem).at(path.display()).into());
-            }
-            return Ok(Gallery::open_or_create(location, model)?);
-        }
-        match Gallery::open(location) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                let model = Pipeline::preset(Preset::Descriptive).untrained()?;
-                let gallery = Gallery::open_or_create(location, model)?;
-                console.note(
-                    "Created the gallery with the untrained `descriptive` preset. A model from \
-                     `reid train`, given as --model, finds people far more often.",
-                );
-                Ok(gallery)
-            }
-            opened => Ok(opened?),
-        }
+    fn add_embeddings(&self, array: &Path, console: &Console) -> Result {
+        let (items, rows) = self.read_embeddings(array, console)?;
+        let gallery = self.open(Some(rows.ncols()), console)?;
+        let changes = gallery.add_all(items.into_iter().zip(rows.iter()))?;
+        self.sum_up(&gallery, changes, 0, console)
     }
+
+    /// The keys are the images' paths or, if a manifest has none, `NPY:ROW`.
+    fn read_embeddings(&self, array: &Path, console: &Console) -> Result<(Vec<Item>, Matrix)> {
+        let reader = self.reader.reader();
+        if let [manifest] = &self.images[..]
+            && reader.form_of(manifest).is_ok_and(|form| form == Form::Labels)
+        {
+            let embeddings = reader.open_embeddings(manifest, array)?;
+            console.describe(embeddings.reading());
+            let items = embeddings.labels().as_slice().iter().enumerate().map(|(row, label)| {
+                let key = format!("{}:{}", array.display(), embeddings.array_row(row));
+                self.item(&key, [label.known_person(), label.camera(), label.track()], label.time())
+            });
+            return Ok((items.collect::<Result<_>>()?, embeddings.rows().clone()));
+        }
+        let ((files, reading), rows) = (reader.list_images(&self.images)?, read_npy(array)?);
+        console.describe(&reading);
+        if rows.nrows() != files.len() {
+            let (rows, files) = (counted(rows.nrows(), "embedding"), counted(files.len(), "image"));
+            return Err(Error::input(format!("it holds {rows} for {files}"))
+                .at(array.display())
+                .into());
+        }
+        let items = files.iter().map(|file| {
+            self.item(file.key(), [file.person(), file.camera(), file.track()], file.time())
+        });
+        Ok((items.collect::<Result<_>>()?, rows))
+    }
+
+    fn item(
+        &self,
+        key: &str,
+        [person, camera, track]: [Option<&str>; 3],
+        seconds: Option<f64>,
+    ) -> Result<Item> {
+        let item = person.into_iter().fold(Item::new(key), Item::with_person);
+        let item = camera.or(self.camera.as_deref()).into_iter().fold(item, Item::with_camera);
+        let item = track.into_iter().fold(item, Item::with_track);
+        Ok(seconds.map(reid::time_at).transpose()?.into_iter().fold(item, Item::with_time))
+    }
+
+    /// `dim` is the length of the embeddings, if those are given.
+    fn open(&self, dim: Option<usize>, console: &Console) -> Result<Gallery> {
+        let location = Location::from(&self.gallery);
+        let gallery = match &self.model {
+            Some(path) => Gallery::open_or_create(&location, self.load(path, dim)?)?,
+            None => match Gallery::open(&location) {
+                Err(error) if error.kind() == ErrorKind::NotFound => self.create(dim, console)?,
+                opened => opened?,
+            },
+        };
+        check_input(gallery.model(), dim).map_err(|error| error.at(&location))?;
+        self.source.iter().try_for_each(|source| galleries::check_source(&gallery, source))?;
+        self.camera.iter().try_for_each(|name| cameras::check_source(name, &gallery, console))?;
+        galleries::watched(gallery, console)
+    }
+
+    fn load(&self, path: &Path, dim: Option<usize>) -> reid::Result<Model> {
+        let model = Model::load(path)?;
+        let named = check_input(&model, dim)
+            .and_then(|()| self.source.as_deref().into_iter().try_fold(model, Model::for_source));
+        named.map_err(|error| error.at(path.display()))
+    }
+
+    fn create(&self, dim: Option<usize>, console: &Console) -> Result<Gallery> {
+        let (model, with) = match dim {
+            Some(dim) => {
+                let model =
+                    Model::for_embeddings(self.source.as_deref().unwrap_or(UNNAMED_SOURCE), dim)?;
+                (model, "the plain Euclidean distance between embeddings")
+            }
+            None => (
+                Pipeline::preset(Preset::Descriptive).untrained()?,
+                "the untrained `descriptive` preset",
+            ),
+        };
+        let gallery = Gallery::open_or_create(&self.gallery, model)?;
+        console.note(format_args!(
+            "Created the gallery with {with}. A model from `reid train`, given as --model, finds \
+             people more often."
+        ));
+        Ok(gallery)
+    }
+
+    fn sum_up(
+        &self,
+        gallery: &Gallery,
+        changes: Changes,
+        failed: usize,
+        console: &Console,
+    ) -> Result {
+        let (added, replaced) = (changes.added(), changes.replaced());
+        let (location, total) = (Location::from(&self.gallery), counted(gallery.len()?, "item"));
+        console.print(format_args!(
+            "Added {added}, replaced {replaced}, failed {failed}. {location} holds {total}."
+        ))
+    }
+}
+
+fn check_input(model: &Model, dim: Option<usize>) -> reid::Result<()> {
+    let wanted = model.metric().input_dim();
+    Err(Error::input(match (model.extractor(), dim) {
+        (Some(_), Some(_)) => "the model was trained on images, and cannot take embeddings".into(),
+        (None, None) => "the model was trained on embeddings, and cannot describe images".into(),
+        (None, Some(dim)) if dim != wanted => {
+            format!("the model takes embeddings of {wanted} numbers, not {dim}")
+        }
+        _ => return Ok(()),
+    }))
 }

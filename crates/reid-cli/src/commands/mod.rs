@@ -1,10 +1,12 @@
 //! One module for each command.
 
+mod backup;
 mod demo;
 mod embed;
 mod eval;
 mod index;
 mod info;
+mod migrate;
 mod remove;
 mod search;
 mod train;
@@ -23,6 +25,8 @@ pub(crate) enum Command {
     Index(index::Index),
     Search(search::Search),
     Remove(remove::Remove),
+    Migrate(migrate::Migrate),
+    Backup(backup::Backup),
     Info(info::Info),
 }
 
@@ -36,6 +40,8 @@ impl Command {
             Self::Index(command) => command.run(console),
             Self::Search(command) => command.run(console),
             Self::Remove(command) => command.run(console),
+            Self::Migrate(command) => command.run(console),
+            Self::Backup(command) => command.run(console),
             Self::Info(command) => command.run(console),
         }
     }

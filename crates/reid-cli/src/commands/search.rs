@@ -1,24 +1,27 @@
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use clap::Args;
-use reid::data::ImageFile;
 use reid::report::{Report, Strip, Tile};
 use reid::two_stage::TwoStage;
-use reid::{Filter, Gallery, Image, Item, Query, Record};
+use reid::{Filter, Gallery, Item, Query, Record};
 use serde_json::{Value, json};
 
-use crate::cameras;
 use crate::console::{Console, counted, printable};
 use crate::failure::{Failure, Result};
 use crate::file_kind::FileKind;
 use crate::help::GALLERY_HELP;
 use crate::output::check_output;
+use crate::query_args::{QueryArgs, Sought};
+use crate::{cameras, galleries, time};
 
 const EXAMPLES: &str = "\
 Examples:
   reid search lobby.reid query.jpg --report hits.html
   reid search lobby.reid track/ --camera door --exclude-camera door --top 20
+  reid search lobby.reid --key crops/0042.jpg --group --since '2026-03-01 08:00'
   reid search lobby.reid query.jpg --refine --like crops/0042.jpg --unlike crops/0107.jpg
 
 Lower distances are closer. A refined distance compares only the hits of one search.";
@@ -30,9 +33,8 @@ pub(crate) struct Search {
     #[arg(help = GALLERY_HELP)]
     gallery: PathBuf,
 
-    /// A crop of the person. Several, or a folder of them, are that one person's track
-    #[arg(value_name = "IMAGE", required = true)]
-    images: Vec<PathBuf>,
+    #[command(flatten)]
+    query: QueryArgs,
 
     /// The number of hits
     #[arg(long, value_name = "K", default_value = "10")]
@@ -49,6 +51,18 @@ pub(crate) struct Search {
     /// Leave out the items of this camera; may be repeated
     #[arg(long, value_name = "NAME")]
     exclude_camera: Vec<String>,
+
+    /// Search only the items of this time or later: seconds, or a date and time, by default in UTC
+    #[arg(long, value_name = "TIME", value_parser = time::parse, allow_negative_numbers = true)]
+    since: Option<SystemTime>,
+
+    /// Search only the items earlier than this
+    #[arg(long, value_name = "TIME", value_parser = time::parse, allow_negative_numbers = true)]
+    before: Option<SystemTime>,
+
+    /// Give one hit for each person, or for each track where there is no person
+    #[arg(long)]
+    group: bool,
 
     /// Learn what sets this person apart, and rank the best few hundred anew
     #[arg(long)]
@@ -79,36 +93,24 @@ impl Search {
         if let Some(key) = self.like.iter().find(|key| self.unlike.contains(key)) {
             return Err(Failure::Usage(format!("{key:?} is given to both --like and --unlike")));
         }
-        if let Some(report) = &self.report {
-            check_output(report, FileKind::Report, self.images.iter().chain([&self.gallery]))?;
+        if self.since.zip(self.before).is_some_and(|(since, before)| since >= before) {
+            return Err(Failure::Usage("--since must be earlier than --before".into()));
         }
-        let gallery = Gallery::open(&self.gallery)?;
+        if let Some(report) = &self.report {
+            check_output(report, FileKind::Report, self.query.files().chain([&self.gallery]))?;
+        }
+        let gallery = galleries::open(&self.gallery, console)?;
         self.camera.iter().try_for_each(|name| cameras::check_source(name, &gallery, console))?;
         for name in self.only_camera.iter().chain(&self.exclude_camera) {
             cameras::check_filter(name, &gallery, console)?;
         }
-        let files = reid::data::list_images(&self.images)?;
-        let frames = files.iter().map(ImageFile::load).collect::<reid::Result<Vec<_>>>()?;
-        let mut query = Query::track(&frames);
-        if let Some(camera) = self.camera.as_deref().or_else(|| files.first()?.camera()) {
-            query = query.with_camera(camera);
-        }
-        let hits = if self.refines() {
-            self.refined(&gallery, query, console)?
-        } else {
-            let hits = gallery.search(query, self.search())?;
-            hits.iter().map(|hit| (hit.item().clone(), hit.distance())).collect()
-        };
+        let sought = self.query.read(&gallery)?;
+        let hits = self.find(&gallery, &sought, console)?;
         if hits.is_empty() {
-            let is_empty = gallery.is_empty()?;
-            console.warn(if is_empty {
-                "the gallery is empty"
-            } else {
-                "no item is of those cameras"
-            });
+            console.warn(self.why_nothing(&gallery)?);
         }
         if let Some(path) = &self.report {
-            self.page(&gallery, files.iter().zip(&frames), &hits)?.save(path)?;
+            self.page(&gallery, &sought, &hits)?.save(path)?;
             console.note(format_args!("Wrote {}", path.display()));
         }
         if self.json {
@@ -125,11 +127,36 @@ impl Search {
 
     fn filter(&self) -> Filter {
         let filter = self.only_camera.iter().fold(Filter::new(), Filter::with_camera);
-        self.exclude_camera.iter().fold(filter, Filter::without_camera)
+        let filter = self.exclude_camera.iter().fold(filter, Filter::without_camera);
+        let filter = self.query.key.iter().fold(filter, Filter::without_key);
+        let filter = self.since.into_iter().fold(filter, Filter::since);
+        self.before.into_iter().fold(filter, Filter::before)
     }
 
-    fn search(&self) -> reid::Search {
-        reid::Search::items(self.top.get()).with_filter(self.filter())
+    fn find(&self, gallery: &Gallery, sought: &Sought, console: &Console) -> Result<Vec<Found>> {
+        let kind = if self.group { reid::Search::people } else { reid::Search::items };
+        let search = kind(self.top.get()).with_filter(self.filter());
+        let hits = match (sought.query(self.camera.as_deref()), &self.query.key) {
+            (Some(query), _) if self.refines() => return self.refined(gallery, query, console),
+            (Some(query), _) => gallery.search(query, search)?,
+            (None, Some(key)) if !self.refines() => gallery.search_key(key, search)?,
+            (None, _) => {
+                return Err(Failure::Work("refining needs a crop, and the query has none".into()));
+            }
+        };
+        Ok(hits.iter().map(|hit| (hit.item().clone(), hit.distance())).collect())
+    }
+
+    fn why_nothing(&self, gallery: &Gallery) -> Result<&'static str> {
+        let has_times =
+            || Ok::<_, Failure>(gallery.count(&Filter::new().since(reid::time_at(-1e11)?))? > 0);
+        Ok(match self.since.or(self.before) {
+            _ if gallery.is_empty()? => "the gallery is empty",
+            Some(_) if !has_times()? => "no item has a time; index a manifest with the column time",
+            Some(_) => "no item is of those times and cameras",
+            None if self.query.key.is_some() => "no other item is of those cameras",
+            None => "no item is of those cameras",
+        })
     }
 
     fn refined(
@@ -144,22 +171,19 @@ impl Search {
             TwoStage::new().search_gallery(gallery, query, top, &self.filter(), &marked, &cx)?;
         self.like.iter().try_for_each(|key| search.like(key))?;
         self.unlike.iter().try_for_each(|key| search.unlike(key))?;
-        let mut hits = Vec::new();
-        for result in search.refine(&cx)?.results().iter().take(top) {
-            hits.extend(
-                gallery.get(result.key())?.map(|kept| (kept.item().clone(), result.cost())),
-            );
+        let (mut hits, mut groups) = (Vec::new(), HashSet::new());
+        for result in search.refine(&cx)?.results() {
+            let item = gallery.get(result.key())?.map(|kept| kept.item().clone());
+            let item = item.filter(|item| !self.group || groups.insert(group_of(item)));
+            hits.extend(item.map(|item| (item, result.cost())));
+            if hits.len() == top {
+                break;
+            }
         }
         Ok(hits)
     }
 
-    fn page<'a>(
-        &self,
-        gallery: &Gallery,
-        frames: impl Iterator<Item = (&'a ImageFile, &'a Image)>,
-        hits: &[Found],
-    ) -> reid::Result<Report> {
-        let query = frames.map(|(file, frame)| Tile::new(file.key()).with_crop(frame));
+    fn page(&self, gallery: &Gallery, sought: &Sought, hits: &[Found]) -> reid::Result<Report> {
         let tiles = hits.iter().map(|(item, distance)| {
             let tile = Tile::new(item.key())
                 .with_label(item.person(), item.camera())
@@ -170,15 +194,22 @@ impl Search {
                 None => Ok(tile),
             }
         });
-        let strip = Strip::new(
-            query.collect::<reid::Result<Vec<_>>>()?,
-            tiles.collect::<reid::Result<Vec<_>>>()?,
-        );
+        let strip = Strip::new(sought.tiles()?, tiles.collect::<reid::Result<Vec<_>>>()?);
         let searched = counted(gallery.count(&self.filter())?, "item");
         let refined = if self.refines() { ", then refined for this person" } else { "" };
         let note = format!("{searched} ranked by the model {}{refined}.", gallery.model().name());
         Report::of_search(&strip, &note)
     }
+}
+
+/// Equal for the items that `reid::Search::people` counts as one person.
+fn group_of(item: &Item) -> [Option<String>; 4] {
+    let group = match (item.person(), item.track()) {
+        (Some(person), _) => [Some(person), None, None, None],
+        (None, Some(track)) => [None, item.camera(), Some(track), None],
+        (None, None) => [None, None, None, Some(item.key())],
+    };
+    group.map(|name| name.map(str::to_owned))
 }
 
 fn hit_json((rank, (item, distance)): (usize, &Found)) -> Value {
@@ -188,12 +219,16 @@ fn hit_json((rank, (item, distance)): (usize, &Found)) -> Value {
         "distance": distance,
         "person": item.person(),
         "camera": item.camera(),
+        "track": item.track(),
+        "time": item.seconds(),
     })
 }
 
 fn hit_line((rank, (item, distance)): (usize, &Found)) -> String {
     let mut line = format!("{rank:>4} {distance:>10.4}  {}", item.key());
-    for (what, name) in [("person", item.person()), ("camera", item.camera())] {
+    let time = item.seconds().map(time::show);
+    let known = [item.person(), item.camera(), item.track(), time.as_deref()];
+    for (what, name) in ["person", "camera", "track", "time"].into_iter().zip(known) {
         line.extend(name.map(|name| format!("  {what} {name}")));
     }
     printable(&line)

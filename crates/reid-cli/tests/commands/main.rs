@@ -3,6 +3,8 @@
 mod browser;
 mod evaluating;
 mod galleries;
+mod gallery_search;
+mod gallery_upkeep;
 mod models;
 mod outputs;
 mod own_data;

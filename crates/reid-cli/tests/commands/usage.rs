@@ -4,7 +4,9 @@ use crate::{Site, assert_has};
 fn every_command_has_examples_in_its_help() {
     let site = Site::new();
     let overview = site.run("--help").out;
-    for command in ["demo", "eval", "train", "embed", "index", "search", "remove", "info"] {
+    for command in
+        ["demo", "eval", "train", "embed", "index", "search", "remove", "migrate", "backup", "info"]
+    {
         assert_has(&overview, &[&format!("\n  {command} ")]);
         let help = site.run(&format!("{command} --help")).out;
         assert_has(&help, &["Examples:", &format!("  reid {command}")]);
@@ -31,7 +33,14 @@ fn a_wrong_call_exits_with_2_and_says_what_is_meant() {
         ("index g q.png --camera=", "camera"),
         ("search g q.png --top 0", "--top"),
         ("search g q.png --like k --unlike k", "both"),
+        ("search g", "--key"),
+        ("search g q.png --key k", "cannot be used with"),
+        ("search g q.png --source osnet", "cannot be used with"),
+        ("search g q.png --since yesterday", "yesterday"),
+        ("search g q.png --since 9 --before 5", "earlier"),
         ("remove g", "KEY"),
+        ("migrate g -o g", "another"),
+        ("backup g", "--output"),
     ];
     let site = Site::new();
     for (line, word) in cases {

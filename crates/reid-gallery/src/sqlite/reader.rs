@@ -78,8 +78,10 @@ impl Reader {
     }
 
     fn is_outdated(&self) -> bool {
-        matches!(self.access, Access::FileAlone | Access::FileAndLog)
-            && self.footprint != Footprint::of(&self.path)
+        let is_unlocked = matches!(self.access, Access::FileAlone | Access::FileAndLog);
+        let was_upgraded = || schema::version(&self.connection).is_ok_and(|version| version > 1);
+        is_unlocked && self.footprint != Footprint::of(&self.path)
+            || self.version == 1 && was_upgraded()
     }
 }
 

@@ -42,6 +42,9 @@ impl Model {
             .with_parameter("name", self.name.clone())
             .with_parameter("fingerprint", self.fingerprint.to_string())
             .with_child(self.encoder.to_state()?);
+        if let Some(source) = &self.source {
+            state = state.with_parameter("source", source.clone());
+        }
         if !self.site.is_empty() {
             state = state.with_child(self.site.to_state());
         }
@@ -65,6 +68,7 @@ impl Model {
             name: state.parameter("name")?,
             encoder: Encoder::from_state(state.child(0)?, registry)?,
             fingerprint: fingerprint.parse().map_err(|error| state.damaged(error))?,
+            source: state.parameter("source").ok(),
             calibration: calibration.map(Calibration::from_state).transpose()?,
             site: site.unwrap_or_default().into(),
         })

@@ -6,6 +6,7 @@ mod encoder;
 mod file;
 mod fingerprint;
 mod site;
+mod source;
 mod state_json;
 mod strangers;
 
@@ -33,6 +34,8 @@ pub struct Model {
     name: String,
     encoder: Encoder,
     fingerprint: Fingerprint,
+    /// The network that [`with_source`](Self::with_source) named.
+    source: Option<String>,
     calibration: Option<Calibration>,
     site: Arc<Site>,
 }
@@ -54,14 +57,19 @@ impl Model {
         let nothing = Matrix::zeros(0, dim);
         let data = TrainingSet::unlabeled(Samples::new(&nothing))?;
         let metric = Euclidean::new().fit(&data, &Context::new())?;
-        Ok(Self::new(network, Encoder::new(None, metric.into(), false)?)?.with_source(network))
+        let model = Self::new(network, Encoder::new(None, metric.into(), false)?)?;
+        Ok(Self { fingerprint: model.fingerprint.with_source(network), ..model })
     }
 
     /// Names the network whose embeddings the model takes, as part of its fingerprint. Do so once,
     /// before a gallery is made.
     #[must_use]
     pub fn with_source(self, network: &str) -> Self {
-        Self { fingerprint: self.fingerprint.with_source(network), ..self }
+        Self {
+            fingerprint: self.fingerprint.with_source(network),
+            source: Some(network.to_owned()),
+            ..self
+        }
     }
 
     pub(crate) fn new(name: &str, encoder: Encoder) -> Result<Self> {
@@ -70,6 +78,7 @@ impl Model {
             name: name.to_owned(),
             encoder,
             fingerprint,
+            source: None,
             calibration: None,
             site: Arc::default(),
         })

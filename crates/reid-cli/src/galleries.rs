@@ -1,0 +1,32 @@
+//! Opening a gallery, for every command that takes one.
+
+use reid::{Gallery, Location};
+
+use crate::console::Console;
+use crate::failure::{Failure, Result};
+
+pub(crate) fn open(location: impl Into<Location>, console: &Console) -> Result<Gallery> {
+    watched(Gallery::open(location)?, console)
+}
+
+/// Says what is amiss with `gallery`, and has it show its progress.
+pub(crate) fn watched(gallery: Gallery, console: &Console) -> Result<Gallery> {
+    gallery.warnings().iter().for_each(|warning| console.warn(warning));
+    if gallery.needs_scrub()? {
+        console.warn(
+            "an erasure has not finished, so the file still holds traces of a person; if it was \
+             interrupted, `reid remove GALLERY --scrub` finishes it",
+        );
+    }
+    Ok(gallery.with_context(console.context()))
+}
+
+/// Fails unless the gallery holds the embeddings of the network `source`.
+pub(crate) fn check_source(gallery: &Gallery, source: &str) -> Result {
+    let model =
+        gallery.model().clone().for_source(source).map_err(|error| error.at("in this gallery"))?;
+    if model.fingerprint() == gallery.model().fingerprint() {
+        return Ok(());
+    }
+    Err(Failure::Work("the gallery's model names no network, so --source cannot be checked".into()))
+}
