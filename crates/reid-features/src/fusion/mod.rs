@@ -3,7 +3,6 @@
 mod cells;
 mod color;
 mod foreground;
-mod gog_mirror;
 #[cfg(test)]
 mod tests;
 mod texture;
@@ -13,7 +12,7 @@ use reid_core::{
     Block, Component, Context, Extractor, ImageView, Layout, Matrix, Registry, Result, State,
 };
 
-use crate::covariance::gog::GogScratch;
+use crate::covariance::gog::{GogScratch, mirrored_strip};
 use crate::pixels::{Canvas, Planes, Size, extract_rows, vectorized};
 use crate::{Gog, GogColor};
 
@@ -93,7 +92,7 @@ impl Fusion {
         }
         let gog = Gog::new().with_colors(&colors).ok();
         for block in gog.iter().flat_map(|gog| gog.layout().blocks()) {
-            add(block.clone(), gog_mirror::of_strip(block.dim()));
+            add(block.clone(), mirrored_strip(block.dim()));
         }
         Self { colors, gog, layout: Layout::new(blocks), mirrored_columns }
     }

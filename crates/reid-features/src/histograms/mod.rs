@@ -1,6 +1,5 @@
 //! Descriptors made of color and texture statistics.
 
-mod concat;
 mod dch;
 mod dense;
 mod lomo;
@@ -8,7 +7,6 @@ mod mirror;
 mod stripes;
 mod whsv;
 
-pub use concat::Concat;
 pub use dch::Dch;
 pub use dense::Dense;
 pub use lomo::Lomo;
@@ -17,7 +15,6 @@ pub use stripes::StripeHistograms;
 pub use whsv::Whsv;
 
 pub(crate) fn register(registry: &mut Registry) {
-    registry.add_extractor_loader(Concat::KIND, 1, Concat::load);
     registry.add_extractor_loader(Dch::KIND, 1, Dch::load);
     registry.add_extractor_loader(Dense::KIND, 1, Dense::load);
     registry.add_extractor_loader(Lomo::KIND, 1, Lomo::load);

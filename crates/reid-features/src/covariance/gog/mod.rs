@@ -2,11 +2,14 @@
 
 mod embedding;
 mod grid;
+mod mirror;
 mod patches;
 mod pixel_features;
 mod strips;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+pub(crate) mod twin;
 
 use pulp::Arch;
 use reid_core::{
@@ -15,6 +18,7 @@ use reid_core::{
 
 use self::embedding::embedded_dim;
 use self::grid::{PATCHES, SIZE, STRIP_HEIGHT, STRIPS};
+pub(crate) use self::mirror::mirrored_strip;
 use self::patches::Patches;
 pub use self::pixel_features::GogColor;
 use self::pixel_features::PixelFeatures;

@@ -8,7 +8,7 @@ const LEFT: usize = 2;
 const RIGHT: usize = 4;
 
 /// Where each of the `dim` numbers of a strip goes.
-pub(super) fn of_strip(dim: usize) -> Vec<usize> {
+pub(crate) fn mirrored_strip(dim: usize) -> Vec<usize> {
     let mut pixel: Vec<usize> = (0..dim_before_embedding(dim_before_embedding(dim))).collect();
     pixel.swap(LEFT, RIGHT);
     embedded(embedded(pixel))
