@@ -1,4 +1,7 @@
 //! Small folders of drawn people, laid out as the benchmarks are.
+//!
+//! In [`write_all`], a person's images differ only by faint noise, so any sound method ranks the
+//! match first.
 
 use std::fs;
 use std::path::Path;
@@ -14,7 +17,8 @@ pub(crate) fn write_all(root: &Path) {
     for person in 0..PEOPLE {
         for (side, camera) in ["cam_a", "cam_b"].into_iter().enumerate() {
             let number = person + 1;
-            let draw = |moment| scene.draw(person, side, moment).unwrap();
+            let portrait = scene.draw(person, 0, 0).unwrap();
+            let draw = |moment| with_noise(&portrait, 4 * person + 2 * side + moment);
             let (viper, image) = (format!("one/{camera}/{number:03}_0.png"), draw(0));
             let mask = format!("two/{camera}/man_{number:04}.png");
             manifest += &format!("{viper},{number},{camera},{mask}\n");
@@ -41,6 +45,25 @@ pub(crate) fn write_all(root: &Path) {
     for name in ["viper-masked.csv", "ilids-ma.csv", "ilids-aa.csv"] {
         fs::write(root.join(name), &manifest).unwrap();
     }
+}
+
+/// VIPeR's layout alone, with `people` as two different cameras see them.
+pub(crate) fn write_viper(root: &Path, people: usize) {
+    for person in 0..people {
+        for (side, camera) in ["cam_a", "cam_b"].into_iter().enumerate() {
+            let image = Scene::new().draw(person, side, 0).unwrap();
+            write(root, &format!("viper/{camera}/{person:03}_0.png"), &image);
+        }
+    }
+}
+
+fn with_noise(image: &Image, seed: usize) -> Image {
+    let noisy = |(at, level): (usize, &u8)| {
+        level.saturating_add(u8::from((at * (at + seed) + seed) % 101 < 10))
+    };
+    let levels = image.rgb().iter().enumerate().map(noisy).collect();
+    let noisy = Image::new(levels, image.width(), image.height()).unwrap();
+    noisy.with_mask(image.mask().unwrap().to_vec()).unwrap()
 }
 
 fn mask_of(image: &Image) -> Image {

@@ -14,7 +14,7 @@ pub(super) fn run(learner: &dyn MetricLearner, registry: &Registry) -> Result<Ve
     let metric = &*train.fit(learner)?;
     Ok(vec![
         ("the same bits on any number of threads", repeats(learner, &train, &test)),
-        ("a row does not depend on its batch", ignores_batch(metric, &test)),
+        ("a row does not depend on its batch", ignores_batch(metric)),
         ("bad rows are refused", refuses_bad_rows(metric, &test)),
         ("the geometry holds", keeps_geometry(metric, &test)),
         ("saving and loading", survives_saving(metric, &test, registry)),
@@ -30,12 +30,25 @@ fn repeats(learner: &dyn MetricLearner, train: &Crowd, test: &Crowd) -> Result<(
     ensure(one? == three?, || "two fits with one seed differ".into())
 }
 
-fn ignores_batch(metric: &dyn Metric, test: &Crowd) -> Result<()> {
-    let (all, alone) = (test.distances(metric)?, test.select(&[6, 9]).distances(metric)?);
-    let (among_others, alone) = (all.row(3)[4], alone.row(0)[0]);
-    ensure((among_others - alone).abs() <= 1e-3 * alone.abs(), || {
-        format!("a distance is {alone} alone and {among_others} in a batch")
-    })
+/// Every row of a batch that is long enough to be cut into blocks, against the same row alone.
+fn ignores_batch(metric: &dyn Metric) -> Result<()> {
+    const PEOPLE: usize = 170;
+    let crowd = Crowd::noisy(PEOPLE, 8);
+    let all = crowd.distances(metric)?;
+    // Rankings hang on the differences between distances, however far those lie from zero.
+    let values = all.as_slice().iter().copied();
+    let (least, most) = (values.clone().fold(f32::MAX, f32::min), values.fold(f32::MIN, f32::max));
+    let tolerance = 2e-4 * (most - least) + 1e-5 * most.abs().max(least.abs());
+    for (query, item) in (0..PEOPLE).map(|person| (person, (person + 3) % PEOPLE)) {
+        let alone = crowd.select(&[2 * query, 2 * item + 1]).distances(metric)?.row(0)[0];
+        let among_others = all.row(query)[item];
+        ensure((among_others - alone).abs() <= tolerance, || {
+            format!(
+                "query {query} is {alone} from item {item} alone, and {among_others} in a batch"
+            )
+        })?;
+    }
+    Ok(())
 }
 
 fn refuses_bad_rows(metric: &dyn Metric, test: &Crowd) -> Result<()> {
@@ -84,4 +97,66 @@ fn survives_saving(metric: &dyn Metric, test: &Crowd, registry: &Registry) -> Re
     ensure(test.distances(&*loaded)? == test.distances(metric)?, || {
         "the loaded metric differs".into()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use reid_core::{Component, Layout};
+
+    use super::*;
+
+    /// The Euclidean distance plus `offset`, on codes that `fault` spoils batch by batch.
+    #[derive(Debug)]
+    struct Spoiled {
+        layout: Layout,
+        offset: f32,
+        fault: fn(&mut Matrix),
+    }
+
+    impl Component for Spoiled {}
+
+    impl Metric for Spoiled {
+        fn input_dim(&self) -> usize {
+            self.layout.dim()
+        }
+
+        fn code_layout(&self) -> &Layout {
+            &self.layout
+        }
+
+        fn encode(&self, descriptors: &Samples<'_>, side: Side, _: &Context) -> Result<Matrix> {
+            let mut codes = descriptors.rows().to_matrix();
+            if side == Side::Gallery {
+                (self.fault)(&mut codes);
+            }
+            Ok(codes)
+        }
+
+        fn distances(&self, query: Sample<'_>, items: &Samples<'_>, out: &mut [f32]) -> Result<()> {
+            for (out, item) in out.iter_mut().zip(items.iter()) {
+                *out = self.offset + squared_distance(query.values(), item.values());
+            }
+            Ok(())
+        }
+    }
+
+    fn passes(offset: f32, fault: fn(&mut Matrix)) -> bool {
+        ignores_batch(&Spoiled { layout: Layout::vector(12), offset, fault }).is_ok()
+    }
+
+    #[test]
+    fn the_batch_check_finds_one_spoiled_row_a_late_block_and_a_fault_beside_an_offset() {
+        assert!(passes(0.0, |_| ()) && passes(1e4, |_| ()));
+        assert!(!passes(0.0, |codes| {
+            if codes.nrows() > 1 {
+                codes.row_mut(0)[0] += 1.0;
+            }
+        }));
+        assert!(
+            !passes(0.0, |codes| (160..codes.nrows()).for_each(|row| codes.row_mut(row).reverse()))
+        );
+        assert!(!passes(1e4, |codes| {
+            (1..codes.nrows()).for_each(|row| codes.row_mut(row)[0] += 0.2);
+        }));
+    }
 }
