@@ -2,6 +2,8 @@
 //! `docs/two-stage-search.md`.
 
 mod feedback;
+mod galleries;
+mod never_hurts;
 mod search;
 mod tracks;
 mod viper;

@@ -29,7 +29,7 @@ impl<'a> Query<'a> {
         self
     }
 
-    pub(super) fn camera_id(&self) -> Option<CameraId> {
+    pub(crate) fn camera_id(&self) -> Option<CameraId> {
         self.camera.as_deref().map(CameraId::named)
     }
 }

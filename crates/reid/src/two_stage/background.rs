@@ -23,8 +23,17 @@ impl Drop for CancelOnDrop {
     }
 }
 
+impl Search {
+    /// Starts [`refine`](Self::refine) on a thread of its own, with the present marks.
+    ///
+    /// Its parallel work runs in rayon's global pool. Fails if no thread can be started.
+    pub fn refine_in_background(&self, cx: &Context) -> Result<Refining> {
+        Refining::start(self.clone(), cx)
+    }
+}
+
 impl Refining {
-    pub(super) fn start(search: Search, cx: &Context) -> Result<Self> {
+    fn start(search: Search, cx: &Context) -> Result<Self> {
         let token = CancelToken::new();
         // The work has a token of its own, so that stopping it stops nothing else of the caller's.
         // Each event passes on a cancellation of the caller's token.

@@ -1,18 +1,34 @@
-//! What the results marked as unlike say about the others.
+//! What the marked results say about the others.
 //!
-//! Among the many easy negatives, boosting would hardly notice them, and alone they are too few and
-//! too like the query to boost on. So they are compared with each candidate directly.
+//! A liked result is another view of the person, so the model's distances from it count beside the
+//! query's. Unliked results say little: they resemble the query, and so does the match. They only
+//! nudge a ranking that rests on the pool's features. The constants were chosen on PRID 2011 and on
+//! the training people of Market-1501.
 
 use reid_core::{Matrix, Rows};
 use reid_linalg::squared_distances;
 
-/// With this many marks, they count half as much as the rest of the search.
-const MARKS_FOR_HALF_TRUST: f32 = 4.0;
+use super::settings::standardized;
 
-/// The share of the final cost that so many marks decide.
-pub(super) fn share_of(marks: usize) -> f32 {
-    let trust = marks as f32 / (marks as f32 + MARKS_FOR_HALF_TRUST);
-    trust / (1.0 + trust)
+/// What a liked result counts beside the query. More gains more from a true like, and loses more
+/// by a mistaken one.
+const LIKE_WEIGHT: f32 = 0.5;
+
+/// Beyond this share, unliked results push the match from the first place more often than onto it.
+const MOST_UNLIKE_SHARE: f32 = 0.05;
+const UNLIKES_FOR_HALF_SHARE: f32 = 2.0;
+
+/// Takes the `distances` from one more liked result into the weighted mean that `costs` holds.
+pub(super) fn add_liked(costs: &mut [f32], distances: &[f32], earlier_likes: usize) {
+    let share = LIKE_WEIGHT / (1.0 + LIKE_WEIGHT * (earlier_likes + 1) as f32);
+    for (cost, distance) in costs.iter_mut().zip(standardized(distances)) {
+        *cost += share * (distance - *cost);
+    }
+}
+
+/// The share of the final cost that so many unliked results decide.
+pub(super) fn share_of(unliked: usize) -> f32 {
+    MOST_UNLIKE_SHARE * unliked as f32 / (unliked as f32 + UNLIKES_FOR_HALF_SHARE)
 }
 
 /// `(p - u) / (p + u)` for each row of `features`, with `p` its distance from the center of the

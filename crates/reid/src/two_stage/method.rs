@@ -19,7 +19,7 @@ impl TwoStage {
     /// Nothing is fitted to the training people, and no query sees another. The trial says which
     /// frames belong to a query, and pools the gallery's frames itself.
     pub fn method<'a>(&self, model: &Model, dataset: &'a Dataset) -> impl Method + use<'a> {
-        let (stage, model) = (self.clone(), model.clone());
+        let (stage, model) = (self.after(model), model.clone());
         move |trial: &Trial, cx: &Context| stage.answer(&model, dataset, trial, &cx.silent())
     }
 

@@ -28,6 +28,7 @@
 
 mod background;
 mod candidates;
+mod described;
 mod feedback;
 mod gallery;
 mod method;
@@ -38,7 +39,7 @@ mod sighting;
 
 pub use background::Refining;
 pub use candidates::Candidates;
-pub use ranking::{Ranked, Ranking};
-pub use search::{Mark, Search};
+pub use ranking::{Mark, Ranked, Ranking};
+pub use search::Search;
 pub use settings::TwoStage;
 pub use sighting::Sighting;

@@ -6,7 +6,17 @@ use std::sync::Arc;
 use reid_boost::Ensemble;
 use reid_core::Scorer;
 
-use super::Mark;
+use crate::Hit;
+
+/// An operator's verdict on a result.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mark {
+    /// It is the person searched for.
+    Like,
+    /// It is somebody else.
+    Unlike,
+}
 
 /// A candidate in a [`Ranking`].
 #[derive(Debug, Clone, PartialEq)]
@@ -14,6 +24,7 @@ pub struct Ranked {
     pub(super) key: Arc<str>,
     pub(super) cost: f32,
     pub(super) mark: Option<Mark>,
+    pub(super) hit: Option<Arc<Hit>>,
 }
 
 impl Ranked {
@@ -31,6 +42,17 @@ impl Ranked {
     /// The operator's mark when the ranking was made.
     pub fn mark(&self) -> Option<Mark> {
         self.mark
+    }
+
+    /// If a gallery was searched: its hit, with the item and the first stage's distance.
+    pub fn hit(&self) -> Option<&Hit> {
+        self.hit.as_deref()
+    }
+}
+
+impl From<Hit> for Ranked {
+    fn from(hit: Hit) -> Self {
+        Self { key: hit.key().into(), cost: hit.distance(), mark: None, hit: Some(Arc::new(hit)) }
     }
 }
 

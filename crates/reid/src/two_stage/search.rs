@@ -4,25 +4,20 @@ use std::sync::Arc;
 
 use reid_core::{Context, Error, Image, ImageView, Result};
 
-use super::candidates::Described;
+use super::described::{Described, Encoded};
 use super::settings::{QUERY_FRAMES, blend};
 use super::sighting::evenly_spaced;
-use super::{Ranked, Ranking, Refining, Sighting, feedback};
-
-/// An operator's verdict on a result.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Mark {
-    /// It is, or looks like, the person searched for.
-    Like,
-    /// It is somebody else.
-    Unlike,
-}
+use super::{Mark, Ranked, Ranking, Sighting, feedback};
+use crate::Hit;
 
 /// One query's first ranking, ready to be refined. Cloning it is cheap.
 #[derive(Debug, Clone)]
 pub struct Search {
     candidates: Arc<Described>,
+    /// Unknown if the first stage ran elsewhere.
+    encoded: Option<Arc<Encoded>>,
+    /// Each candidate's hit, if a gallery was searched.
+    hits: Arc<[Arc<Hit>]>,
     query: Arc<[Image]>,
     distances: Arc<[f32]>,
     /// Every mark in the order given. A candidate's last one counts.
@@ -41,7 +36,16 @@ impl Search {
         }
         let frames = evenly_spaced(&query.frames, QUERY_FRAMES);
         let query = frames.into_iter().map(ImageView::to_image).collect();
-        Ok(Self { candidates, query, distances: distances.into(), history: Vec::new() })
+        let (hits, distances) = (Arc::default(), distances.into());
+        Ok(Self { candidates, encoded: None, hits, query, distances, history: Vec::new() })
+    }
+
+    pub(super) fn with_codes(self, encoded: Arc<Encoded>) -> Self {
+        Self { encoded: Some(encoded), ..self }
+    }
+
+    pub(super) fn with_hits(self, hits: impl IntoIterator<Item = Hit>) -> Self {
+        Self { hits: hits.into_iter().map(Arc::new).collect(), ..self }
     }
 
     /// The first stage's ranking, whose costs are its distances. Marks do not change its order.
@@ -49,13 +53,14 @@ impl Search {
         Ranking::new(self.ranked(&self.distances), None)
     }
 
-    /// Makes the candidate `key` a positive example, in place of any earlier mark.
+    /// Says that the candidate `key` is the person, in place of any earlier mark. Refined rankings
+    /// list it first, and look for its like as well as the query's.
     pub fn like(&mut self, key: &str) -> Result<()> {
         self.history.push((self.candidates.number_of(key)?, Mark::Like));
         Ok(())
     }
 
-    /// Makes the candidate `key` a negative example, in place of any earlier mark. Refined
+    /// Says that the candidate `key` is somebody else, in place of any earlier mark. Refined
     /// rankings list it after all others.
     pub fn unlike(&mut self, key: &str) -> Result<()> {
         self.history.push((self.candidates.number_of(key)?, Mark::Unlike));
@@ -92,20 +97,20 @@ impl Search {
         let (scorer, costs) = stage.learn([&positives, &negatives], features, cx)?;
         let mut costs = stage.mixed(&self.distances, &self.candidates.pooled(&costs));
         let unliked = marks.iter().filter(|&&mark| mark == Some(Mark::Unlike)).count();
-        if unliked > 0 {
+        if unliked > 0 && stage.trusts_pool() {
             let corrections = feedback::costs(features, &positives, &marked(Mark::Unlike));
             let corrections = self.candidates.pooled(&corrections);
             costs = blend(&costs, &corrections, feedback::share_of(unliked));
         }
-        move_unliked_last(&mut costs, &marks);
+        if let Some(encoded) = &self.encoded {
+            let liked = rows.iter().zip(&marks).filter(|(_, mark)| **mark == Some(Mark::Like));
+            for (earlier, (rows, _)) in liked.enumerate() {
+                let distances = encoded.distances(&encoded.samples()?.slice(rows.clone()), cx)?;
+                feedback::add_liked(&mut costs, &self.candidates.pooled(&distances), earlier);
+            }
+        }
+        move_marked_to_the_ends(&mut costs, &marks);
         Ok(Ranking::new(self.ranked(&costs), Some(scorer.into())))
-    }
-
-    /// Starts [`refine`](Self::refine) on a thread of its own, with the present marks.
-    ///
-    /// Its parallel work runs in rayon's global pool. Fails if no thread can be started.
-    pub fn refine_in_background(&self, cx: &Context) -> Result<Refining> {
-        Refining::start(self.clone(), cx)
     }
 
     /// The middle frame of each of the worst candidates, less the liked ones unless all are.
@@ -131,13 +136,21 @@ impl Search {
         let compare = |values: &[f32], a: usize, b: usize| values[a].total_cmp(&values[b]);
         order.sort_by(|&a, &b| compare(costs, a, b).then(compare(&self.distances, a, b)));
         let (keys, marks) = (&self.candidates.keys, self.marks());
-        let result = |at: usize| Ranked { key: keys[at].clone(), cost: costs[at], mark: marks[at] };
+        let result = |at: usize| {
+            let hit = self.hits.get(at).cloned();
+            Ranked { key: keys[at].clone(), cost: costs[at], mark: marks[at], hit }
+        };
         order.into_iter().map(result).collect()
     }
 }
 
-fn move_unliked_last(costs: &mut [f32], marks: &[Option<Mark>]) {
+fn move_marked_to_the_ends(costs: &mut [f32], marks: &[Option<Mark>]) {
     let beyond_all = 2.0 * costs.iter().fold(1.0, |most, cost| cost.abs().max(most)) + 1.0;
-    let unliked = costs.iter_mut().zip(marks).filter(|(_, mark)| **mark == Some(Mark::Unlike));
-    unliked.for_each(|(cost, _)| *cost += beyond_all);
+    for (cost, mark) in costs.iter_mut().zip(marks) {
+        match mark {
+            Some(Mark::Like) => *cost -= beyond_all,
+            Some(Mark::Unlike) => *cost += beyond_all,
+            None => {}
+        }
+    }
 }

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use reid_boost::{AdaBoost, GaussianBayes};
 use reid_core::{
-    Context, Error, ErrorKind, FeaturePool, Feedback, Image, ImageView, Matrix, Refiner, Result,
-    Samples, Scorer,
+    BlockKind, Context, Error, ErrorKind, FeaturePool, Feedback, Image, ImageView, Matrix, Refiner,
+    Result, Samples, Scorer,
 };
 use reid_eval::Pooling;
 use reid_features::{Pool, VirtualSamples};
+
+use crate::Model;
 
 /// The most frames of a query's track that become positive examples.
 pub(super) const QUERY_FRAMES: usize = 32;
@@ -20,6 +22,11 @@ const MOST_POSITIVES: usize = 1000;
 
 /// The most pool features, over all frames, that are held in memory: 4 GiB.
 const MOST_NUMBERS: usize = 1 << 30;
+
+/// The first stage's share where the second is about as good, and where it may be far worse. Both
+/// were chosen on PRID 2011 and on the training people of Market-1501.
+const EVEN_WEIGHT: f32 = 0.5;
+const TRUSTED_WEIGHT: f32 = 0.98;
 
 /// The settings of a two-stage search. Cloning them is cheap.
 ///
@@ -34,12 +41,15 @@ pub struct TwoStage {
     positives: usize,
     pub(super) negatives: usize,
     pub(super) pooling: Pooling,
-    first_stage_weight: f32,
+    first_stage_weight: Option<f32>,
 }
 
 impl TwoStage {
     /// [`Pool::new`] and [`booster`](Self::booster), with 16 positive and 150 negative examples.
-    /// Both stages have an equal share in the refined ranking.
+    ///
+    /// After a first stage on covariance matrices alone, as in `descriptive`, both stages have an
+    /// equal share in the refined ranking. Any other model may be far better than the second stage,
+    /// which then only settles its close calls.
     pub fn new() -> Self {
         Self {
             pool: Arc::new(Pool::new()),
@@ -48,7 +58,7 @@ impl TwoStage {
             positives: 16,
             negatives: 150,
             pooling: Pooling::BestOfFive,
-            first_stage_weight: 0.5,
+            first_stage_weight: None,
         }
     }
 
@@ -121,8 +131,30 @@ impl TwoStage {
     /// are standardized over the candidates and then mixed.
     #[must_use]
     pub fn with_first_stage_weight(mut self, weight: f32) -> Self {
-        self.first_stage_weight = weight;
+        self.first_stage_weight = Some(weight);
         self
+    }
+
+    /// These settings, with the weight that suits `model` unless one was set.
+    pub(super) fn after(&self, model: &Model) -> Self {
+        let is_covariance = model.extractor().is_some_and(|extractor| {
+            extractor
+                .layout()
+                .blocks()
+                .iter()
+                .all(|block| matches!(block.kind(), BlockKind::Spd(_)))
+        });
+        let suitable = if is_covariance { EVEN_WEIGHT } else { TRUSTED_WEIGHT };
+        self.clone().with_first_stage_weight(self.first_stage_weight.unwrap_or(suitable))
+    }
+
+    fn weight(&self) -> f32 {
+        self.first_stage_weight.unwrap_or(EVEN_WEIGHT)
+    }
+
+    /// Whether the pool's features count at least as much as the first stage.
+    pub(super) fn trusts_pool(&self) -> bool {
+        self.weight() <= EVEN_WEIGHT
     }
 
     /// Fails on a bad setting, or if the features of so many frames would not fit in memory.
@@ -133,7 +165,7 @@ impl TwoStage {
         if self.negatives == 0 {
             return Err(Error::parameter("negatives", "must be at least 1"));
         }
-        if !(0.0..=1.0).contains(&self.first_stage_weight) {
+        if !(0.0..=1.0).contains(&self.weight()) {
             return Err(Error::parameter("first-stage-weight", "must be from 0 to 1"));
         }
         let most = MOST_NUMBERS / self.pool.layout().dim().max(1);
@@ -188,7 +220,7 @@ impl TwoStage {
 
     /// The final cost of each candidate, from those of the two stages.
     pub(super) fn mixed(&self, first: &[f32], second: &[f32]) -> Vec<f32> {
-        blend(second, first, self.first_stage_weight)
+        blend(second, first, self.weight())
     }
 }
 
@@ -204,7 +236,7 @@ pub(super) fn blend(costs: &[f32], other: &[f32], share: f32) -> Vec<f32> {
     pairs.map(|(cost, other)| (1.0 - share) * cost + share * other).collect()
 }
 
-fn standardized(costs: &[f32]) -> impl Iterator<Item = f32> {
+pub(super) fn standardized(costs: &[f32]) -> impl Iterator<Item = f32> {
     let (costs, count) = (costs.iter().map(|&cost| f64::from(cost)), costs.len() as f64);
     let mean = costs.clone().sum::<f64>() / count;
     let deviation = (costs.clone().map(|cost| (cost - mean).powi(2)).sum::<f64>() / count).sqrt();

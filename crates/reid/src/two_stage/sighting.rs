@@ -2,7 +2,10 @@
 
 use reid_core::{CameraId, Error, ImageView, Result};
 
-/// A crop, or the crops of one track.
+use crate::{Appearance, Query};
+
+/// A crop, or the crops of one track: a [`Query`] that is known to hold no embeddings. Each
+/// converts into the other with `try_from`.
 #[derive(Debug, Clone)]
 pub struct Sighting<'a> {
     pub(super) frames: Vec<ImageView<'a>>,
@@ -31,6 +34,33 @@ impl<'a> Sighting<'a> {
     pub fn with_camera(mut self, camera: Option<CameraId>) -> Self {
         self.camera = camera;
         self
+    }
+}
+
+/// Fails if the query has no frames, or has embeddings.
+impl<'a> TryFrom<Query<'a>> for Sighting<'a> {
+    type Error = Error;
+
+    fn try_from(query: Query<'a>) -> Result<Self> {
+        let crops = query.frames.iter().map(|frame| match *frame {
+            Appearance::Crop(crop) => Ok(crop),
+            _ => Err(Error::input("refining needs crops, not embeddings")),
+        });
+        Ok(Self::track(crops.collect::<Result<Vec<_>>>()?)?.with_camera(query.camera_id()))
+    }
+}
+
+/// Fails if the sighting has a camera, since a [`CameraId`] does not keep the name that a query needs.
+impl<'a> TryFrom<Sighting<'a>> for Query<'a> {
+    type Error = Error;
+
+    fn try_from(sighting: Sighting<'a>) -> Result<Self> {
+        match sighting.camera {
+            Some(_) => Err(Error::input(
+                "a query needs its camera's name: convert without a camera, then call `with_camera`",
+            )),
+            None => Ok(Self::track(sighting.frames)),
+        }
     }
 }
 
