@@ -16,6 +16,10 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The API is compared with that of the release commit.
+          fetch-depth: 0
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: apt-get update && apt-get install -y python3-venv && rustup component add clippy rustfmt
       - uses: mamba-org/setup-micromamba@v2
         with:
