@@ -8,6 +8,7 @@ fn main() {
         ("REID_CITUS_URL", "citus_cluster"),
         ("REID_CITUS_WORKER", "citus_worker"),
         ("REID_CHROMIUM", "chromium"),
+        ("REID_ONNX_RUNTIME", "onnx_runtime"),
     ] {
         println!("cargo::rustc-check-cfg=cfg({flag})");
         println!("cargo::rerun-if-env-changed={variable}");

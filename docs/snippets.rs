@@ -16,6 +16,10 @@ struct Galleries;
 #[doc = include_str!("getting-started.md")]
 struct GettingStarted;
 
+#[cfg(feature = "networks")]
+#[doc = include_str!("networks.md")]
+struct Networks;
+
 #[doc = include_str!("two-stage-search.md")]
 struct TwoStageSearch;
 

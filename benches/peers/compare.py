@@ -52,10 +52,11 @@ def install_peers() -> Path:
     return folder
 
 
-def build_program() -> Path:
+def build_program(*flags: str) -> Path:
     cargo = "cargo bench -p reid-workspace --bench peers --no-run"
     cargo += " --message-format=json-render-diagnostics"
-    built = subprocess.run(cargo.split(), cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True)
+    command = [*cargo.split(), *flags]
+    built = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True)
     programs = (json.loads(line).get("executable") for line in built.stdout.splitlines())
     return Path(next(path for path in programs if path and Path(path).name.startswith("peers")))
 

@@ -3,8 +3,8 @@
 use reid::data::Scene;
 use reid::eval::{Reranker, score_distances};
 use reid::{
-    Block, CameraId, Context, Dataset, Gallery, Image, Label, Labels, Layout, Matrix, Model,
-    Options, Result, Samples, Side, TrainingSet,
+    Block, CameraId, Context, Dataset, Extractor, Gallery, Image, Label, Labels, Layout, Matrix,
+    Model, Options, Result, Samples, Side, TrainingSet,
 };
 
 use crate::{Outcome, Session};
@@ -29,7 +29,18 @@ pub(crate) fn crops(session: &Session, viper: Option<&str>) -> Outcome {
 }
 
 pub(crate) fn extract(session: &Session, descriptor: &str) -> Outcome {
-    let extractor = reid::registry().extractor(descriptor, &Options::new())?;
+    describe(session, &reid::registry().extractor(descriptor, &Options::new())?)
+}
+
+/// With ONNX Runtime if its `library` is given.
+#[cfg(feature = "networks")]
+pub(crate) fn embed(session: &Session, network: &str, library: Option<&String>) -> Outcome {
+    use reid::{Engine, Network, NetworkOptions};
+    let engine = library.map_or(Engine::BuiltIn, |path| Engine::OnnxRuntime(path.into()));
+    describe(session, &Network::open_with(network, &NetworkOptions::new().with_engine(engine))?)
+}
+
+fn describe(session: &Session, extractor: &impl Extractor) -> Outcome {
     let image = |row: &[f32]| Image::new(row.iter().map(|&v| v as u8).collect(), WIDTH, HEIGHT);
     let images = session.input("crops")?.iter().map(image).collect::<Result<Vec<_>>>()?;
     let crops: Vec<_> = images.iter().map(Image::view).collect();

@@ -26,6 +26,8 @@ fn main() -> Outcome {
     match (job.as_str(), argument) {
         ("crops", data) => jobs::crops(&session, data),
         ("extract", Some(descriptor)) => jobs::extract(&session, descriptor),
+        #[cfg(feature = "networks")]
+        ("embed", Some(network)) => jobs::embed(&session, network, rest.get(1)),
         ("forstner", None) => jobs::forstner(&session),
         ("fit", Some(learner)) => jobs::fit(&session, learner),
         ("search", None) => jobs::search(&session),

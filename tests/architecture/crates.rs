@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::members;
 
-const INDEPENDENT: [&str; 8] = [
+const INDEPENDENT: [&str; 9] = [
     "reid-boost",
     "reid-data",
     "reid-descriptive",
@@ -12,6 +12,7 @@ const INDEPENDENT: [&str; 8] = [
     "reid-features",
     "reid-gallery",
     "reid-metric",
+    "reid-onnx",
     "reid-track",
 ];
 

@@ -2,6 +2,7 @@
 
 mod crates;
 mod first_build;
+mod modules;
 
 use std::process::Command;
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::sync::Arc;
 
 use crate::{Error, ErrorKind, Matrix, Result};
 
@@ -72,7 +73,7 @@ impl Parameter for Value {
     }
 }
 
-/// A component as it is saved: a kind, a version, parameters, tensors and the states of its parts.
+/// A component as it is saved: a kind, a version, parameters, tensors, bytes and its parts' states.
 ///
 /// ```
 /// use reid_core::{Matrix, State};
@@ -90,14 +91,15 @@ pub struct State {
     version: u32,
     parameters: BTreeMap<String, Value>,
     tensors: BTreeMap<String, Matrix>,
+    bytes: BTreeMap<String, Arc<[u8]>>,
     children: Vec<State>,
 }
 
 impl State {
     /// An empty state. `kind` finds the loader, and `version` tells it which form to expect.
     pub fn new(kind: &str, version: u32) -> Self {
-        let (parameters, tensors, children) = Default::default();
-        Self { kind: kind.to_owned(), version, parameters, tensors, children }
+        let (parameters, tensors, bytes, children) = Default::default();
+        Self { kind: kind.to_owned(), version, parameters, tensors, bytes, children }
     }
 
     /// Adds a parameter.
@@ -111,6 +113,14 @@ impl State {
     #[must_use]
     pub fn with_tensor(mut self, name: &str, tensor: Matrix) -> Self {
         self.tensors.insert(name.to_owned(), tensor);
+        self
+    }
+
+    /// Adds bytes in a format of their own, such as a network's file. Release 0.1 cannot read a model
+    /// that has some.
+    #[must_use]
+    pub fn with_bytes(mut self, name: &str, bytes: impl Into<Arc<[u8]>>) -> Self {
+        self.bytes.insert(name.to_owned(), bytes.into());
         self
     }
 
@@ -142,6 +152,12 @@ impl State {
         self.tensors.get(name).ok_or_else(|| self.damaged(format!("tensor `{name}` is missing")))
     }
 
+    /// The bytes of that name. Fails if they are missing.
+    pub fn bytes(&self, name: &str) -> Result<&[u8]> {
+        let bytes = self.bytes.get(name).map(Arc::as_ref);
+        bytes.ok_or_else(|| self.damaged(format!("the bytes `{name}` are missing")))
+    }
+
     /// The state of a part. Fails if it is missing.
     pub fn child(&self, index: usize) -> Result<&State> {
         self.children.get(index).ok_or_else(|| self.damaged(format!("part {index} is missing")))
@@ -155,6 +171,11 @@ impl State {
     /// All tensors, sorted by name.
     pub fn tensors(&self) -> impl Iterator<Item = (&str, &Matrix)> {
         self.tensors.iter().map(|(name, tensor)| (name.as_str(), tensor))
+    }
+
+    /// All bytes, sorted by name.
+    pub fn all_bytes(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.bytes.iter().map(|(name, bytes)| (name.as_str(), bytes.as_ref()))
     }
 
     /// The states of all parts.

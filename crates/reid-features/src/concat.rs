@@ -24,6 +24,8 @@ const MOST_NUMBERS: usize = 1 << 22;
 /// [are centered later](reid_core::Block::centered_length), such as GOG's, pass unchanged, and ask
 /// for lengths that make up the weight together. The group `hsv` of part 0 becomes `0/hsv`.
 ///
+/// If some parts have [mirrored columns](Extractor::mirrored_columns), the others keep their places.
+///
 /// Extraction fails unless there are 1 to 64 parts, with positive weights and at most 2²² numbers
 /// in all.
 ///
@@ -42,7 +44,7 @@ const MOST_NUMBERS: usize = 1 << 22;
 pub struct Concat {
     parts: Vec<Part>,
     layout: Layout,
-    mirrored: Option<Vec<usize>>,
+    mirrored: Vec<usize>,
 }
 
 #[derive(Debug, Clone)]
@@ -57,7 +59,7 @@ impl Concat {
 
     /// No parts yet.
     pub fn new() -> Self {
-        Self { parts: Vec::new(), layout: Layout::new([]), mirrored: Some(Vec::new()) }
+        Self { parts: Vec::new(), layout: Layout::new([]), mirrored: Vec::new() }
     }
 
     /// Adds a part after those already there.
@@ -90,11 +92,12 @@ impl Concat {
                 .with_centered_length(length)
         });
         let layout = Layout::new(self.layout.blocks().iter().cloned().chain(added));
-        self.mirrored = self.mirrored.zip(extractor.mirrored_columns()).map(|(mut all, added)| {
-            all.extend(added.iter().map(|column| self.layout.dim() + column));
-            all
-        });
-        self.parts.push(Part { extractor, weight, columns: self.layout.dim()..layout.dim() });
+        let columns = self.layout.dim()..layout.dim();
+        match extractor.mirrored_columns() {
+            Some(own) => self.mirrored.extend(own.iter().map(|column| columns.start + column)),
+            None => self.mirrored.extend(columns.clone()),
+        }
+        self.parts.push(Part { extractor, weight, columns });
         Self { layout, ..self }
     }
 
@@ -171,7 +174,8 @@ impl Extractor for Concat {
     }
 
     fn mirrored_columns(&self) -> Option<&[usize]> {
-        self.mirrored.as_deref()
+        let can_mirror = |part: &Part| part.extractor.mirrored_columns().is_some();
+        self.parts.iter().any(can_mirror).then_some(&self.mirrored)
     }
 }
 

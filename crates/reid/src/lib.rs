@@ -27,6 +27,8 @@
 //! | `images` (default) | Reading and writing image files |
 //! | `sqlite` (default) | Galleries in a file |
 //! | `postgres` | Galleries in PostgreSQL with pgvector |
+//! | `onnx` | Networks from ONNX files, with a built-in engine |
+//! | `onnxruntime` | The same, with an installed ONNX Runtime |
 //! | `report` | HTML reports, CMC plots and pictures of rankings |
 //! | `suite` | The test suite for new learners |
 //! | `image-0-25`, `nalgebra-0-35` | Conversions from those crates' types |
@@ -54,6 +56,8 @@ pub use reid_eval as eval;
 pub use reid_features as features;
 pub use reid_gallery::{Changes, Filter, Hit, Item, Record, Search, Visit, time_at};
 pub use reid_metric as metric;
+#[cfg(any(feature = "onnx", feature = "onnxruntime"))]
+pub use reid_onnx::{Engine, Network, NetworkOptions, Preprocessing};
 pub use reid_track::{Route, TravelTimes};
 
 /// A registry of every built-in descriptor, learner and loader. Add your own components to it.
@@ -62,5 +66,12 @@ pub fn registry() -> Registry {
     reid_descriptive::register(&mut registry);
     reid_features::register(&mut registry);
     reid_metric::register(&mut registry);
+    #[cfg(any(feature = "onnx", feature = "onnxruntime"))]
+    reid_onnx::register(&mut registry);
+    #[cfg(not(any(feature = "onnx", feature = "onnxruntime")))]
+    registry.add_extractor_loader("onnx-network", u32::MAX, |_, _| {
+        let message = "the model holds a network, so this program needs reid's feature `onnx`";
+        Err(Error::new(ErrorKind::Unsupported, message))
+    });
     registry
 }

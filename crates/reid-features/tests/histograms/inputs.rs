@@ -112,9 +112,17 @@ fn mirrored_columns_equal_the_descriptor_of_the_mirrored_crop() {
 fn a_grid_that_is_not_symmetric_offers_no_mirrored_columns() {
     assert!(Dch::new().with_size(50, 128).unwrap().mirrored_columns().is_none());
     assert!(Dense::new().with_size(50, 128).unwrap().mirrored_columns().is_none());
-    assert!(
-        Concat::new().with(Lomo::plain(), 1.0).with(Dch::new(), 1.0).mirrored_columns().is_none()
-    );
+    assert!(Concat::new().with(Lomo::plain(), 1.0).mirrored_columns().is_none());
+}
+
+#[test]
+fn a_part_that_cannot_be_mirrored_keeps_its_place_beside_one_that_can() {
+    let both = Concat::new().with(Lomo::plain(), 1.0).with(Dch::new(), 1.0);
+    let (image, first) = (crops::random(0, 48, 128), Lomo::plain().layout().dim());
+    let row = describe(&both, &image);
+    let moved = Vec::from_iter(both.mirrored_columns().unwrap().iter().map(|&column| row[column]));
+    assert_eq!(moved[..first], row[..first]);
+    assert!(relative_error(&moved[first..], &describe(&both, &image.mirrored())[first..]) < 2e-3);
 }
 
 #[test]

@@ -11,9 +11,10 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde_json::{Value as Json, json};
 
-use super::state_json;
+use super::state_json::{self, Attachments};
 
-const FORMAT_VERSION: u64 = 1;
+/// Version 2 added bytes. A model without any is written in version 1, which every release reads.
+const FORMAT_VERSION: u64 = 2;
 
 /// The only metadata key: safetensors writes several in an order that varies.
 const METADATA_KEY: &str = "reid";
@@ -21,26 +22,34 @@ const METADATA_KEY: &str = "reid";
 const _: () = assert!(cfg!(target_endian = "little"), "tensors are copied as little-endian bytes");
 
 pub(super) fn write(state: &State) -> Result<Vec<u8>> {
-    let mut tensors = Vec::new();
-    let tree = state_json::write(state, &mut tensors)?;
-    let header = json!({ "format": FORMAT_VERSION, "model": tree }).to_string();
+    let mut attached = Attachments::default();
+    let tree = state_json::write(state, &mut attached)?;
+    let format = if attached.bytes.is_empty() { 1 } else { FORMAT_VERSION };
+    let header = json!({ "format": format, "model": tree }).to_string();
 
-    let mut bytes = serialize(header, &tensors)
+    let mut bytes = serialize(header, &attached)
         .map_err(|cause| Error::input(format!("the model cannot be saved: {cause}")))?;
-    // safetensors orders tensors from the widest type to the narrowest, so the checksum is last.
+    // safetensors orders tensors from the widest type to the narrowest and then by name, so the
+    // checksum is last.
     let contents = bytes.len() - CHECKSUM_BYTES;
     let checksum = blake3::hash(&bytes[..contents]);
     bytes[contents..].copy_from_slice(checksum.as_bytes());
     Ok(bytes)
 }
 
-fn serialize(header: String, tensors: &[&Matrix]) -> Result<Vec<u8>, safetensors::SafeTensorError> {
+fn serialize(
+    header: String,
+    attached: &Attachments<'_>,
+) -> Result<Vec<u8>, safetensors::SafeTensorError> {
     let checksum = TensorView::new(Dtype::U8, vec![CHECKSUM_BYTES], &[0; CHECKSUM_BYTES])?;
     let mut views = vec![("checksum".to_owned(), checksum)];
-    for (number, tensor) in tensors.iter().enumerate() {
+    for (number, tensor) in attached.tensors.iter().enumerate() {
         let shape = vec![tensor.nrows(), tensor.ncols()];
         let view = TensorView::new(Dtype::F32, shape, bytemuck::cast_slice(tensor.as_slice()))?;
         views.push((number.to_string(), view));
+    }
+    for (number, bytes) in attached.bytes.iter().enumerate() {
+        views.push((bytes_name(number), TensorView::new(Dtype::U8, vec![bytes.len()], bytes)?));
     }
     safetensors::serialize(views, Some(HashMap::from([(METADATA_KEY.to_owned(), header)])))
 }
@@ -59,13 +68,19 @@ pub(super) fn read(bytes: &[u8]) -> Result<State> {
     let file = SafeTensors::deserialize(bytes).map_err(damaged)?;
     let tensor = |number: usize| to_matrix(&file.tensor(&number.to_string()).ok()?);
     let mut tensors: Vec<_> = (0..file.len()).map(tensor).collect();
-    state_json::read(&header["model"], &mut tensors)
+    let bytes = |number: usize| Some(file.tensor(&bytes_name(number)).ok()?.data());
+    let mut bytes: Vec<_> = (0..file.len()).map(bytes).collect();
+    state_json::read(&header["model"], &mut tensors, &mut bytes)
         .ok_or_else(|| damaged("a part or a tensor is malformed"))
+}
+
+fn bytes_name(number: usize) -> String {
+    format!("bytes-{number}")
 }
 
 fn check_format(format: &Json) -> Result<()> {
     match format.as_u64() {
-        Some(FORMAT_VERSION) => Ok(()),
+        Some(1..=FORMAT_VERSION) => Ok(()),
         Some(newer) if newer > FORMAT_VERSION => Err(Error::new(
             ErrorKind::NewerVersion,
             format!(

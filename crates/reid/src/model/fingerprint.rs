@@ -25,14 +25,17 @@ impl Fingerprint {
             }
             Err(error) => return Err(error),
         };
-        let mut tensors = Vec::new();
-        let tree = state_json::write(&state, &mut tensors)?;
+        let mut attached = state_json::Attachments::default();
+        let tree = state_json::write(&state, &mut attached)?;
         let mut hasher = blake3::Hasher::new();
         hasher.update(tree.to_string().as_bytes());
-        for tensor in tensors {
+        for tensor in attached.tensors {
             hasher.update(&(tensor.nrows() as u64).to_le_bytes());
             hasher.update(&(tensor.ncols() as u64).to_le_bytes());
             hasher.update(bytemuck::cast_slice(tensor.as_slice()));
+        }
+        for bytes in attached.bytes {
+            hasher.update(&(bytes.len() as u64).to_le_bytes()).update(bytes);
         }
         Ok(Self::digest(&hasher))
     }

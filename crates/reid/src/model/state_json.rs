@@ -1,10 +1,17 @@
-//! A [`State`] as JSON, with its tensors set aside and referred to by number.
+//! A [`State`] as JSON, with its tensors and bytes set aside and referred to by number.
 
 use reid_core::{Error, Matrix, Result, State, Value};
 use serde_json::{Map, Number, Value as Json, json};
 
-/// The JSON of `state`. Its tensors are pushed on `tensors`.
-pub(super) fn write<'a>(state: &'a State, tensors: &mut Vec<&'a Matrix>) -> Result<Json> {
+/// What the JSON refers to by number.
+#[derive(Default)]
+pub(super) struct Attachments<'a> {
+    pub(super) tensors: Vec<&'a Matrix>,
+    pub(super) bytes: Vec<&'a [u8]>,
+}
+
+/// The JSON of `state`. Its tensors and bytes are added to `attached`.
+pub(super) fn write<'a>(state: &'a State, attached: &mut Attachments<'a>) -> Result<Json> {
     let mut parameters = Map::new();
     for (name, value) in state.parameters() {
         let refuse = || Error::parameter(name, format!("of `{}` is not finite", state.kind()));
@@ -14,34 +21,48 @@ pub(super) fn write<'a>(state: &'a State, tensors: &mut Vec<&'a Matrix>) -> Resu
     for (name, tensor) in state.tensors() {
         let place = format!("tensor `{name}` of `{}`", state.kind());
         tensor.view().check_finite().map_err(|error| error.at(place))?;
-        numbers.insert(name.to_owned(), tensors.len().into());
-        tensors.push(tensor);
+        numbers.insert(name.to_owned(), attached.tensors.len().into());
+        attached.tensors.push(tensor);
     }
-    let children = state.children().iter().map(|child| write(child, tensors));
     // Keys are sorted, so the text is the same whether or not serde_json keeps insertion order.
-    Ok(json!({
-        "children": children.collect::<Result<Vec<_>>>()?,
-        "kind": state.kind(),
-        "parameters": parameters,
-        "tensors": numbers,
-        "version": state.version(),
-    }))
+    let mut json = json!({});
+    for (name, bytes) in state.all_bytes() {
+        json["bytes"][name] = attached.bytes.len().into();
+        attached.bytes.push(bytes);
+    }
+    let children = state.children().iter().map(|child| write(child, attached));
+    json["children"] = children.collect::<Result<Vec<_>>>()?.into();
+    json["kind"] = state.kind().into();
+    json["parameters"] = parameters.into();
+    json["tensors"] = numbers.into();
+    json["version"] = state.version().into();
+    Ok(json)
 }
 
-/// The state in `json`, or `None` if it is malformed. Each tensor can be taken once.
-pub(super) fn read(json: &Json, tensors: &mut [Option<Matrix>]) -> Option<State> {
+/// The state in `json`, or `None` if it is malformed. Each attachment can be taken once.
+pub(super) fn read(
+    json: &Json,
+    tensors: &mut [Option<Matrix>],
+    bytes: &mut [Option<&[u8]>],
+) -> Option<State> {
     let mut state = State::new(json["kind"].as_str()?, json["version"].as_u64()?.try_into().ok()?);
     for (name, value) in json["parameters"].as_object()? {
         state = state.with_parameter(name, read_value(value)?);
     }
     for (name, number) in json["tensors"].as_object()? {
-        let tensor = tensors.get_mut(usize::try_from(number.as_u64()?).ok()?)?.take()?;
-        state = state.with_tensor(name, tensor);
+        state = state.with_tensor(name, take(tensors, number)?);
+    }
+    for (name, number) in json["bytes"].as_object().into_iter().flatten() {
+        state = state.with_bytes(name, take(bytes, number)?);
     }
     for child in json["children"].as_array()? {
-        state = state.with_child(read(child, tensors)?);
+        state = state.with_child(read(child, tensors, bytes)?);
     }
     Some(state)
+}
+
+fn take<T>(attachments: &mut [Option<T>], number: &Json) -> Option<T> {
+    attachments.get_mut(usize::try_from(number.as_u64()?).ok()?)?.take()
 }
 
 fn write_value(value: &Value) -> Option<Json> {

@@ -1,0 +1,94 @@
+//! RTen.
+
+use std::fmt::Display;
+use std::sync::Arc;
+use std::thread;
+
+use reid_core::{Error, ErrorKind, Result};
+use rten::{
+    LoadError, LoadErrorKind, Model, ModelOptions, RunOptions, ThreadPool, Value, ValueView,
+};
+use rten_tensor::prelude::*;
+
+use super::workers::{Output, Workers};
+use crate::graph::{Graph, Input};
+
+pub(super) fn start(graph: &Graph, input: &Input) -> Result<Workers> {
+    let (model, input) = (Arc::new(load(&quickened(graph, input)?, true)?), *input);
+    Workers::new(move || {
+        let (model, options) = (model.clone(), one_thread());
+        Ok(Box::new(move |values| {
+            Ok(run(&model, &input, values, options.clone())?.into_iter().map(output).collect())
+        }))
+    })
+}
+
+/// The network with matrix products in place of its depthwise convolutions.
+fn quickened(graph: &Graph, input: &Input) -> Result<Graph> {
+    let (mut graph, convolutions) = (graph.clone(), graph.depthwise_convolutions());
+    if !convolutions.is_empty() {
+        let zeros = vec![0.0; input.batch * input.values_per_crop()];
+        // The optimizer would merge equal shapes, and then refuse them as outputs.
+        let showing = load(&graph.showing(&convolutions), false)?;
+        let shapes = run(&showing, input, &zeros, one_thread())?;
+        let sizes = |shape: Value| {
+            let sizes = shape.into_tensor::<i32>().map(|sizes| sizes.into_data());
+            sizes.into_iter().flatten().map(|size| size as usize).collect()
+        };
+        graph.multiply_instead(&convolutions, &Vec::from_iter(shapes.into_iter().map(sizes)));
+    }
+    Ok(graph)
+}
+
+fn load(graph: &Graph, optimized: bool) -> Result<Model> {
+    let bytes = graph.to_bytes()?;
+    apart(|| {
+        let mut options = ModelOptions::with_all_ops();
+        options.enable_optimization(optimized).prepack_weights(optimized);
+        options.load(bytes).map_err(refused)
+    })
+}
+
+fn one_thread() -> RunOptions {
+    RunOptions::default().with_thread_pool(Some(Arc::new(ThreadPool::with_num_threads(1))))
+}
+
+fn run(model: &Model, input: &Input, values: &[f32], options: RunOptions) -> Result<Vec<Value>> {
+    let batch = ValueView::from_shape(input.shape(), values).map_err(failed)?;
+    let inputs = model.input_ids().iter().map(|&id| (id, batch.clone().into())).collect();
+    apart(|| model.run(inputs, model.output_ids(), Some(options)).map_err(failed))
+}
+
+fn output(value: Value) -> Output {
+    let floats = value.into_tensor::<f32>().map(|all| (all.shape().to_vec(), all.into_data()));
+    let (shape, values) = floats.unwrap_or_default();
+    Output { shape, values }
+}
+
+/// Runs the engine's `work` on a thread of its own, and turns a panic into an error.
+///
+/// A rayon thread that waited for the engine's pool would take further jobs meanwhile, and so keep
+/// more cores busy than the caller allowed. One that waits for a plain thread sleeps.
+fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().name("reid-network".into()).spawn_scoped(scope, work);
+        let failed = |cause| Error::new(ErrorKind::Io, format!("cannot start a thread: {cause}"));
+        let crashed = |_| Error::new(ErrorKind::Unsupported, "the network made the engine panic");
+        thread.map_err(failed)?.join().map_err(crashed)?
+    })
+}
+
+fn refused(cause: LoadError) -> Error {
+    let error = match cause.kind() {
+        LoadErrorKind::OperatorInvalid => Error::new(
+            ErrorKind::Unsupported,
+            format!("the built-in engine lacks an operator, which ONNX Runtime may have: {cause}"),
+        ),
+        _ => Error::input(format!("the built-in engine cannot load the network: {cause}")),
+    };
+    error.with_source(cause)
+}
+
+fn failed(cause: impl Display) -> Error {
+    Error::input(format!("the built-in engine cannot run the network: {cause}"))
+}

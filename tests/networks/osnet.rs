@@ -1,0 +1,36 @@
+//! A trained network.
+
+use std::path::PathBuf;
+
+use reid::metric::Euclidean;
+use reid::{Comparison, Dataset, Network, NetworkOptions, Pipeline};
+
+use crate::{assert_close, embed, people, runtime};
+
+fn data(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("REID_DATA").expect("REID_DATA is set")).join(name)
+}
+
+fn osnet(options: &NetworkOptions) -> Network {
+    Network::open_with(data("osnet_x0_25_msmt17.onnx"), options).unwrap()
+}
+
+#[test]
+#[cfg_attr(not(all(real_data, onnx_runtime)), ignore = "set REID_DATA and REID_ONNX_RUNTIME")]
+fn both_engines_agree() {
+    let (crops, options) = (people(8), NetworkOptions::new());
+    let built_in = embed(&osnet(&options), &crops);
+    let installed = embed(&osnet(&options.with_engine(runtime().unwrap())), &crops);
+    assert_close(built_in.as_slice(), installed.as_slice());
+}
+
+#[test]
+#[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
+fn it_finds_vipers_people() {
+    let pipeline = Pipeline::new(osnet(&NetworkOptions::new()), Euclidean::new());
+    let viper = Dataset::open(data("VIPeR")).unwrap();
+    let scores =
+        Comparison::new(&viper).without_baseline().run(&[pipeline.with_unit_length()]).unwrap();
+    println!("{scores}");
+    assert!(scores.entries()[0].evaluation().matching_rate(1).mean() > 0.40, "{scores}");
+}
