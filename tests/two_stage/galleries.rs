@@ -67,10 +67,27 @@ fn a_gallery_takes_marks_as_prepared_candidates_do() {
 #[test]
 fn after_a_trained_model_unliking_is_skipping() {
     let mut search = search_in(&gallery(trained()), &draw(3, 0));
-    let before = refined(&search);
+    let before = search.first_ranking();
     let (wrong, rest) = (&keys(&before)[..5], &keys(&before)[5..]);
     wrong.iter().for_each(|key| search.unlike(key).unwrap());
     assert_eq!(keys(&refined(&search)), [rest, wrong].concat());
+}
+
+#[test]
+fn striking_out_the_top_of_the_first_ranking_keeps_what_was_next_in_line() {
+    let (gallery, mut rescued) = (gallery(descriptive()), 0);
+    for person in 0..8 {
+        let mut search = search_in(&gallery, &draw(person, 0));
+        let (first, unmarked) = (search.first_ranking(), refined(&search));
+        let (shown, passed_over) = (keys(&first), 2);
+        let wrong = Vec::from_iter((0..8).filter(|&at| at != passed_over).map(|at| shown[at]));
+        wrong.iter().for_each(|key| search.unlike(key).unwrap());
+        let next_in_line = [shown[passed_over], shown[8]];
+        assert_eq!(keys(&refined(&search))[..2], next_in_line);
+        let left = keys(&unmarked).into_iter().filter(|key| !wrong.contains(key));
+        rescued += usize::from(!left.take(2).eq(next_in_line));
+    }
+    assert!(rescued > 0, "refining alone would have put them first");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use reid::data::read_splits;
 use reid::eval::{Plan, Protocol, Trial};
 use reid::features::VirtualSamples;
-use reid::two_stage::{Candidates, Ranking, Search, Sighting, TwoStage};
+use reid::two_stage::{Candidates, Ranked, Ranking, Search, Sighting, TwoStage};
 use reid::{Context, Dataset, Image, Model, Pipeline, Preset};
 
 use crate::{data, descriptive, open};
@@ -45,21 +45,21 @@ impl People {
     }
 
     /// The match's rank in the first ranking and the refined one. Then, for each number of wrong
-    /// results: skipping them in either, and marking them.
+    /// results at the top of either: skipping them, and marking them.
     fn unliking(&self, model: &Model) -> Vec<Vec<usize>> {
         let candidates = self.candidates(model, &[]);
         let of_person = |person: usize| {
-            let mut search = self.search(&candidates, person);
+            let search = self.search(&candidates, person);
             let plain = [search.first_ranking(), refined(&search)];
             let mut ranks = plain.each_ref().map(|ranking| rank(ranking, person, &[])).to_vec();
-            for count in UNLIKES {
-                // The operator marks what the first ranking shows.
-                let keys = plain[0].results().iter().map(|result| result.key());
+            for (count, read) in
+                UNLIKES.into_iter().flat_map(|count| plain.each_ref().map(|read| (count, read)))
+            {
+                let (mut search, keys) = (search.clone(), read.results().iter().map(Ranked::key));
                 let wrong =
                     Vec::from_iter(keys.filter(|&key| key != person.to_string()).take(count));
                 wrong.iter().for_each(|key| search.unlike(key).unwrap());
-                ranks.extend(plain.each_ref().map(|ranking| rank(ranking, person, &wrong)));
-                ranks.push(rank(&refined(&search), person, &[]));
+                ranks.extend([rank(read, person, &wrong), rank(&refined(&search), person, &[])]);
             }
             ranks
         };
@@ -109,7 +109,7 @@ impl Standing {
         let count = ranks.len() as f64;
         let rank_1 = 100.0 * ranks.partition_point(|&rank| rank == 1) as f64 / count;
         let (median, mean) = (ranks[ranks.len() / 2], ranks.iter().sum::<usize>() as f64 / count);
-        println!("{name:40}{rank_1:5.1} / {median} / {mean:.1}");
+        println!("{name:44}{rank_1:5.1} / {median} / {mean:.1}");
         Self { rank_1, median, mean }
     }
 
@@ -132,21 +132,28 @@ fn check(name: &str, model_of: impl Fn(&Dataset) -> Model) {
     println!("{name}: % at rank 1 / median rank / mean rank");
     let [first, refined] = [(0, "first stage"), (1, "refined")]
         .map(|(column, way)| Standing::of(way, &unliking, column));
-    let three_ways = |what: &str, ranks: &[Vec<usize>], start: usize| {
-        [(0, "skipped in the first stage"), (1, "skipped once refined"), (2, "marked")]
-            .map(|(step, way)| Standing::of(&format!("{what} {way}"), ranks, start + step))
-    };
-    let unliked =
-        [0, 1].map(|n| three_ways(&format!("{} wrong", UNLIKES[n]), &unliking, 2 + 3 * n));
-    let [skipped_first, skipped_refined, liked] = three_ways("1 true", &liking, 0);
+    let cases =
+        UNLIKES.into_iter().flat_map(|count| ["first", "refined"].map(|read| (count, read)));
+    let unliked = Vec::from_iter(cases.enumerate().map(|(case, (count, read))| {
+        [(2, "skipped"), (3, "marked")].map(|(column, way)| {
+            Standing::of(
+                &format!("{count} wrong in the {read} ranking, {way}"),
+                &unliking,
+                column + 2 * case,
+            )
+        })
+    }));
+    let [skipped_first, skipped_refined, liked] =
+        [(0, "skipped in the first ranking"), (1, "skipped once refined"), (2, "marked")]
+            .map(|(column, way)| Standing::of(&format!("1 true {way}"), &liking, column));
 
     assert!(refined.rank_1 >= first.rank_1 - 1.0 && refined.median <= first.median);
-    for [skipped_first, skipped_refined, marked] in unliked {
-        assert!(marked.is_no_worse_than(skipped_refined));
-        // A mark implies refining, which has that one point to lose.
-        assert!(
-            marked.rank_1 >= skipped_first.rank_1 - 1.0 && marked.median <= skipped_first.median
-        );
+    for &[[skipped, marked], [skipped_refined, marked_refined]] in unliked.as_chunks().0 {
+        assert!(marked.is_no_worse_than(skipped), "{marked:?}, against {skipped:?}");
+        // The same marks can come from either ranking, whose next results differ. They follow the
+        // first, which costs a reader of the refined one up to 1.1 points here.
+        assert!(marked_refined.rank_1 >= skipped_refined.rank_1 - 1.5);
+        assert!(marked_refined.median <= skipped_refined.median);
     }
     for skipped in [skipped_first, skipped_refined] {
         assert!(liked.is_no_worse_than(skipped) && liked.rank_1 > skipped.rank_1 + 10.0);

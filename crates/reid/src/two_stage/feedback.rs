@@ -2,17 +2,21 @@
 //!
 //! A liked result is another view of the person, so the model's distances from it count beside the
 //! query's. Unliked results say little: they resemble the query, and so does the match. They only
-//! nudge a ranking that rests on the pool's features. The constants were chosen on PRID 2011 and on
+//! nudge a ranking that rests on the pool's features. The weights were chosen on PRID 2011 and on
 //! the training people of Market-1501.
 
 use reid_core::{Matrix, Rows};
 use reid_linalg::squared_distances;
 
+use super::Mark;
 use super::settings::standardized;
 
 /// What a liked result counts beside the query. More gains more from a true like, and loses more
 /// by a mistaken one.
 const LIKE_WEIGHT: f32 = 0.5;
+
+/// Fewer unliked results than this teach nothing, and are only skipped. It was chosen on VIPeR.
+pub(super) const LEAST_UNLIKES: usize = 10;
 
 /// Beyond this share, unliked results push the match from the first place more often than onto it.
 const MOST_UNLIKE_SHARE: f32 = 0.05;
@@ -24,6 +28,27 @@ pub(super) fn add_liked(costs: &mut [f32], distances: &[f32], earlier_likes: usi
     for (cost, distance) in costs.iter_mut().zip(standardized(distances)) {
         *cost += share * (distance - *cost);
     }
+}
+
+/// If the marks strike out the top of the `first` order: the results that were passed over there, and
+/// the next one. Skipping would show these first, and refining must not bury them.
+///
+/// Marks do not tell which ranking the operator read. The one in which they lie higher counts, and
+/// the first one if they tie.
+pub(super) fn next_in_line(
+    first: &[usize],
+    refined: &[usize],
+    marks: &[Option<Mark>],
+) -> Vec<usize> {
+    let depth = |order: &[usize]| {
+        order.iter().rposition(|&at| marks[at].is_some()).map_or(0, |last| last + 1)
+    };
+    let (read, marked) = (depth(first), marks.iter().flatten().count());
+    let fits_first = (1..=depth(refined)).contains(&read) && read <= 2 * marked;
+    if !fits_first || marks.contains(&Some(Mark::Like)) {
+        return Vec::new();
+    }
+    first.iter().copied().take(read + 1).filter(|&at| marks[at].is_none()).collect()
 }
 
 /// The share of the final cost that so many unliked results decide.

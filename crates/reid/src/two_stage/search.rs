@@ -5,7 +5,7 @@ use std::sync::Arc;
 use reid_core::{Context, Error, Image, ImageView, Result};
 
 use super::described::{Described, Encoded};
-use super::settings::{QUERY_FRAMES, blend};
+use super::settings::{QUERY_FRAMES, blend, standardized};
 use super::sighting::evenly_spaced;
 use super::{Mark, Ranked, Ranking, Sighting, feedback};
 use crate::Hit;
@@ -61,7 +61,8 @@ impl Search {
     }
 
     /// Says that the candidate `key` is somebody else, in place of any earlier mark. Refined
-    /// rankings list it after all others.
+    /// rankings list it after all others. If the marks strike out the top of the first ranking, what
+    /// was next in line there comes first.
     pub fn unlike(&mut self, key: &str) -> Result<()> {
         self.history.push((self.candidates.number_of(key)?, Mark::Unlike));
         Ok(())
@@ -97,7 +98,12 @@ impl Search {
         let (scorer, costs) = stage.learn([&positives, &negatives], features, cx)?;
         let mut costs = stage.mixed(&self.distances, &self.candidates.pooled(&costs));
         let unliked = marks.iter().filter(|&&mark| mark == Some(Mark::Unlike)).count();
-        if unliked > 0 && stage.trusts_pool() {
+        let next_in_line =
+            feedback::next_in_line(&self.order(&self.distances), &self.order(&costs), &marks);
+        if !next_in_line.is_empty() && !stage.trusts_pool() {
+            costs = standardized(&self.distances).collect();
+        }
+        if unliked >= feedback::LEAST_UNLIKES && stage.trusts_pool() {
             let corrections = feedback::costs(features, &positives, &marked(Mark::Unlike));
             let corrections = self.candidates.pooled(&corrections);
             costs = blend(&costs, &corrections, feedback::share_of(unliked));
@@ -109,6 +115,7 @@ impl Search {
                 feedback::add_liked(&mut costs, &self.candidates.pooled(&distances), earlier);
             }
         }
+        move_to_the_front(&mut costs, &next_in_line);
         move_marked_to_the_ends(&mut costs, &marks);
         Ok(Ranking::new(self.ranked(&costs), Some(scorer.into())))
     }
@@ -130,18 +137,28 @@ impl Search {
         marks
     }
 
-    /// The first stage breaks ties.
-    fn ranked(&self, costs: &[f32]) -> Vec<Ranked> {
+    /// The candidates from the lowest cost up. The first stage breaks ties.
+    fn order(&self, costs: &[f32]) -> Vec<usize> {
         let mut order: Vec<usize> = (0..costs.len()).collect();
         let compare = |values: &[f32], a: usize, b: usize| values[a].total_cmp(&values[b]);
         order.sort_by(|&a, &b| compare(costs, a, b).then(compare(&self.distances, a, b)));
+        order
+    }
+
+    fn ranked(&self, costs: &[f32]) -> Vec<Ranked> {
         let (keys, marks) = (&self.candidates.keys, self.marks());
         let result = |at: usize| {
             let hit = self.hits.get(at).cloned();
             Ranked { key: keys[at].clone(), cost: costs[at], mark: marks[at], hit }
         };
-        order.into_iter().map(result).collect()
+        self.order(costs).into_iter().map(result).collect()
     }
+}
+
+/// Gives `candidates` the lowest cost, at which the first stage orders them.
+fn move_to_the_front(costs: &mut [f32], candidates: &[usize]) {
+    let lowest = costs.iter().copied().fold(f32::INFINITY, f32::min).next_down();
+    candidates.iter().for_each(|&at| costs[at] = lowest);
 }
 
 fn move_marked_to_the_ends(costs: &mut [f32], marks: &[Option<Mark>]) {
