@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use reid::{Batch, CancelToken, Context, ErrorKind, Filter, Gallery, Item, Visit};
+use reid::{Batch, CancelToken, Context, ErrorKind, Item, Visit};
 
 use crate::copies::{self, copy, told};
 use crate::support::{Dice, Place, by_color, euclidean, is_on_disk, keys, second};
@@ -81,20 +81,27 @@ fn an_interrupted_erasure_is_finished_by_trying_again() {
     assert!(!gallery.needs_scrub().unwrap() && !is_on_disk(place.folder(), b"Ada Secret"));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn a_scrub_puts_nothing_in_the_temporary_folder() {
-    if let Some(location) = told() {
-        return Gallery::open(location).unwrap().scrub().unwrap();
+fn a_scrub_makes_its_copy_beside_the_gallery() {
+    if told().is_none() {
+        // In a process of its own, the only file without a name is that copy.
+        return assert!(copies::output(&mut copy("scrub")).contains("1 passed"));
     }
-    let (place, temporary) = (Place::file(), tempfile::tempdir().unwrap());
+    let place = Place::file();
     // SQLite would keep the copy of a smaller gallery in memory.
     let gallery = place.create(euclidean(4096));
     gallery.add_all((0..1500).map(|key| (key.to_string(), &[1.0; 4096]))).unwrap();
-    drop(gallery);
-    // The copy has no name, but making it changes its folder's time.
-    fs::File::open(&temporary).unwrap().set_modified(second(1)).unwrap();
-    let variables = ["SQLITE_TMPDIR", "TMPDIR"].map(|name| (name, temporary.path()));
-    copies::output(copy(&place.location()).envs(variables));
-    assert_eq!(fs::metadata(&temporary).unwrap().modified().unwrap(), second(1));
-    assert_eq!(Gallery::open(place.location()).unwrap().count(&Filter::new()).unwrap(), 1500);
+    let nameless = || {
+        let open = fs::read_dir("/proc/self/fd").unwrap().flatten();
+        let mut paths = open.filter_map(|entry| fs::read_link(entry.path()).ok());
+        paths.find(|path| path.to_string_lossy().ends_with("(deleted)"))
+    };
+    let seen = (0..20).find_map(|_| {
+        std::thread::scope(|scope| {
+            let scrub = scope.spawn(|| gallery.scrub().unwrap());
+            std::iter::from_fn(|| (!scrub.is_finished()).then(nameless)).flatten().next()
+        })
+    });
+    assert_eq!(seen.unwrap().parent(), Some(&*place.folder().canonicalize().unwrap()));
 }

@@ -94,6 +94,7 @@ impl Index {
     fn add_embeddings(&self, array: &Path, console: &Console) -> Result {
         let (items, rows) = self.read_embeddings(array, console)?;
         let gallery = self.open(Some(rows.ncols()), console)?;
+        gallery.model().warn_of_unseen(items.iter().map(Item::camera), &console.context());
         let changes = gallery.add_all(items.into_iter().zip(rows.iter()))?;
         self.sum_up(&gallery, changes, 0, console)
     }

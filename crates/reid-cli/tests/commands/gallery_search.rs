@@ -1,7 +1,9 @@
 //! Times, tracks, keys and embeddings in `index` and `search`.
 
 use reid::data::{write_npy, write_png};
-use reid::{Gallery, Image, Matrix};
+use reid::features::Dense;
+use reid::metric::Euclidean;
+use reid::{Dataset, Gallery, Image, Matrix, Pipeline};
 use serde_json::json;
 
 use crate::{Site, assert_has, column};
@@ -126,4 +128,19 @@ fn an_oversized_crop_is_kept_scaled_down() {
     site.run("index g tall.png");
     let kept = Gallery::open(site.path("g")).unwrap().get("tall.png").unwrap().unwrap();
     assert_eq!(kept.crop().map(|crop| (crop.width(), crop.height())), Some((150, 512)));
+}
+
+#[test]
+fn a_camera_that_the_model_has_no_mean_for_is_named() {
+    let site = Site::with_people(6);
+    let pipeline = Pipeline::new(Dense::color(), Euclidean::new()).with_camera_means();
+    pipeline
+        .train(&Dataset::open(site.path("people.csv")).unwrap())
+        .unwrap()
+        .save(site.path("m"))
+        .unwrap();
+    assert!(!site.run("index g people.csv --model m").err.contains("has not seen"));
+    for line in ["index g a --camera roof", "migrate g -o new"] {
+        assert_has(&site.run(line).err, &["has not seen the camera `roof`"]);
+    }
 }

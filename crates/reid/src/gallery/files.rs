@@ -28,6 +28,7 @@ impl Gallery {
         camera: Option<&str>,
         cx: &Context,
     ) -> Result<(Changes, Vec<Error>)> {
+        self.model.warn_of_unseen(files.iter().map(|file| file.camera().or(camera)), cx);
         let gallery = self.clone().with_context(cx.silent());
         let (mut changes, mut failures, mut done) = (Changes::default(), Vec::new(), 0);
         let mut part = Part::new();

@@ -43,6 +43,7 @@ impl Gallery {
     pub fn migrate(&self, new: &Gallery, cx: &Context) -> Result<Migration> {
         let items = self.items(&Filter::new())?;
         let keys = Vec::from_iter(items.iter().map(Item::key));
+        new.model.warn_of_unseen(items.iter().map(Item::camera), cx);
         let there = new.items(&Filter::new())?;
         warn_of_strays(&keys, &there, cx);
         let there: HashSet<&str> = there.iter().map(Item::key).collect();
