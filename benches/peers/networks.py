@@ -80,7 +80,9 @@ def main() -> None:
     harness = Harness(program.resolve(), arguments.runs, arguments.cpu_time)
     crops = Inputs(harness, None, arguments.viper).crops[:CROPS]
 
-    print(f"onnxruntime {onnxruntime.__version__}, {os.cpu_count()} cores, {harness.instructions}\n")
+    print(
+        f"onnxruntime {onnxruntime.__version__}, {os.cpu_count()} cores, {harness.instructions}\n"
+    )
     print("| Network | Engine | Least cosine | Peer's time | Ours | Ratio | Gain of 2 threads |")
     print("| --- " * 7 + "|")
     agreements = [compare(harness, one, crops, arguments.runtime) for one in arguments.networks]

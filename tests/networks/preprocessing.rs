@@ -33,28 +33,27 @@ fn channels_may_come_last() {
     assert_close(&input, &[255.0, 0.0, 51.0, 0.0, 102.0, 255.0]);
 }
 
-/// The expected levels are those of Pillow's `Image.resize`.
+/// Each sum is that of Pillow's `Image.resize`, with level `n` counted `n % 1009 + 1` times.
 #[test]
 fn crops_are_scaled_as_pillow_scales_them() {
-    let crop = || Image::from_fn(4, 1, |x, _| [[10, 200, 40, 120][x]; 3]).unwrap();
-    let cases: [(&str, &[f32]); 3] = [
-        ("0/1", &[10.0, 78.0, 186.0, 120.0, 46.0, 91.0, 120.0]),
-        ("0/1", &[96.0, 97.0]),
-        ("0/1/bicubic", &[0.0, 73.0, 196.0, 127.0, 39.0, 90.0, 126.0]),
-    ];
-    for (name, expected) in cases {
-        let input = input_of(&[1, 3, 1, expected.len() as i64], name, crop());
-        let is_near = |(level, expected): (&f32, &f32)| (255.0 * level - expected).abs() < 1.01;
-        assert!(input.iter().zip(expected).all(is_near), "{name}: {input:?}");
+    let paint = |x: usize, y: usize| {
+        [0, 90, 180].map(|start| (7 * x * x + 13 * y * y + 5 * x * y + start) as u8)
+    };
+    for (name, from, [width, height], expected) in [
+        ("0/1", [48, 128], [126, 252], 6_115_868_743),
+        ("0/1", [211, 97], [30, 40], 216_072_485),
+        ("0/1/bicubic", [48, 128], [126, 252], 6_113_559_502),
+        ("0/1/bicubic", [211, 97], [30, 40], 216_062_590),
+    ] {
+        let input = input_of(
+            &[1, height, width, 3],
+            name,
+            Image::from_fn(from[0], from[1], paint).unwrap(),
+        );
+        let weighted =
+            (0..).zip(input).map(|(n, level)| (n % 1009 + 1) * (255.0 * level).round() as u64);
+        assert_eq!(weighted.sum::<u64>(), expected, "{name} from {from:?}");
     }
-}
-
-#[test]
-fn the_width_is_scaled_and_rounded_first_as_in_pillow() {
-    let crop = Image::from_fn(2, 2, |x, y| [[[10, 200], [47, 121]][y][x]; 3]).unwrap();
-    let input = input_of(&[1, 3, 4, 4], "0/1", crop);
-    let levels = Vec::from_iter(input[..16].iter().map(|level| (255.0 * level).round() as u8));
-    assert_eq!(levels, [10, 58, 153, 200, 19, 60, 141, 180, 38, 64, 116, 141, 47, 66, 103, 121]);
 }
 
 #[test]

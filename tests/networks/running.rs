@@ -133,6 +133,38 @@ fn a_depthwise_convolution_equals_a_full_one_with_zeros_between_channels() {
     }
 }
 
+fn resizing(mode: &str, coordinates: &str, given: &[&str]) -> Tiny {
+    Tiny::taking(&[1, 3, 11, 9])
+        .weights("scales", &[4], [1.0, 1.0, 0.57, 1.5])
+        .integers("sizes", &[1, 3, 17, 4])
+        .node("Resize", &[&["images", ""], given].concat(), "map", &[])
+        .with_text("mode", mode)
+        .with_text("coordinate_transformation_mode", coordinates)
+        .node("Flatten", &["map"], "flat", &[])
+        .giving(&["flat"])
+}
+
+#[test]
+#[cfg_attr(not(onnx_runtime), ignore = "set REID_ONNX_RUNTIME to ONNX Runtime's library")]
+fn cubic_resizing_equals_onnx_runtimes() {
+    for coordinates in ["half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric"] {
+        for given in [&["scales"][..], &["", "sizes"]] {
+            let tiny = resizing("cubic", coordinates, given);
+            let rows = engines().map(|options| embed(&tiny.open(&options).unwrap(), &people(1)));
+            let rows = Vec::from_iter(rows);
+            assert_close(rows[0].as_slice(), rows[1].as_slice());
+        }
+    }
+}
+
+#[test]
+fn cubic_resizing_never_turns_linear() {
+    let options = engines().next().unwrap();
+    let open = |mode| resizing(mode, "half_pixel", &["scales"]).open(&options).unwrap();
+    let [cubic, linear] = ["cubic", "linear"].map(|mode| embed(&open(mode), &people(1)));
+    assert!(cubic.row(0).iter().zip(linear.row(0)).any(|(a, b)| (a - b).abs() > 0.01));
+}
+
 #[test]
 fn the_thread_count_changes_no_bit() {
     let crops = people(24);

@@ -83,6 +83,17 @@ impl Tiny {
         self
     }
 
+    /// Gives the last node an attribute that is text.
+    pub(crate) fn with_text(mut self, name: &str, text: &str) -> Self {
+        self.0.node.last_mut().unwrap().attribute.push(AttributeProto {
+            name: Some(name.into()),
+            s: Some(text.into()),
+            r#type: Some(AttributeType::STRING),
+            ..AttributeProto::default()
+        });
+        self
+    }
+
     pub(crate) fn weights(
         self,
         name: &str,
@@ -97,14 +108,14 @@ impl Tiny {
         )
     }
 
+    pub(crate) fn integers(self, name: &str, all: &[i64]) -> Self {
+        let bytes = all.iter().flat_map(|number| number.to_le_bytes()).collect();
+        self.constant(name, DataType::INT64, &[all.len() as i64], bytes)
+    }
+
     pub(crate) fn reshape(self, from: &str, to: &str, shape: &[i64]) -> Self {
-        let (name, bytes) = (format!("{to}-shape"), shape.iter().flat_map(|n| n.to_le_bytes()));
-        self.constant(&name, DataType::INT64, &[shape.len() as i64], bytes.collect()).node(
-            "Reshape",
-            &[from, &name],
-            to,
-            &[],
-        )
+        let name = format!("{to}-shape");
+        self.integers(&name, shape).node("Reshape", &[from, &name], to, &[])
     }
 
     fn constant(mut self, name: &str, kind: DataType, shape: &[i64], bytes: Vec<u8>) -> Self {

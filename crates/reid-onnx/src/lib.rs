@@ -19,6 +19,7 @@ mod network;
 mod options;
 mod preprocessing;
 mod program;
+mod scaling;
 
 pub use engine::Engine;
 pub use network::Network;

@@ -1,13 +1,11 @@
 //! From a crop to the numbers that a network was trained on.
 
-use std::fmt::Display;
 use std::str::FromStr;
 
-use fast_image_resize::images::{Image, ImageRef};
-use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
 use reid_core::{Error, ErrorKind, ImageView, Result, State};
 
 use crate::graph::Input;
+use crate::scaling::scale;
 
 /// The longest side of an image that can be scaled.
 const LONGEST_SIDE: usize = 1 << 16;
@@ -100,8 +98,13 @@ impl Preprocessing {
 
     /// Writes one crop's part of the network's input.
     pub(crate) fn apply(&self, crop: ImageView<'_>, input: &Input, out: &mut [f32]) -> Result<()> {
-        let scaled = self.scale(crop, input)?;
-        let (pixels, _) = scaled.buffer().as_chunks::<4>();
+        let size = [crop.width(), crop.height()];
+        if size.iter().any(|&side| side > LONGEST_SIDE) {
+            let message = format!("{crop:?} has a side of more than {LONGEST_SIDE} pixels");
+            return Err(Error::new(ErrorKind::LimitExceeded, message));
+        }
+        let scaled = scale(crop.to_image().rgb(), size, [input.width, input.height], self.bicubic);
+        let (pixels, _) = scaled.as_chunks::<3>();
         let (plane, step) = if input.channels_last { (1, 3) } else { (pixels.len(), 1) };
         for (place, color) in if self.bgr { [2, 1, 0] } else { [0, 1, 2] }.into_iter().enumerate() {
             let table: [f32; 256] = std::array::from_fn(|level| {
@@ -112,31 +115,6 @@ impl Preprocessing {
             }
         }
         Ok(())
-    }
-
-    /// The crop at the network's size, as red, green, blue and a spare byte.
-    fn scale(&self, crop: ImageView<'_>, input: &Input) -> Result<Image<'static>> {
-        fn failed(cause: impl Display) -> Error {
-            Error::input(format!("it cannot be scaled: {cause}"))
-        }
-        if crop.width().max(crop.height()) > LONGEST_SIDE {
-            let message = format!("{crop:?} has a side of more than {LONGEST_SIDE} pixels");
-            return Err(Error::new(ErrorKind::LimitExceeded, message));
-        }
-        let image = crop.to_image();
-        let padded =
-            Vec::from_iter(image.rgb().as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, 0]));
-        let (width, height) = (crop.width() as u32, crop.height() as u32);
-        let source = ImageRef::new(width, height, padded.as_flattened(), PixelType::U8x4);
-        let filter = if self.bicubic { FilterType::CatmullRom } else { FilterType::Bilinear };
-        let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter));
-        let (mut resizer, options) = (Resizer::new(), options.use_alpha(false));
-        // Pillow rounds after scaling the width. Networks notice even that.
-        let [mut widened, mut scaled] = [height, input.height as u32]
-            .map(|height| Image::new(input.width as u32, height, PixelType::U8x4));
-        resizer.resize(&source.map_err(failed)?, &mut widened, &options).map_err(failed)?;
-        resizer.resize(&widened, &mut scaled, &options).map_err(failed)?;
-        Ok(scaled)
     }
 }
 

@@ -14,7 +14,8 @@ use super::workers::{Output, Workers};
 use crate::graph::{Graph, Input};
 
 pub(super) fn start(graph: &Graph, input: &Input) -> Result<Workers> {
-    let (model, input) = (Arc::new(load(&quickened(graph, input)?, true)?), *input);
+    let graph = graph.rewritten(|variant| outputs_on_zeros(variant, input))?;
+    let (model, input) = (Arc::new(load(&graph, true)?), *input);
     Workers::new(move || {
         let (model, options) = (model.clone(), one_thread());
         Ok(Box::new(move |values| {
@@ -23,21 +24,15 @@ pub(super) fn start(graph: &Graph, input: &Input) -> Result<Workers> {
     })
 }
 
-/// The network with matrix products in place of its depthwise convolutions.
-fn quickened(graph: &Graph, input: &Input) -> Result<Graph> {
-    let (mut graph, convolutions) = (graph.clone(), graph.depthwise_convolutions());
-    if !convolutions.is_empty() {
-        let zeros = vec![0.0; input.batch * input.values_per_crop()];
-        // The optimizer would merge equal shapes, and then refuse them as outputs.
-        let showing = load(&graph.showing(&convolutions), false)?;
-        let shapes = run(&showing, input, &zeros, one_thread())?;
-        let sizes = |shape: Value| {
-            let sizes = shape.into_tensor::<i32>().map(|sizes| sizes.into_data());
-            sizes.into_iter().flatten().map(|size| size as usize).collect()
-        };
-        graph.multiply_instead(&convolutions, &Vec::from_iter(shapes.into_iter().map(sizes)));
-    }
-    Ok(graph)
+fn outputs_on_zeros(graph: &Graph, input: &Input) -> Result<Vec<Vec<f64>>> {
+    let zeros = vec![0.0; input.batch * input.values_per_crop()];
+    let numbers = |value| match value {
+        Value::Int32Tensor(sizes) => sizes.iter().map(|&size| f64::from(size)).collect(),
+        other => output(other).values.into_iter().map(f64::from).collect(),
+    };
+    // The optimizer would merge equal outputs, and then refuse them.
+    let outputs = run(&load(graph, false)?, input, &zeros, one_thread())?;
+    Ok(outputs.into_iter().map(numbers).collect())
 }
 
 fn load(graph: &Graph, optimized: bool) -> Result<Model> {

@@ -1,9 +1,9 @@
 //! The contents of an ONNX file, and the edits that make it ready to run and to save.
 
-#[cfg(feature = "built-in")]
-mod depthwise;
 mod input;
 mod reader;
+#[cfg(feature = "built-in")]
+mod rewrite;
 mod side_files;
 mod weights;
 
