@@ -6,11 +6,11 @@ use std::path::Path;
 use reid::eval::{Plan, Protocol};
 use reid::metric::Euclidean;
 use reid::{
-    Context, Dataset, ErrorKind, Filter, Gallery, Item, Label, Labels, Matrix, Pipeline, Preset,
+    Context, Dataset, ErrorKind, Filter, Gallery, Image, Item, Label, Labels, Matrix, Model, Pipeline, Preset,
     Query,
 };
 
-use crate::support::{Dice, Place, euclidean};
+use crate::support::{Dice, Place, euclidean, fixture};
 
 const DIM: usize = 48;
 
@@ -36,6 +36,62 @@ fn the_rate_holds_as_the_gallery_grows() {
         let measured = matched_share(&gallery, queries.iter().map(Query::new).collect(), 0.1);
         assert!((0.05..0.2).contains(&measured), "{measured} among {size}");
     }
+}
+
+#[test]
+fn the_rate_holds_for_small_galleries_of_many_views() {
+    let model = euclidean(DIM).calibrated([strangers(600, 1).iter()]).unwrap();
+    for size in [1, 2, 3, 5, 12] {
+        let measured = (0..40).map(|seed| {
+            let (gallery, people) = (Gallery::in_memory(model.clone()).unwrap(), strangers(size, 10 + seed));
+            let view = |view: usize| {
+                let item = Item::new(view.to_string()).with_person((view % size).to_string());
+                (item, people.row(view % size))
+            };
+            gallery.add_all((0..if size == 1 { 1 } else { 6 * size }).map(view)).unwrap();
+            matched_share(&gallery, strangers(50, 100 + seed).iter().map(Query::new).collect(), 0.1)
+        });
+        let measured = measured.sum::<f64>() / 40.0;
+        assert!((0.05..0.2).contains(&measured), "{measured} among {size}");
+    }
+}
+
+#[test]
+fn the_rate_holds_for_frames_and_for_tracks_in_any_light() {
+    let frames = |people: usize, seed, light: f32| {
+        let (looks, poses) = (strangers(people, seed), strangers(3 * people, 50 + seed));
+        Matrix::from_fn(3 * people, DIM, |row, at| light * (looks.row(row / 3)[at] + poses.row(row)[at]))
+    };
+    let label = |row: usize| Label::new((row / 3).to_string()).with_camera("door");
+    let pipeline = Pipeline::for_embeddings(Euclidean::new()).with_calibration_share(0.5);
+    let model = pipeline.train_embeddings(&frames(600, 1, 1.0), &(0..1800).map(label).collect()).unwrap();
+    for light in [1.0, 0.25] {
+        let (gallery, queries) = (Gallery::in_memory(model.clone()).unwrap(), frames(1000, 3, light));
+        let people = frames(100, 2, light);
+        gallery.add_all((0..).map(|key: usize| key.to_string()).zip(people.iter().step_by(3))).unwrap();
+        for length in [1, 3] {
+            let track = |person: usize| Query::track(queries.iter().skip(3 * person).take(length));
+            let measured = matched_share(&gallery, (0..1000).map(track).collect(), 0.1);
+            assert!((0.05..0.2).contains(&measured), "{measured} for {length} frames at {light}");
+        }
+    }
+}
+
+#[test]
+fn a_calibration_of_release_0_1_keeps_its_fixed_threshold() {
+    let models = std::fs::read_dir(fixture("models")).unwrap().map(|entry| entry.unwrap().path());
+    let mut models = models.filter_map(|path| Model::load(path).ok());
+    let model = models.find(|own| own.calibration().is_some() && own.extractor().is_some()).unwrap();
+    let calibration = model.calibration().unwrap().clone();
+    assert!(!calibration.is_relative());
+
+    let (mut gallery, mut dice) = (Gallery::in_memory(model.clone()).unwrap(), Dice::new(1));
+    let crops = Vec::from_iter((0..31).map(|_| dice.crop()));
+    gallery.add_all((0..30).map(|key| key.to_string()).zip(&crops)).unwrap();
+    let threshold = |gallery: &Gallery, at: usize| gallery.identify(&crops[at], 0.1).unwrap().threshold();
+    assert_eq!([0, 30].map(|at| threshold(&gallery, at)), [calibration.threshold(0.1, 30, 0).unwrap(); 2]);
+    gallery.set_model(model.calibrated([&crops]).unwrap()).unwrap();
+    assert_ne!(threshold(&gallery, 0), threshold(&gallery, 30));
 }
 
 #[test]
@@ -96,51 +152,81 @@ fn training_calibrates_only_with_people_to_spare() {
 #[test]
 #[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
 fn false_matches_on_viper_are_as_asked() {
-    check_rates("VIPeR", &[0.01, 0.1]);
+    let mut lights = vec![[AS_IT_IS; 2]];
+    lights.extend([GRAY, DIM_LIGHT].into_iter().flat_map(|light| [[light, AS_IT_IS], [light; 2]]));
+    let identified = check_rates("VIPeR", &[0.01, 0.1], &lights);
+    assert!(identified >= 0.23, "{identified}");
 }
 
 #[test]
 #[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
 fn false_matches_on_prid_are_as_asked() {
-    check_rates("prid_2011", &[0.1]);
+    check_rates("prid_2011", &[0.1], &[[AS_IT_IS; 2]]);
 }
 
-/// Pools trials in which half of the queries' people are absent from the gallery.
-fn check_rates(folder: &str, rates: &[f64]) {
+/// A name, and what becomes of a pixel.
+type Light = (&'static str, fn([u8; 3]) -> [u8; 3]);
+
+const AS_IT_IS: Light = ("as it is", |pixel| pixel);
+const DIM_LIGHT: Light = ("dim", |pixel| pixel.map(|level| level / 4));
+const GRAY: Light = ("gray", |pixel| {
+    let [red, green, blue] = pixel.map(f32::from);
+    [(0.299 * red + 0.587 * green + 0.114 * blue).round() as u8; 3]
+});
+
+/// Pools trials in which half of the queries' people are absent from the gallery, under each pair of
+/// `lights` for the queries and the gallery. Gives the share identified under the first, at the last rate.
+fn check_rates(folder: &str, rates: &[f64], lights: &[[Light; 2]]) -> f64 {
     let dataset = Dataset::open(Path::new(&env::var("REID_DATA").unwrap()).join(folder)).unwrap();
     let (labels, cx) = (dataset.labels(), Context::new());
-    let crops = dataset.load(&Vec::from_iter(0..dataset.len()), &cx).unwrap();
-    let crops = Vec::from_iter(crops.iter().map(|crop| crop.view()));
     let plan = Plan::new(Protocol::default_for(labels)).with_trials(10).with_absent_share(0.5);
     let label = |index: usize| &labels.as_slice()[index];
+    let crops = |indices: &[usize], (_, change): Light| {
+        let changed = |crop: Image| {
+            let rgb = crop.rgb().as_chunks().0.iter().flat_map(|&pixel| change(pixel));
+            Image::new(rgb.collect(), crop.width(), crop.height()).unwrap()
+        };
+        Vec::from_iter(dataset.load(indices, &cx).unwrap().into_iter().map(changed))
+    };
 
-    let mut tallies = vec![Tally::default(); rates.len()];
+    let mut tallies = vec![vec![Tally::default(); rates.len()]; lights.len()];
     for trial in plan.trials(labels, &cx).unwrap() {
-        let training = dataset.select(trial.train().indices());
-        let model = Pipeline::preset(Preset::Fast).train(&training).unwrap();
-        let gallery = Gallery::in_memory(model).unwrap();
-        let enrolled = trial.gallery().indices().iter().map(|&index| {
-            let item = Item::new(dataset.key(index)).with_person(label(index).person());
-            (item.with_camera(label(index).camera().unwrap()), crops[index])
-        });
-        gallery.add_all(enrolled).unwrap();
-        for &index in trial.queries().indices() {
-            let (person, camera) = (label(index).person(), label(index).camera().unwrap());
-            let is_present = gallery.count(&Filter::new().with_person(person)).unwrap() > 0;
+        let model = Pipeline::preset(Preset::Fast).train(&dataset.select(trial.train().indices())).unwrap();
+        let (asked, enrolled) = (trial.queries().indices(), trial.gallery().indices());
+        for (&[of_queries, of_gallery], tallies) in lights.iter().zip(&mut tallies) {
+            let gallery = Gallery::in_memory(model.clone()).unwrap();
+            let items = enrolled.iter().map(|&index| {
+                let item = Item::new(dataset.key(index)).with_person(label(index).person());
+                item.with_camera(label(index).camera().unwrap())
+            });
+            gallery.add_all(items.zip(&crops(enrolled, of_gallery))).unwrap();
+            let crops = crops(asked, of_queries);
+            let queries = asked.iter().zip(&crops).map(|(&index, crop)| Query::new(crop).with_camera(label(index).camera().unwrap()));
             for (tally, &rate) in tallies.iter_mut().zip(rates) {
-                let query = Query::new(crops[index]).with_camera(camera);
-                tally.count(is_present, person, gallery.identify(query, rate).unwrap().person());
+                let answers = gallery.identify_all(queries.clone(), rate, &Filter::new()).unwrap();
+                for (&index, answer) in asked.iter().zip(answers) {
+                    let person = label(index).person();
+                    let is_present = enrolled.iter().any(|&own| label(own).person() == person);
+                    tally.count(is_present, person, answer.person());
+                }
             }
         }
     }
-    for (tally, asked) in tallies.iter().zip(rates) {
-        let (measured, identified) = (tally.matched / tally.absent, tally.right / tally.present);
-        println!(
-            "{folder}: asked {asked}, false matches {measured:.4}, identified {identified:.4}"
-        );
-        assert!((asked / 2.0..=asked * 2.0).contains(&measured), "{measured} for {asked}");
-        assert!(identified > measured, "{identified}");
+    let mut misses = Vec::new();
+    for (place, ([(queries, _), (gallery, _)], tallies)) in lights.iter().zip(&tallies).enumerate() {
+        for (tally, asked) in tallies.iter().zip(rates) {
+            let (measured, identified) = (tally.matched / tally.absent, tally.right / tally.present);
+            let line = format!(
+                "{folder}, queries {queries}, gallery {gallery}: asked {asked}, false matches \
+                 {measured:.4}, identified {identified:.4}"
+            );
+            println!("{line}");
+            let is_shy = place == 0 && (measured < asked / 2.0 || identified <= measured);
+            misses.extend((measured > 2.0 * asked || is_shy).then_some(line));
+        }
     }
+    assert!(misses.is_empty(), "{misses:#?}");
+    tallies[0].last().map_or(0.0, |tally| tally.right / tally.present)
 }
 
 #[derive(Clone, Default)]

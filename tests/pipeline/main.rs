@@ -1,14 +1,21 @@
 //! Pipelines, models and comparisons, on generated people.
 
+mod adapting;
 mod comparison;
 mod model_file;
 mod needs;
+mod network;
 mod peer;
 mod thesis;
 mod training;
+mod travel;
+mod unlabeled;
+mod visitors;
+
+use std::sync::{Arc, Mutex};
 
 use reid::data::Scene;
-use reid::{Context, Dataset, Image, ImageView};
+use reid::{Context, Dataset, Event, Image, ImageView};
 
 fn people(count: usize) -> Dataset {
     Scene::new().with_people(count).with_cameras(2).with_shots(1).dataset().unwrap()
@@ -20,4 +27,16 @@ fn images(dataset: &Dataset) -> Vec<Image> {
 
 fn views(images: &[Image]) -> Vec<ImageView<'_>> {
     images.iter().map(Image::view).collect()
+}
+
+/// What `work` gives, and the warnings that it emits to its context.
+fn with_warnings<T>(work: impl FnOnce(Context) -> T) -> (T, String) {
+    let warnings = Arc::new(Mutex::new(String::new()));
+    let heard = Arc::clone(&warnings);
+    let result = work(Context::new().with_observer(move |event| {
+        if let Event::Warning(text) = event {
+            heard.lock().unwrap().push_str(text);
+        }
+    }));
+    (result, warnings.lock().unwrap().clone())
 }

@@ -1,11 +1,9 @@
-use std::sync::{Arc, Mutex};
-
 use reid::{
-    CancelToken, Comparison, Context, ErrorKind, Event, Labels, Model, Pipeline, Preset, Role,
+    CancelToken, Comparison, Context, ErrorKind, Labels, Model, Pipeline, Preset, Role,
     Samples, Side,
 };
 
-use crate::{images, people, views};
+use crate::{images, people, views, with_warnings};
 
 #[test]
 fn one_seed_gives_the_same_model_on_any_number_of_threads() {
@@ -99,15 +97,8 @@ fn training_saves_the_model_that_evaluation_measured() {
 
 #[test]
 fn a_skipped_calibration_is_said() {
-    let warnings = Arc::new(Mutex::new(String::new()));
-    let heard = Arc::clone(&warnings);
-    let cx = Context::new().with_observer(move |event| {
-        if let Event::Warning(text) = event {
-            heard.lock().unwrap().push_str(text);
-        }
-    });
-    Pipeline::preset(Preset::Thesis).with_context(cx).train(&people(20)).unwrap();
-    assert!(warnings.lock().unwrap().contains("takes 60 people, and there are 20"));
+    let train = |cx| Pipeline::preset(Preset::Thesis).with_context(cx).train(&people(20)).unwrap();
+    assert!(with_warnings(train).1.contains("takes 60 people, and there are 20"));
 }
 
 #[test]

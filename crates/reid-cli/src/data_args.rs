@@ -1,9 +1,9 @@
 //! The arguments that name labeled data.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use reid::Dataset;
+use reid::{Dataset, Labels};
 use reid::data::{Embeddings, Reading};
 
 use crate::console::Console;
@@ -38,6 +38,13 @@ pub(crate) enum Data {
 }
 
 impl Data {
+    pub(crate) fn labels(&self) -> &Labels {
+        match self {
+            Self::Images(dataset) => dataset.labels(),
+            Self::Embeddings(embeddings) => embeddings.labels(),
+        }
+    }
+
     pub(crate) fn reading(&self) -> &Reading {
         match self {
             Self::Images(dataset) => dataset.reading(),
@@ -49,12 +56,18 @@ impl Data {
 impl DataArgs {
     /// Opens the data, and says how it was understood and what is wrong with it.
     pub(crate) fn open(&self, pipeline: &PipelineArgs, console: &Console) -> Result<Data> {
-        let Some(array) = &pipeline.embeddings else {
+        self.open_with(pipeline.embeddings.as_deref(), pipeline.unit_length, console)
+    }
+
+    /// The same with the `embeddings` of its rows, if any. If those are `scaled` later, their
+    /// lengths do not matter.
+    pub(crate) fn open_with(&self, embeddings: Option<&Path>, scaled: bool, console: &Console) -> Result<Data> {
+        let Some(array) = embeddings else {
             return self.open_images(console).map(Data::Images);
         };
         let embeddings = self.reader.reader().open_embeddings(&self.data, array)?;
         console.describe(embeddings.reading());
-        embeddings.warnings(pipeline.unit_length).iter().for_each(|warning| console.warn(warning));
+        embeddings.warnings(scaled).iter().for_each(|warning| console.warn(warning));
         Ok(Data::Embeddings(embeddings))
     }
 

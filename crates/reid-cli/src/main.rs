@@ -8,6 +8,8 @@ mod failure;
 mod file_kind;
 mod galleries;
 mod help;
+mod model_info;
+mod network_args;
 mod output;
 mod pipeline_args;
 mod preview;

@@ -5,21 +5,38 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 use reid::{Error, Options, Pipeline, Preset, Registry};
 
+use crate::console::Console;
 use crate::failure::{Failure, Result};
+use crate::network_args::NetworkArgs;
 
 #[derive(Debug, Args)]
-#[command(next_help_heading = "Pipeline", group(ArgGroup::new("source").requires("learner")))]
+#[command(next_help_heading = "Pipeline")]
+#[command(group(ArgGroup::new("descriptor").requires("learner")))]
+#[command(group(ArgGroup::new("input").multiple(true).args(["features", "embeddings", "network"])))]
 pub(crate) struct PipelineArgs {
     #[arg(long, value_name = "NAME", value_delimiter = ',', help = preset_help())]
-    #[arg(conflicts_with_all = ["source", "learner", "pca", "set", "unit_length"])]
+    #[arg(conflicts_with_all = ["descriptor", "learner", "pca", "set", "unit_length"])]
     preset: Vec<Preset>,
 
-    #[arg(long, value_name = "NAME[+NAME]", group = "source", help = features_help())]
+    #[arg(long, value_name = "NAME[+NAME]", group = "descriptor", help = features_help())]
     features: Option<String>,
 
     /// Your own embeddings, in place of images: row i belongs to row i of the manifest
-    #[arg(long, value_name = "NPY", group = "source")]
+    #[arg(long, value_name = "NPY", group = "descriptor", conflicts_with = "network")]
     pub(crate) embeddings: Option<PathBuf>,
+
+    /// The network that made the embeddings. Galleries of the model then refuse another's
+    #[arg(long, value_name = "NAME", requires = "embeddings")]
+    #[arg(conflicts_with_all = ["preset", "features", "network"])]
+    pub(crate) source: Option<String>,
+
+    /// Take its camera's mean from each descriptor, as training without labels always does. The
+    /// model then wants to know each crop's camera
+    #[arg(long)]
+    camera_means: bool,
+
+    #[command(flatten)]
+    network: NetworkArgs,
 
     /// Scale each descriptor or embedding to unit length, as a part of the model
     #[arg(long, requires = "learner")]
@@ -29,7 +46,7 @@ pub(crate) struct PipelineArgs {
     #[arg(long, value_name = "N", requires = "learner")]
     pca: Option<usize>,
 
-    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "source")]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "input")]
     #[arg(help = learner_help())]
     learner: Vec<String>,
 
@@ -40,7 +57,24 @@ pub(crate) struct PipelineArgs {
 }
 
 impl PipelineArgs {
-    pub(crate) fn pipelines(&self) -> Result<Vec<Pipeline>> {
+    /// The files that a pipeline reads.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.embeddings.iter().chain(&self.network.network)
+    }
+
+    pub(crate) fn pipelines(&self, console: &Console) -> Result<Vec<Pipeline>> {
+        if self.network.network.is_some() && self.preset.contains(&Preset::Boosted) {
+            return Err(Failure::Usage("the preset `boosted` cannot take a network".into()));
+        }
+        let (pipelines, network) = (self.without_network()?, self.network.open(console)?);
+        let completed = pipelines.into_iter().map(|pipeline| {
+            let pipeline = network.iter().cloned().fold(pipeline, Pipeline::with_network);
+            if self.camera_means { pipeline.with_camera_means() } else { pipeline }
+        });
+        Ok(completed.collect())
+    }
+
+    fn without_network(&self) -> Result<Vec<Pipeline>> {
         if self.learner.is_empty() {
             let presets = if self.preset.is_empty() { &[Preset::default()] } else { &*self.preset };
             return Ok(presets.iter().copied().map(Pipeline::preset).collect());
@@ -55,8 +89,8 @@ impl PipelineArgs {
         Ok(adjusted.collect())
     }
 
-    pub(crate) fn single_pipeline(&self) -> Result<Pipeline> {
-        let [pipeline] = self.pipelines()?.try_into().map_err(|_| {
+    pub(crate) fn single_pipeline(&self, console: &Console) -> Result<Pipeline> {
+        let [pipeline] = self.pipelines(console)?.try_into().map_err(|_| {
             Failure::Usage("a model has one preset or learner; `reid eval` compares several".into())
         })?;
         Ok(pipeline)

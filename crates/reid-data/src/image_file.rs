@@ -28,6 +28,13 @@ impl ImageFile {
         Self { label, ..self }
     }
 
+    /// Names the camera, unless a manifest already does.
+    #[must_use]
+    pub fn or_camera(self, camera: &str) -> Self {
+        let camera = self.camera().unwrap_or(camera).to_owned();
+        Self { label: self.label.with_camera(camera), ..self }
+    }
+
     /// The path as text, folder included. Bytes that are not UTF-8 are written like `\xE9`.
     pub fn key(&self) -> &str {
         &self.key

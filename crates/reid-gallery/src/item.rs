@@ -235,6 +235,13 @@ impl Hit {
         self.item.time()
     }
 
+    /// The same item at another distance.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_distance(self, distance: f32) -> Self {
+        Self { distance, ..self }
+    }
+
     /// The distance from the query. Lower is closer.
     pub fn distance(&self) -> f32 {
         self.distance

@@ -149,6 +149,28 @@ impl Search {
         self
     }
 
+    /// How many hits are wanted.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Whether it gives one hit for each person.
+    pub fn is_by_person(&self) -> bool {
+        self.by_person
+    }
+
+    /// Whether it gives the worst matches.
+    pub fn is_farthest(&self) -> bool {
+        self.farthest
+    }
+
+    /// The same search for `count` items, whoever they show.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn widened(&self, count: usize) -> Self {
+        Self { count, by_person: false, ..self.clone() }
+    }
+
     /// The items that are searched.
     pub fn filter(&self) -> &Filter {
         &self.filter

@@ -30,7 +30,7 @@ impl Chain {
         Samples::new(&Matrix::zeros(0, first.code_layout().dim())).check_dim(second.input_dim())?;
         match (first.downcast_ref::<LinearMetric>(), second.downcast_ref()) {
             (Some(first), Some(second)) => Ok(Box::new(first.then(second)?)),
-            _ => Ok(Box::new(Chained(first, second.into()))),
+            _ => Ok(Box::new(Chained(first.into(), second.into()))),
         }
     }
 
@@ -55,7 +55,7 @@ impl MetricLearner for Chain {
 }
 
 #[derive(Debug)]
-struct Chained(Box<dyn Metric>, Arc<dyn Metric>);
+struct Chained(Arc<dyn Metric>, Arc<dyn Metric>);
 
 impl Component for Chained {
     fn to_state(&self) -> Result<State> {
@@ -86,10 +86,16 @@ impl Metric for Chained {
     }
 
     fn centered_cameras(&self) -> Option<&[CameraId]> {
-        self.0.centered_cameras()
+        self.0.centered_cameras().or(self.1.centered_cameras())
     }
 
     fn with_camera_means(&self, descriptors: &TrainingSet<'_>) -> Result<Box<dyn Metric>> {
-        Ok(Box::new(Self(self.0.with_camera_means(descriptors)?, self.1.clone())))
+        if self.0.centered_cameras().is_some() {
+            let first = self.0.with_camera_means(descriptors)?;
+            return Ok(Box::new(Self(first.into(), self.1.clone())));
+        }
+        let codes = self.0.encode(descriptors.samples(), Side::Gallery, &Context::new())?;
+        let second = self.1.with_camera_means(&descriptors.mapped(&codes, self.0.code_layout())?)?;
+        Ok(Box::new(Self(self.0.clone(), second.into())))
     }
 }

@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use reid::{Geometry, Model, Samples, Side};
+use reid::data::ImageFile;
+use reid::{CameraId, Geometry, Model, Samples, Side};
 
 use crate::console::Console;
 use crate::failure::Result;
@@ -32,6 +33,10 @@ pub(crate) struct Embed {
     #[arg(short, long, value_name = "NPY")]
     output: PathBuf,
 
+    /// The camera that took these images, unless a manifest names another
+    #[arg(long, value_name = "NAME")]
+    camera: Option<String>,
+
     #[command(flatten)]
     reader: ReaderArgs,
 }
@@ -42,11 +47,16 @@ impl Embed {
         let (model, cx) = (Model::load(&self.model)?, console.context());
         let codes = match (model.extractor(), &self.images[..]) {
             (None, [path]) if is_array(path) => {
-                model.encode(&Samples::new(&reid::data::read_npy(path)?), Side::Gallery, &cx)?
+                let rows = reid::data::read_npy(path)?;
+                let cameras = vec![self.camera.as_deref().map(CameraId::named); rows.nrows()];
+                model.warn_of_unseen([self.camera.as_deref()], &cx);
+                model.encode(&Samples::new(&rows).with_cameras(&cameras)?, Side::Gallery, &cx)?
             }
             _ => {
                 let (files, reading) = self.reader.reader().list_images(&self.images)?;
                 reading.warnings().iter().for_each(|warning| console.warn(warning));
+                let named = |file| self.camera.as_deref().into_iter().fold(file, ImageFile::or_camera);
+                let files = Vec::from_iter(files.into_iter().map(named));
                 model.embed_files(&files, Side::Gallery, &cx)?
             }
         };

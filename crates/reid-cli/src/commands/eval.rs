@@ -4,7 +4,7 @@ use clap::Args;
 use reid::data::Reading;
 use reid::eval::{Protocol, Reranker, SkipCause};
 use reid::report::Report;
-use reid::{Comparison, Entry, EntryKind, Scoreboard};
+use reid::{Comparison, Entry, EntryKind, Pipeline, Scoreboard};
 use serde_json::{Value, json};
 
 use crate::console::Console;
@@ -18,6 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   reid eval people/ --report eval.html
   reid eval people/ --preset fast,balanced,accurate
+  reid eval people.csv --no-labels --use-time --network osnet.onnx
   reid eval VIPeR/ --features dense --pca 80 --learner eiml,kissme --protocol shuffled
   reid eval labels.csv --embeddings vectors.npy --learner xqda --json";
 
@@ -27,6 +28,14 @@ Examples:
 pub(crate) struct Eval {
     #[command(flatten)]
     data: DataArgs,
+
+    /// Ignore the names of the training people, and learn from their tracks
+    #[arg(long)]
+    no_labels: bool,
+
+    /// Rank by looks and travel times together. Published figures go by looks alone
+    #[arg(long)]
+    use_time: bool,
 
     #[arg(long, value_name = "NAME", help = protocol_help())]
     protocol: Option<Protocol>,
@@ -61,9 +70,12 @@ pub(crate) struct Eval {
 
 impl Eval {
     pub(super) fn run(self, console: &Console) -> Result {
-        let pipelines = self.pipeline.pipelines()?;
+        let mut pipelines = self.pipeline.pipelines(console)?;
+        if self.no_labels {
+            pipelines = pipelines.into_iter().map(Pipeline::without_labels).collect();
+        }
         if let Some(report) = &self.report {
-            let inputs = self.splits.iter().chain(&self.pipeline.embeddings);
+            let inputs = self.splits.iter().chain(self.pipeline.files());
             check_output(report, FileKind::Report, inputs.chain([&self.data.data]))?;
         }
         let splits = self.splits.map(reid::data::read_splits).transpose()?;
@@ -83,6 +95,9 @@ impl Eval {
         }
         if let Some(reranker) = self.rerank {
             comparison = comparison.with_reranker(reranker);
+        }
+        if self.use_time {
+            comparison = comparison.with_time();
         }
         let scores =
             comparison.with_context(console.context().with_seed(self.seed)).run(&pipelines)?;
@@ -133,6 +148,9 @@ fn entry_json(entry: &Entry) -> Value {
         "name": entry.name(),
         "kind": kind,
         "uses_other_queries": result.uses_other_queries(),
+        "uses_labels": entry.uses_labels(),
+        "uses_time": entry.uses_time(),
+        "basis": entry.basis(),
         "cmc": result.cmc(),
         "rank1_spread": result.matching_rate(1).spread(),
         "map": result.map().mean(),

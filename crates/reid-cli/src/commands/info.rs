@@ -2,12 +2,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use clap::Args;
-use reid::{Filter, Gallery, Geometry, Item, Location, Model};
+use reid::{Filter, Gallery, Item, Location, Model};
 use serde_json::{Value, json};
 
 use crate::console::{Console, counted, printable};
 use crate::failure::{Failure, Result};
 use crate::file_kind::FileKind;
+use crate::model_info::{model_json, model_text};
 use crate::reader_args::ReaderArgs;
 use crate::{galleries, preview};
 
@@ -120,38 +121,4 @@ impl Info {
         }
         console.print(model_text(gallery.model()))
     }
-}
-
-fn is_euclidean(model: &Model) -> bool {
-    model.metric().geometry() == Geometry::SquaredEuclidean
-}
-
-fn input(model: &Model) -> &'static str {
-    if model.extractor().is_some() { "images" } else { "embeddings" }
-}
-
-fn model_json(kind: &str, model: &Model) -> Value {
-    json!({
-        "kind": kind,
-        "model": model.name(),
-        "fingerprint": model.fingerprint().to_string(),
-        "input": input(model),
-        "descriptor_dim": model.metric().input_dim(),
-        "code_dim": model.code_dim(),
-        "squared_euclidean": is_euclidean(model),
-        "calibrated": model.calibration().is_some(),
-    })
-}
-
-fn model_text(model: &Model) -> String {
-    let distance = if is_euclidean(model) { "squared Euclidean" } else { "the model's own" };
-    [
-        format!("Model:       {}", printable(model.name())),
-        format!("Fingerprint: {}", model.fingerprint()),
-        format!("Input:       {}, as {} numbers each", input(model), model.metric().input_dim()),
-        format!("Codes:       {} numbers", model.code_dim()),
-        format!("Distance:    {distance}"),
-        format!("Calibrated:  {}", if model.calibration().is_some() { "yes" } else { "no" }),
-    ]
-    .join("\n")
 }

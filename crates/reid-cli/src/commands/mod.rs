@@ -1,9 +1,11 @@
 //! One module for each command.
 
 mod backup;
+mod calibrate;
 mod demo;
 mod embed;
 mod eval;
+mod identify;
 mod index;
 mod info;
 mod migrate;
@@ -24,6 +26,8 @@ pub(crate) enum Command {
     Embed(embed::Embed),
     Index(index::Index),
     Search(search::Search),
+    Identify(identify::Identify),
+    Calibrate(calibrate::Calibrate),
     Remove(remove::Remove),
     Migrate(migrate::Migrate),
     Backup(backup::Backup),
@@ -39,6 +43,8 @@ impl Command {
             Self::Embed(command) => command.run(console),
             Self::Index(command) => command.run(console),
             Self::Search(command) => command.run(console),
+            Self::Identify(command) => command.run(console),
+            Self::Calibrate(command) => command.run(console),
             Self::Remove(command) => command.run(console),
             Self::Migrate(command) => command.run(console),
             Self::Backup(command) => command.run(console),

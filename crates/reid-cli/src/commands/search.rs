@@ -21,6 +21,7 @@ const EXAMPLES: &str = "\
 Examples:
   reid search lobby.reid query.jpg --report hits.html
   reid search lobby.reid track/ --camera door --exclude-camera door --top 20
+  reid search lobby.reid query.jpg --camera door --at '2026-03-01 08:14:05'
   reid search lobby.reid --key crops/0042.jpg --group --since '2026-03-01 08:00'
   reid search lobby.reid query.jpg --refine --like crops/0042.jpg --unlike crops/0107.jpg
 
@@ -40,9 +41,14 @@ pub(crate) struct Search {
     #[arg(long, value_name = "K", default_value = "10")]
     top: NonZeroUsize,
 
-    /// The camera that took the query, for models with a metric for each pair of cameras
+    /// The camera that took the query, for a model that knows its cameras
     #[arg(long, value_name = "NAME")]
     camera: Option<String>,
+
+    /// When the query was taken. The model's travel times then join the ranking
+    #[arg(long, value_name = "TIME", value_parser = time::parse, allow_negative_numbers = true)]
+    #[arg(conflicts_with_all = ["refine", "like", "unlike"])]
+    at: Option<SystemTime>,
 
     /// Search only the items of this camera; may be repeated
     #[arg(long, value_name = "NAME")]
@@ -106,6 +112,9 @@ impl Search {
         }
         let sought = self.query.read(&gallery)?;
         let hits = self.find(&gallery, &sought, console)?;
+        if self.at.is_some() && !hits.is_empty() && !has_times(&gallery)? {
+            console.warn("no item has a time, so looks alone decide");
+        }
         if hits.is_empty() {
             console.warn(self.why_nothing(&gallery)?);
         }
@@ -138,7 +147,12 @@ impl Search {
         let search = kind(self.top.get()).with_filter(self.filter());
         let hits = match (sought.query(self.camera.as_deref()), &self.query.key) {
             (Some(query), _) if self.refines() => return self.refined(gallery, query, console),
-            (Some(query), _) => gallery.search(query, search)?,
+            (Some(query), _) => {
+                gallery.search(self.at.into_iter().fold(query, Query::with_time), search)?
+            }
+            (None, _) if self.at.is_some() => {
+                return Err(Failure::Work("--at needs a crop or an embedding, and the item has none".into()));
+            }
             (None, Some(key)) if !self.refines() => gallery.search_key(key, search)?,
             (None, _) => {
                 return Err(Failure::Work("refining needs a crop, and the query has none".into()));
@@ -148,11 +162,9 @@ impl Search {
     }
 
     fn why_nothing(&self, gallery: &Gallery) -> Result<&'static str> {
-        let has_times =
-            || Ok::<_, Failure>(gallery.count(&Filter::new().since(reid::time_at(-1e11)?))? > 0);
         Ok(match self.since.or(self.before) {
             _ if gallery.is_empty()? => "the gallery is empty",
-            Some(_) if !has_times()? => "no item has a time; index a manifest with the column time",
+            Some(_) if !has_times(gallery)? => "no item has a time; index a manifest with the column time",
             Some(_) => "no item is of those times and cameras",
             None if self.query.key.is_some() => "no other item is of those cameras",
             None => "no item is of those cameras",
@@ -196,10 +208,14 @@ impl Search {
         });
         let strip = Strip::new(sought.tiles()?, tiles.collect::<reid::Result<Vec<_>>>()?);
         let searched = counted(gallery.count(&self.filter())?, "item");
-        let refined = if self.refines() { ", then refined for this person" } else { "" };
+        let refined = if self.refines() { ", then refined for this person" } else if self.at.is_some() { " and its travel times" } else { "" };
         let note = format!("{searched} ranked by the model {}{refined}.", gallery.model().name());
         Report::of_search(&strip, &note)
     }
+}
+
+fn has_times(gallery: &Gallery) -> Result<bool> {
+    Ok(gallery.count(&Filter::new().since(reid::time_at(-1e11)?))? > 0)
 }
 
 /// Equal for the items that `reid::Search::people` counts as one person.

@@ -9,6 +9,7 @@ mod models;
 mod outputs;
 mod own_data;
 mod stored_json;
+mod tracks;
 mod usage;
 
 use std::fs;

@@ -5,7 +5,7 @@ fn every_command_has_examples_in_its_help() {
     let site = Site::new();
     let overview = site.run("--help").out;
     for command in
-        ["demo", "eval", "train", "embed", "index", "search", "remove", "migrate", "backup", "info"]
+        ["demo", "eval", "train", "embed", "index", "search", "identify", "calibrate", "remove", "migrate", "backup", "info"]
     {
         assert_has(&overview, &[&format!("\n  {command} ")]);
         let help = site.run(&format!("{command} --help")).out;
@@ -38,6 +38,16 @@ fn a_wrong_call_exits_with_2_and_says_what_is_meant() {
         ("search g q.png --source osnet", "cannot be used with"),
         ("search g q.png --since yesterday", "yesterday"),
         ("search g q.png --since 9 --before 5", "earlier"),
+        ("search g q.png --at 5 --refine", "cannot be used with"),
+        ("identify g q.png", "--false-match-rate"),
+        ("identify g q.png --false-match-rate 5", "between 0 and 1"),
+        ("calibrate m", "TRACKS"),
+        ("eval people --learner xqda", "--network"),
+        ("eval people --preprocessing clip", "--network"),
+        ("eval people --network n.onnx --preprocessing torchried", "torchreid"),
+        ("eval people --network n.onnx --preset boosted", "boosted"),
+        ("eval people --embeddings e.npy --learner xqda --network n.onnx", "cannot be used with"),
+        ("train people --source osnet -o m", "--embeddings"),
         ("remove g", "KEY"),
         ("migrate g -o g", "another"),
         ("backup g", "--output"),
@@ -59,6 +69,9 @@ fn a_missing_file_exits_with_1_and_is_named() {
         "embed absent q.png -o e.npy",
         "index g q.png --model absent",
         "search absent q.png",
+        "identify absent q.png --false-match-rate 0.1",
+        "calibrate absent tracks.csv",
+        "train people --network absent -o m",
         "remove absent key",
         "info absent",
     ] {

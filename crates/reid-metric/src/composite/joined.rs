@@ -44,15 +44,20 @@ impl Member {
         let rows = samples.rows().select(&chosen);
         let cameras: Vec<_> = chosen.iter().map(|&row| samples.sample(row).camera()).collect();
         let chosen = Samples::new(&rows).with_cameras(&cameras)?;
-        let queries = self.encode(&chosen, Side::Query, cx)?;
-        let gallery = self.encode(&chosen, Side::Gallery, cx)?;
-        let layout = self.metric.code_layout();
-        let (queries, gallery) =
-            (chosen.mapped(&queries, layout)?, chosen.mapped(&gallery, layout)?);
-        let distances = distance_matrix(&*self.metric, &queries, &gallery, cx)?;
+        let distances = self.distances_among(&chosen, cx)?;
         let total: f64 = distances.as_slice().iter().map(|&value| f64::from(value.abs())).sum();
         let weight = (share * (count * count) as f64 / total) as f32;
         Ok(Self { weight: if weight.is_finite() { weight } else { share as f32 }, ..self })
+    }
+
+    /// The distance from each of `descriptors` to each, without the weight.
+    pub(super) fn distances_among(&self, descriptors: &Samples<'_>, cx: &Context) -> Result<Matrix> {
+        let queries = self.encode(descriptors, Side::Query, cx)?;
+        let gallery = self.encode(descriptors, Side::Gallery, cx)?;
+        let layout = self.metric.code_layout();
+        let (queries, gallery) =
+            (descriptors.mapped(&queries, layout)?, descriptors.mapped(&gallery, layout)?);
+        distance_matrix(&*self.metric, &queries, &gallery, cx)
     }
 
     fn encode(&self, descriptors: &Samples<'_>, side: Side, cx: &Context) -> Result<Matrix> {
@@ -70,12 +75,26 @@ impl Member {
 pub(crate) struct Joined {
     input_dim: usize,
     members: Vec<Member>,
+    /// One block for each member.
     layout: Layout,
+    /// The members' own blocks, if the next step needs them.
+    nested: Option<Layout>,
     geometry: Geometry,
 }
 
 impl Joined {
     pub(crate) fn boxed(input_dim: usize, members: Vec<Member>) -> Box<dyn Metric> {
+        Box::new(Self::new(input_dim, members))
+    }
+
+    /// The same, with a layout that keeps the blocks of each member's code.
+    pub(super) fn nested(input_dim: usize, members: Vec<Member>) -> Box<dyn Metric> {
+        let blocks = members.iter().flat_map(|member| member.metric.code_layout().blocks());
+        let nested = Some(Layout::new(blocks.cloned()));
+        Box::new(Self { nested, ..Self::new(input_dim, members) })
+    }
+
+    fn new(input_dim: usize, members: Vec<Member>) -> Self {
         let block = |member: &Member| {
             Block::vector(member.metric.code_layout().dim()).with_extent(member.extent.clone())
         };
@@ -83,7 +102,7 @@ impl Joined {
         let is_flat = |member: &Member| member.metric.geometry() == Geometry::SquaredEuclidean;
         let geometry =
             if members.iter().all(is_flat) { Geometry::SquaredEuclidean } else { Geometry::Opaque };
-        Box::new(Self { input_dim, members, layout, geometry })
+        Self { input_dim, members, layout, nested: None, geometry }
     }
 }
 
@@ -109,7 +128,8 @@ pub(super) fn load(state: &State, registry: &Registry) -> Result<Box<dyn Metric>
         }
         members.push(Member { columns, metric, weight, extent: tops[index]..bottoms[index] });
     }
-    Ok(Joined::boxed(input_dim, members))
+    let is_nested = state.parameter("nested").unwrap_or(false);
+    Ok(if is_nested { Joined::nested } else { Joined::boxed }(input_dim, members))
 }
 
 impl Component for Joined {
@@ -122,6 +142,7 @@ impl Component for Joined {
             .with_parameter("weights", each(|member| member.weight))
             .with_parameter("tops", each(|member| member.extent.start))
             .with_parameter("bottoms", each(|member| member.extent.end));
+        let state = if self.nested.is_some() { state.with_parameter("nested", true) } else { state };
         let mut members = self.members.iter();
         members.try_fold(state, |state, member| Ok(state.with_child(member.metric.to_state()?)))
     }
@@ -133,7 +154,7 @@ impl Metric for Joined {
     }
 
     fn code_layout(&self) -> &Layout {
-        &self.layout
+        self.nested.as_ref().unwrap_or(&self.layout)
     }
 
     fn encode(&self, descriptors: &Samples<'_>, side: Side, cx: &Context) -> Result<Matrix> {

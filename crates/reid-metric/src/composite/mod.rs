@@ -2,6 +2,7 @@
 
 mod camera_pairs;
 mod cross_validation;
+mod embedding;
 mod ensemble;
 mod folds;
 mod joined;
@@ -12,6 +13,7 @@ mod tests;
 
 pub use camera_pairs::CameraPairs;
 pub use cross_validation::cross_validate;
+pub use embedding::{BesideEmbedding, ExceptEmbedding};
 pub use ensemble::Ensemble;
 pub(crate) use folds::{Fold, Person, beats};
 pub(crate) use joined::{Joined, Member};

@@ -6,6 +6,7 @@ mod null_space;
 mod tests;
 mod xqda;
 
+pub(crate) use banded::cohort::cohort_of;
 pub use banded::{BandedXqda, Tuning};
 pub use null_space::NullSpace;
 use reid_core::Registry;

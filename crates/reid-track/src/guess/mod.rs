@@ -73,10 +73,19 @@ impl Candidates {
     /// How far best matches across cameras stand out by looks. Of two ways to describe the same
     /// tracks, the one with more is likely the better.
     pub fn standout(&self) -> f32 {
+        self.across_cameras().standout()
+    }
+
+    /// Whether these get less than half as far beyond strangers as `other` do.
+    pub fn stands_out_far_less_than(&self, other: &Self) -> bool {
+        self.across_cameras().surplus() < other.across_cameras().surplus() / 2.0
+    }
+
+    fn across_cameras(&self) -> Pair {
         let across = self.0.iter().filter(|([first, second], _)| first != second);
         let mut all = Pair::default();
         across.for_each(|(_, pair)| all.absorb_leads(pair));
-        all.standout()
+        all
     }
 
     /// The travel times of the surest `share` of each pair's candidates, and of the people who are
@@ -97,6 +106,7 @@ impl Candidates {
         let pairs = self.0.iter().filter(|([first, second], _)| first != second);
         let pairs = pairs.map(|(&cameras, pair)| {
             let information = timetable.information(cameras[0], cameras[1]);
+            if std::env::var("K_V").is_ok() { eprint!("[{cameras:?} {:.2}±{:.2} i{information:.1}] ", pair.standout(), pair.standard_error()); } // KNOB
             (
                 cameras,
                 pair,
@@ -107,7 +117,7 @@ impl Candidates {
         // Once one pair is sure, people do walk between cameras, and the others need less proof.
         let is_any_sure = pairs.clone().any(|(.., is_sure)| is_sure);
         let trusted =
-            pairs.filter(|&(_, pair, _, is_sure)| is_sure || is_any_sure && pair.stands_out());
+            pairs.filter(|&(_, pair, _, is_sure)| is_sure || is_any_sure && pair.stands_out() || std::env::var("K_ALL").is_ok());
         let sureness =
             |pair: &Pair, information: f32| pair.sureness().max(1.0 - (-information / 2.0).exp());
         trusted

@@ -7,7 +7,7 @@ use reid_data::{Benchmark, Dataset};
 use reid_eval::{Evaluation, Method, Plan, Protocol, Reranker, Trial};
 
 use super::flattery;
-use super::scoreboard::{Entry, EntryKind, Scoreboard};
+use super::scoreboard::{Basis, Entry, EntryKind, Scoreboard};
 use crate::pipeline::{Input, Pipeline, Prepared, Preset};
 use crate::two_stage::TwoStage;
 
@@ -99,7 +99,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// Ranks by looks and [travel times](crate::TravelTimes) together. Published figures go by looks
-    /// alone, and so do the baselines.
+    /// alone, and so does the untrained baseline. Running fails if the data has no times.
     #[must_use]
     pub fn with_time(mut self) -> Self {
         self.uses_time = true;
@@ -127,6 +127,12 @@ impl<'a> Comparison<'a> {
             return Err(Error::input("there is no pipeline to evaluate"));
         }
         let labels = self.input.labels();
+        if self.uses_time && labels.as_slice().iter().all(|label| label.time().is_none()) {
+            return Err(Error::input("ranking by time needs times, and the data has none"));
+        }
+        if self.uses_time && pipelines.iter().any(Pipeline::is_boosted) {
+            return Err(Error::input("the boosted stage ranks by looks alone, and cannot use time"));
+        }
         let trials = self.plan().trials(labels, &self.cx)?;
         let warnings = flattery::warnings(self.input, &trials, &self.cx)?;
         warnings.iter().for_each(|warning| self.cx.emit(&Event::Warning(warning)));
@@ -173,7 +179,7 @@ impl<'a> Comparison<'a> {
             true => prepared,
             false => Prepared::new(&baseline, self.input, &self.cx)?,
         };
-        let mut method = |trial: &Trial, cx: &Context| prepared.run(&baseline, trial, false, cx);
+        let mut method = |trial: &Trial, cx: &Context| Ok(prepared.run(&baseline, trial, false, cx)?.0);
         let (evaluation, _) = self.evaluate(baseline.name(), &mut method, None, trials)?;
         Ok(Some(Entry::new(baseline.name(), EntryKind::Baseline, evaluation)))
     }
@@ -185,10 +191,21 @@ impl<'a> Comparison<'a> {
         prepared: &Prepared<'a>,
         trials: &[Trial],
     ) -> Result<Vec<Entry>> {
-        let mut method =
-            |trial: &Trial, cx: &Context| prepared.run(pipeline, trial, self.uses_time, cx);
+        let mut first_times = None;
+        let mut method = |trial: &Trial, cx: &Context| {
+            let (outcome, times) = prepared.run(pipeline, trial, self.uses_time, cx)?;
+            first_times.get_or_insert(times);
+            Ok(outcome)
+        };
         let (true, Input::Images(dataset)) = (pipeline.is_boosted(), self.input) else {
-            return self.reranked_entries(pipeline.name(), &mut method, trials);
+            let entries = self.reranked_entries(pipeline.name(), &mut method, trials)?;
+            let training = trials.first().map_or(&[][..], |trial| trial.train().indices());
+            let basis = Basis {
+                teacher: pipeline.teacher(self.input.labels(), training),
+                uses_time: self.uses_time,
+                travel_times: first_times.unwrap_or_default(),
+            };
+            return Ok(entries.into_iter().map(|entry| entry.with_basis(basis.clone())).collect());
         };
         let mut refine = TwoStage::thesis().method(&pipeline.untrained()?, dataset);
         let mut entries = self.reranked_entries(pipeline.name(), &mut refine, trials)?;

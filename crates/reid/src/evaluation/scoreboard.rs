@@ -3,6 +3,9 @@
 use std::fmt;
 
 use reid_eval::{Evaluation, Protocol, SkipCause};
+use reid_track::TravelTimes;
+
+use crate::pipeline::Teacher;
 
 const SHOWN_RANKS: [usize; 4] = [1, 5, 10, 20];
 
@@ -24,11 +27,51 @@ pub struct Entry {
     name: String,
     kind: EntryKind,
     evaluation: Evaluation,
+    basis: Basis,
+}
+
+/// What a result was made from, beside the images.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Basis {
+    pub(super) teacher: Teacher,
+    pub(super) uses_time: bool,
+    pub(super) travel_times: TravelTimes,
 }
 
 impl Entry {
     pub(super) fn new(name: &str, kind: EntryKind, evaluation: Evaluation) -> Self {
-        Self { name: name.to_owned(), kind, evaluation }
+        Self { name: name.to_owned(), kind, evaluation, basis: Basis::default() }
+    }
+
+    pub(super) fn with_basis(self, basis: Basis) -> Self {
+        Self { basis, ..self }
+    }
+
+    /// Whether training was told who some of its people are.
+    pub fn uses_labels(&self) -> bool {
+        matches!(self.basis.teacher, Teacher::Labels | Teacher::LabelsAndTracks)
+    }
+
+    /// Whether travel times joined the ranking.
+    pub fn uses_time(&self) -> bool {
+        self.basis.uses_time
+    }
+
+    /// What it learned from and what it ranked by, in words.
+    pub fn basis(&self) -> String {
+        let learning = match self.basis.teacher {
+            Teacher::Nobody => "used no labels",
+            Teacher::Tracks => "learned from tracks, without labels",
+            Teacher::Labels => "learned from labels",
+            Teacher::LabelsAndTracks => "learned from tracks and some labels",
+        };
+        let ranking = if self.uses_time() { "looks and travel times" } else { "looks alone" };
+        format!("{learning}; ranked by {ranking}")
+    }
+
+    /// The travel times that it learned in the first trial, if it found a pattern.
+    pub fn travel_times(&self) -> Option<&TravelTimes> {
+        Some(&self.basis.travel_times).filter(|times| !times.routes().is_empty())
     }
 
     /// The pipeline's name, followed by the re-ranking's if there was one.
@@ -155,6 +198,9 @@ impl fmt::Display for Scoreboard {
         }
         let spread = if has_spread { ", mean ± standard deviation over the trials" } else { "" };
         write!(f, "\nRates in %{spread}. mAP is the step form.")?;
+        for entry in &self.entries {
+            write!(f, "\n`{}` {}.", entry.name, entry.basis())?;
+        }
         self.warnings.iter().try_for_each(|warning| write!(f, "\nWarning: {warning}."))
     }
 }

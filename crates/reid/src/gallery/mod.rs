@@ -10,6 +10,7 @@ mod model;
 mod parts;
 mod query;
 mod searching;
+mod timed;
 mod upkeep;
 mod writing;
 
@@ -101,12 +102,16 @@ impl Gallery {
         })?;
         gallery.check_fingerprint(model.fingerprint()).map_err(|error| error.at(&location))?;
         gallery.revision = gallery.store.revision()?;
-        if gallery.revision > 0 {
+        // Camera means that were added later change codes but not the fingerprint.
+        if gallery.revision > 0 || model.has_camera_means() {
             let stored = gallery.store.model()?;
             if stored != model.to_bytes()? {
                 let advice = "the gallery has a calibrated model of its own; use `open_with`";
                 let stored = Model::from_bytes(&stored, &crate::registry());
-                gallery.model = stored.map_err(|error| error.at(advice).at(&location))?;
+                let stored = stored.map_err(|error| error.at(advice).at(&location))?;
+                if gallery.revision > 0 || !stored.has_means_of(&model) {
+                    gallery.model = stored;
+                }
             }
         }
         Ok(gallery)

@@ -1,6 +1,6 @@
 //! Changing the model that a gallery keeps.
 
-use reid_core::{Context, Error, ErrorKind, Result};
+use reid_core::{Context, Error, ErrorKind, Labels, Result, Rows};
 use reid_data::Dataset;
 use reid_gallery::{Filter, Recoding};
 
@@ -15,15 +15,34 @@ impl Gallery {
     /// cameras that gained a mean again. It tells how many those were. If one of them has no crop,
     /// it fails and changes nothing.
     pub fn adapt(&mut self, tracks: &Dataset, cx: &Context) -> Result<usize> {
-        let model = self.model.clone().adapted(tracks, cx)?;
-        let mut cameras = tracks.labels().camera_names();
+        self.adopt(self.model.clone().adapted(tracks, cx)?, tracks.labels(), cx)
+    }
+
+    /// As [`adapt`](Self::adapt), for a model of embeddings: one row for each label. Embeddings are
+    /// not kept, so it fails if the gallery already holds items of a new camera.
+    pub fn adapt_to_embeddings<'a>(
+        &mut self,
+        embeddings: impl Into<Rows<'a>>,
+        labels: &'a Labels,
+        cx: &Context,
+    ) -> Result<usize> {
+        self.adopt(self.model.clone().adapted_to_embeddings(embeddings, labels, cx)?, labels, cx)
+    }
+
+    fn adopt(&mut self, adapted: Model, labels: &Labels, cx: &Context) -> Result<usize> {
+        let mut cameras = labels.camera_names();
         cameras.retain(|camera| self.model.lacks_camera(camera));
-        self.replace_model(model, &cameras, cx)
+        self.replace_model(adapted, &cameras, cx)
     }
 
     /// Swaps the model for one that makes the same codes, such as a newly calibrated one, and
     /// stores it. Other handles keep theirs until they are opened again.
     pub fn set_model(&mut self, model: Model) -> Result<()> {
+        self.check_fingerprint(model.fingerprint())?;
+        if !model.has_means_of(&self.model) {
+            let message = "the model has other camera means than the gallery's; use `Gallery::adapt`";
+            return Err(Error::new(ErrorKind::ModelMismatch, message));
+        }
         self.replace_model(model, &[], &self.cx.clone()).map(drop)
     }
 

@@ -1,5 +1,7 @@
 //! What a program shows to a gallery.
 
+use std::time::SystemTime;
+
 use reid_core::CameraId;
 
 use crate::model::Appearance;
@@ -9,6 +11,7 @@ use crate::model::Appearance;
 pub struct Query<'a> {
     pub(crate) frames: Vec<Appearance<'a>>,
     pub(super) camera: Option<String>,
+    pub(super) time: Option<SystemTime>,
 }
 
 impl<'a> Query<'a> {
@@ -19,13 +22,25 @@ impl<'a> Query<'a> {
 
     /// Several frames of one person. The distance to an item is the mean over the frames.
     pub fn track(frames: impl IntoIterator<Item = impl Into<Appearance<'a>>>) -> Self {
-        Self { frames: frames.into_iter().map(Into::into).collect(), camera: None }
+        Self { frames: frames.into_iter().map(Into::into).collect(), camera: None, time: None }
     }
 
-    /// Names the camera that saw the person, for camera-pair metrics and for thresholds.
+    /// Names the camera that saw the person, for camera means, camera-pair metrics and travel times.
     #[must_use]
     pub fn with_camera(mut self, camera: impl Into<String>) -> Self {
         self.camera = Some(camera.into());
+        self
+    }
+
+    /// Says when the person was seen, so that the model's [`TravelTimes`](crate::TravelTimes) join
+    /// a search for the nearest: each hit's distance gains their [cost](crate::TravelTimes::cost),
+    /// and may fall below 0. Name the camera too.
+    ///
+    /// [`identify`](crate::Gallery::identify) and the second stage of [`two_stage`](crate::two_stage)
+    /// go by looks alone.
+    #[must_use]
+    pub fn with_time(mut self, time: SystemTime) -> Self {
+        self.time = Some(time);
         self
     }
 

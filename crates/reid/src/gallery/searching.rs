@@ -25,7 +25,8 @@ impl Gallery {
         queries: impl IntoIterator<Item = impl Into<Query<'a>>>,
         search: impl Into<Search>,
     ) -> Result<Vec<Vec<Hit>>> {
-        self.find(&Vec::from_iter(queries.into_iter().map(Into::into)), &search.into())
+        let queries = Vec::from_iter(queries.into_iter().map(Into::into));
+        self.with_codes(&queries, |tracks| self.find_in_time(&queries, tracks, &search.into()))
     }
 
     /// The items nearest to the one under `key`, which is itself left out. A missing one is
@@ -61,7 +62,14 @@ impl Gallery {
         for_each_box(frame, camera, boxes, |queries| self.find(queries, &search.into()))
     }
 
+    /// The hits of each query, by looks alone.
     pub(super) fn find(&self, queries: &[Query<'_>], search: &Search) -> Result<Vec<Vec<Hit>>> {
+        self.with_codes(queries, |tracks| self.store.search_with(self.space(), tracks, search, &self.cx))
+    }
+
+    /// Hands the codes of each query's frames to `answer`.
+    fn with_codes<T>(&self, queries: &[Query<'_>], answer: impl FnOnce(&[Samples<'_>]) -> Result<T>) -> Result<T> {
+        self.model.warn_of_unseen(queries.iter().map(|query| query.camera.as_deref()), &self.cx);
         let (mut frames, mut cameras, mut tracks) = (Vec::new(), Vec::new(), Vec::new());
         for (index, query) in queries.iter().enumerate() {
             let checked = query.frames.iter().try_for_each(|&f| self.model.check_appearance(f));
@@ -74,7 +82,7 @@ impl Gallery {
         let codes = Samples::new(&codes).with_layout(self.model.metric().code_layout())?;
         let codes = codes.with_cameras(&cameras)?;
         let tracks: Vec<_> = tracks.into_iter().map(|track| codes.slice(track)).collect();
-        self.store.search_with(self.space(), &tracks, search, &self.cx)
+        answer(&tracks)
     }
 }
 

@@ -113,8 +113,10 @@ impl Gallery {
             let checked = self.model.check_appearance(*appearance);
             checked.map_err(|error| error.at(format!("item {:?}", item.key())))?;
             appearances.push(*appearance);
-            cameras.push(item.camera().map(CameraId::named));
+            cameras.push(item.camera());
         }
+        self.model.warn_of_unseen(cameras.iter().copied(), &self.cx);
+        let cameras = Vec::from_iter(cameras.into_iter().map(|name| name.map(CameraId::named)));
         let codes = self.model.codes_of(&appearances, &cameras, Side::Gallery, &self.cx)?;
         let mut codes = codes.iter();
         let edits = steps.into_iter().map(|step| match step {

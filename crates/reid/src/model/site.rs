@@ -27,7 +27,7 @@ impl Joins {
     }
 
     /// From 0 to 1: how far best matches stood out from strangers, by looks or by time, before
-    /// anything was learned from them. It is a guide and no probability. From 0.3 on, learning pays.
+    /// anything was learned from them. It is a guide and no probability. Strangers give about 0.
     pub fn sureness(&self) -> f32 {
         self.sureness
     }
@@ -100,6 +100,13 @@ impl Model {
     pub fn lacks_camera(&self, camera: &str) -> bool {
         let known = self.metric().centered_cameras();
         known.is_some_and(|known| !known.is_empty() && !known.contains(&CameraId::named(camera)))
+    }
+
+    /// Whether a model of the same fingerprint gives every camera the same codes too.
+    pub(crate) fn has_means_of(&self, other: &Self) -> bool {
+        let state = |model: &Self| model.metric().to_state().ok();
+        self.metric().centered_cameras() == other.metric().centered_cameras()
+            && (!self.has_camera_means() || state(self) == state(other))
     }
 
     /// Tells the observer of `cx` which of `cameras` get the overall mean.

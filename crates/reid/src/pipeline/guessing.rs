@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use reid_core::{Context, Matrix, Metric, MetricLearner, Result, Side, TrainingSet};
-use reid_metric::{PerBand, RandomizedPca};
 use reid_track::{Candidates, Guess, Looks, Timetable, TravelTimes};
 
 use super::examples::Examples;
+use super::first_codes::FirstCodes;
 use super::held_out::part;
 use super::tracked::Timeline;
 
@@ -18,9 +18,6 @@ const FIRST_SHARE: f64 = 0.6;
 
 /// A learner gains nothing over the camera means from fewer people.
 const FEWEST_PEOPLE: usize = 20;
-
-/// The first codes are principal components of this many images.
-const SAMPLE_IMAGES: usize = 3000;
 
 /// Tracks, and the descriptors of their frames as the learner takes them.
 #[derive(Debug)]
@@ -43,13 +40,14 @@ impl Guessing<'_> {
     pub(super) fn learn(
         &self,
         learner: &dyn MetricLearner,
+        first: FirstCodes,
     ) -> Result<(Option<Learned>, TravelTimes)> {
         let (Timeline { cameras, tracks, .. }, cx) = (self.timeline, &self.cx.silent());
         self.cx.progress("learning", 0, SHARES.len())?;
-        let Some(first) = self.first_metric()? else { return Ok((None, TravelTimes::default())) };
-        let (mut candidates, mut times, trusted) = self.first_candidates(&*first)?;
+        let (mut candidates, mut times, trusted) = self.first_candidates(&*first.metric, first.codes)?;
         let mut learned = None;
-        for (round, share) in SHARES.into_iter().enumerate() {
+        let shares: Vec<f64> = std::env::var("K_SHARES").map_or(SHARES.to_vec(), |v| v.split(',').map(|x| x.parse().unwrap()).collect()); // KNOB
+        for (round, share) in shares.into_iter().enumerate() {
             let guess = candidates.guess(tracks, &trusted, share);
             if guess.people.iter().filter(|own| own.len() > 1).count() < FEWEST_PEOPLE {
                 break;
@@ -76,9 +74,9 @@ impl Guessing<'_> {
     pub(super) fn first_candidates(
         &self,
         metric: &dyn Metric,
+        codes: Matrix,
     ) -> Result<(Candidates, TravelTimes, BTreeMap<[usize; 2], f32>)> {
         let Timeline { cameras, tracks, .. } = self.timeline;
-        let codes = self.codes(metric)?;
         let looks = self.looks(&codes, metric)?;
         let by_looks = Candidates::find(tracks, &looks, &Timetable::default(), self.cx)?;
         let times = by_looks.travel_times(cameras, tracks, FIRST_SHARE);
@@ -100,24 +98,12 @@ impl Guessing<'_> {
             places.extend(own.iter().flat_map(|&track| &self.timeline.frames[track]));
             people.resize(places.len(), person);
         }
+        if crate::knob("K_SINGLES", 0.0) > 0.0 { for own in guess.people.iter().filter(|own| own.len() == 1) { let f = &self.timeline.frames[own[0]]; places.push(f[f.len() / 2]); people.push(people.last().map_or(0, |l| l + 1)); } } // KNOB
         let (examples, rows) = part(&self.frames, &places)?;
         Ok((Examples { people, ..examples }, rows))
     }
 
-    /// Half-whitened principal components of each band, which keep the commonest looks from
-    /// deciding everything. There are none if the frames are all alike.
-    fn first_metric(&self) -> Result<Option<Box<dyn Metric>>> {
-        let (count, layout) = (self.frames.samples().len(), self.frames.samples().layout());
-        let places = Vec::from_iter((0..count).step_by(count.div_ceil(SAMPLE_IMAGES)));
-        let (sample, rows) = part(&self.frames, &places)?;
-        let components = if layout.blocks().len() > 1 { 300 } else { 1024 };
-        let pca = PerBand::new(RandomizedPca::new(components).with_whitening(0.5));
-        let metric = pca.with_balancing(false).fit(&sample.training_set(&rows, layout)?, self.cx);
-        self.cx.check_cancelled()?;
-        Ok(metric.ok())
-    }
-
-    fn codes(&self, metric: &dyn Metric) -> Result<Matrix> {
+    pub(super) fn codes(&self, metric: &dyn Metric) -> Result<Matrix> {
         const BATCH: usize = 4096;
         let (frames, mut codes) =
             (self.frames.samples(), Matrix::zeros(0, metric.code_layout().dim()));
@@ -128,7 +114,7 @@ impl Guessing<'_> {
         Ok(codes)
     }
 
-    fn looks<'m>(&self, codes: &Matrix, metric: &'m dyn Metric) -> Result<Looks<'m>> {
+    pub(super) fn looks<'m>(&self, codes: &Matrix, metric: &'m dyn Metric) -> Result<Looks<'m>> {
         let codes = self.frames.samples().mapped(codes, metric.code_layout())?;
         Ok(Looks::new(&codes, self.frames.people()?, metric))
     }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use reid_core::{Context, Labels, Matrix, MetricLearner, Result};
-use reid_metric::{Chain, Pca};
+use reid_metric::Chain;
 
 use super::descriptors::Descriptors;
 use super::examples::{Examples, Lineup};
 use super::fitted::Fitted;
 use super::front::{Front, MOST_WHOLE_IMAGES, Mirror, Sample};
+use super::network::EVEN_SHARE;
 use super::recipe::Pipeline;
 use super::{held_out, travel};
 use crate::model::{Site, checked_mirror};
@@ -27,7 +28,7 @@ impl Pipeline {
     ) -> Result<Fitted> {
         let lineup = Lineup::of(examples, cx.seed());
         let is_large = examples.len() > MOST_WHOLE_IMAGES && self.pca.is_none();
-        let reduction = self.learner.reduction().filter(|_| is_large);
+        let reduction = self.reduction().filter(|_| is_large);
         let sample = match reduction {
             None => Sample::all(descriptors, examples, cx)?,
             Some(_) => Sample::some(descriptors, examples, &lineup, cx)?,
@@ -37,14 +38,14 @@ impl Pipeline {
             self.tune(descriptors, &examples.select(&pilot), sample.select(&pilot), cx)?;
 
         let mut steps = self.centering(&descriptors.layout);
-        steps.extend(reduction.map(Arc::from));
+        steps.extend(reduction);
         let sampled = examples.select(&sample.places);
         let (front, rows) =
             Front::fit(&steps, mirror, &sampled, sample.rows, &descriptors.layout, cx)?;
         let rows = front.complete(descriptors, examples, (&sample.places, rows), cx)?;
 
-        let learner: Arc<dyn MetricLearner> = match self.pca {
-            Some(dim) => Arc::new(Chain::new(Pca::new(dim), learner)),
+        let learner: Arc<dyn MetricLearner> = match self.shortening() {
+            Some(step) => Arc::new(Chain::new(step, learner)),
             None => learner,
         };
         let data = examples.training_set(&rows, &front.layout)?;
@@ -68,12 +69,12 @@ impl Pipeline {
         rows: Matrix,
         cx: &Context,
     ) -> Result<(Mirror<'_>, Arc<dyn MetricLearner>)> {
-        let mirror = self.mirror()?;
-        if !self.learner.needs().tuning() {
-            return Ok((mirror, self.learner.clone()));
+        let (mirror, learner) = (self.mirror()?, self.for_both(self.learner.clone(), EVEN_SHARE));
+        if !learner.needs().tuning() {
+            return Ok((mirror, learner));
         }
         let mut steps = self.centering(&descriptors.layout);
-        steps.extend(self.pca.map(|dim| Arc::new(Pca::new(dim)) as _));
+        steps.extend(self.shortening());
         // Most cameras see people walk both ways, so mirroring stays unless it clearly hurts.
         let mirrors: Vec<_> = mirror.map(Some).into_iter().chain([None]).collect();
         let copies = std::iter::repeat_n(rows, mirrors.len());
@@ -83,9 +84,9 @@ impl Pipeline {
         let fronts: Vec<_> = fronts.collect::<Result<_>>()?;
         let alternatives =
             fronts.iter().map(|(front, rows)| pilot.training_set(rows, &front.layout));
-        Ok(match self.learner.tune(&alternatives.collect::<Result<Vec<_>>>()?, cx)? {
+        Ok(match learner.tune(&alternatives.collect::<Result<Vec<_>>>()?, cx)? {
             Some((best, learner)) => (mirrors.get(best).copied().flatten(), learner.into()),
-            None => (mirror, self.learner.clone()),
+            None => (mirror, learner),
         })
     }
 

@@ -48,14 +48,14 @@ impl<'a> Prepared<'a> {
     }
 
     /// Fits `pipeline` on the trial's training images, and compares its queries and gallery: by
-    /// looks, and if it `uses_time`, by travel times too.
+    /// looks, and if it `uses_time`, by the travel times too, which it gives in either case.
     pub(crate) fn run(
         &self,
         pipeline: &Pipeline,
         trial: &Trial,
         uses_time: bool,
         cx: &Context,
-    ) -> Result<Outcome> {
+    ) -> Result<(Outcome, TravelTimes)> {
         let (train, labels) = (trial.train(), self.0.input.labels());
         let pairs = trial.queries().len().saturating_mul(trial.gallery().len());
         if uses_time && pairs > MOST_TIMED_PAIRS {
@@ -83,15 +83,14 @@ impl<'a> Prepared<'a> {
             (codes(trial.queries(), Side::Query)?, codes(trial.gallery(), Side::Gallery)?);
         let metric = fitted.encoder.metric();
         if !uses_time {
-            return Ok(
-                Outcome::from_codes(metric.clone(), queries, gallery).with_train_seconds(seconds)
-            );
+            let outcome = Outcome::from_codes(metric.clone(), queries, gallery);
+            return Ok((outcome.with_train_seconds(seconds), fitted.site.travel_times));
         }
         let queries = trial.queries().samples(&queries, metric.code_layout())?;
         let gallery = trial.gallery().samples(&gallery, metric.code_layout())?;
         let mut distances = distance_matrix(&**metric, &queries, &gallery, cx)?;
         self.add_time(&mut distances, &fitted.site.travel_times, trial, cx);
-        Ok(Outcome::from_distances(distances).with_train_seconds(seconds))
+        Ok((Outcome::from_distances(distances).with_train_seconds(seconds), fitted.site.travel_times))
     }
 
     fn add_time(&self, distances: &mut Matrix, times: &TravelTimes, trial: &Trial, cx: &Context) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use reid_core::{Context, Extractor, Layout, MetricLearner, Options, Registry, Result};
+use reid_core::{Component, Context, Extractor, Layout, Metric, MetricLearner, Options, Registry, Result, TrainingSet};
 use reid_metric::{CameraCentering, GroupCentering, UnitLength};
 
 use super::preset::Preset;
@@ -28,6 +28,8 @@ pub struct Pipeline {
     pub(super) extractor: Option<Arc<dyn Extractor>>,
     pub(super) pca: Option<usize>,
     pub(super) learner: Arc<dyn MetricLearner>,
+    /// The columns at the end of a descriptor that a network fills, if it does not fill all.
+    pub(super) network_dim: Option<usize>,
     pub(super) has_unit_length: bool,
     pub(super) has_camera_means: bool,
     pub(super) ignores_people: bool,
@@ -77,6 +79,7 @@ impl Pipeline {
             extractor,
             pca: None,
             learner,
+            network_dim: None,
             has_unit_length: false,
             has_camera_means: false,
             ignores_people: false,
@@ -92,8 +95,8 @@ impl Pipeline {
         self
     }
 
-    /// Takes the training mean from each descriptor or embedding and scales it to unit length, so
-    /// that only its direction counts.
+    /// Lets only the direction of a descriptor or embedding count: scales it to unit length, takes
+    /// the training mean from it, and scales it again.
     #[must_use]
     pub fn with_unit_length(mut self) -> Self {
         self.has_unit_length = true;
@@ -150,7 +153,11 @@ impl Pipeline {
     /// Whether one set of descriptors serves both.
     pub(crate) fn shares_descriptors(&self, other: &Self) -> bool {
         match (&self.extractor, &other.extractor) {
-            (Some(own), Some(other)) => Arc::ptr_eq(own, other),
+            (Some(own), Some(other)) => {
+                // Pipelines that joined one network hold equal descriptors, but not the same one.
+                let is_alike = || own.to_state().is_ok_and(|own| other.to_state().ok() == Some(own));
+                Arc::ptr_eq(own, other) || is_alike()
+            }
             (own, other) => own.is_none() && other.is_none(),
         }
     }
@@ -165,16 +172,30 @@ impl Pipeline {
         self.preset == Some(Preset::Boosted)
     }
 
-    /// The step, if any, that centers descriptors of `layout` for the learner.
+    /// The steps, if any, that center descriptors of `layout` for the learner.
     pub(super) fn centering(&self, layout: &Layout) -> Vec<Arc<dyn MetricLearner>> {
         let has_groups = layout.blocks().iter().any(|block| block.centered_length().is_some());
-        match () {
-            _ if self.learner.needs().raw_descriptors() => vec![],
-            _ if self.has_camera_means => vec![Arc::new(CameraCentering::new())],
-            _ if has_groups => vec![Arc::new(GroupCentering::new())],
-            _ if self.has_unit_length => vec![Arc::new(UnitLength::new())],
-            _ => vec![],
-        }
+        let scales = self.has_unit_length && !has_groups && self.network_dim.is_none();
+        let centering: Arc<dyn MetricLearner> = match () {
+            _ if self.learner.needs().raw_descriptors() => return vec![],
+            _ if self.has_camera_means => Arc::new(CameraCentering::new()),
+            _ if has_groups => Arc::new(GroupCentering::new()),
+            _ if scales => Arc::new(UnitLength::new()),
+            _ => return vec![],
+        };
+        if scales { vec![Arc::new(Scaling), centering] } else { vec![centering] }
+    }
+}
+
+/// Scales rows to unit length as they are, so that a long one cannot spoil the mean of the next step.
+#[derive(Debug)]
+struct Scaling;
+
+impl Component for Scaling {}
+
+impl MetricLearner for Scaling {
+    fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
+        UnitLength::new().fit(&TrainingSet::unlabeled(data.samples().slice(0..0))?, cx)
     }
 }
 

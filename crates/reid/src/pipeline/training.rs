@@ -6,14 +6,25 @@ use reid_core::{
     Context, Error, Event, Labels, Matrix, MetricLearner, Result, Role, Samples, TrainingSet,
 };
 use reid_data::Dataset;
-use reid_metric::{Chain, Pca};
+use reid_metric::Chain;
 
 use super::descriptors::Descriptors;
 use super::examples::Examples;
 use super::fitted::Fitted;
 use super::input::Input;
+use super::network::EVEN_SHARE;
 use super::recipe::Pipeline;
 use crate::model::{Encoder, Model, average_with_mirror};
+
+/// What tells a pipeline who is who.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Teacher {
+    #[default]
+    Nobody,
+    Tracks,
+    Labels,
+    LabelsAndTracks,
+}
 
 impl Pipeline {
     /// Trains on `dataset`: on the images marked `train` if it has a fixed split, or else on all.
@@ -48,9 +59,9 @@ impl Pipeline {
     /// Trains on embeddings or descriptors with any supervision, such as pairs.
     pub fn train_samples(&self, data: &TrainingSet<'_>) -> Result<Model> {
         let mut steps = self.centering(data.samples().layout());
-        steps.extend(self.pca.map(|dim| Arc::new(Pca::new(dim)) as _));
+        steps.extend(self.shortening());
         let chained = |rest, step| Arc::new(Chain::new(step, rest)) as Arc<dyn MetricLearner>;
-        let learner = steps.into_iter().rfold(self.learner.clone(), chained);
+        let learner = steps.into_iter().rfold(self.for_both(self.learner.clone(), EVEN_SHARE), chained);
         let mirror = self.mirror()?;
         if let Some(columns) = mirror {
             data.samples().check_dim(columns.len())?;
@@ -96,6 +107,18 @@ impl Pipeline {
     pub(super) fn learns_from_tracks(&self, labels: &Labels, indices: &[usize]) -> bool {
         self.ignores_people
             || indices.iter().any(|&at| labels.as_slice()[at].known_person().is_none())
+    }
+
+    /// What teaches the pipeline among the images at `indices`.
+    pub(crate) fn teacher(&self, labels: &Labels, indices: &[usize]) -> Teacher {
+        let is_named = |&at: &usize| labels.as_slice()[at].known_person().is_some();
+        let tunes = self.network_dim.is_some() && !self.learns_from_tracks(labels, indices);
+        match () {
+            _ if !self.learner.needs().labels() && !tunes => Teacher::Nobody,
+            _ if self.ignores_people || !indices.iter().any(is_named) => Teacher::Tracks,
+            _ if indices.iter().all(is_named) => Teacher::Labels,
+            _ => Teacher::LabelsAndTracks,
+        }
     }
 
     pub(super) fn fit(

@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use reid_core::{Context, Error, Event, Labels, Metric, MetricLearner, Result};
-use reid_metric::{Euclidean, Pca};
+use reid_track::{Guess, TravelTimes};
 
 use super::crowds::Crowds;
 use super::descriptors::Descriptors;
 use super::examples::Lineup;
+use super::first_codes::FirstCodes;
 use super::fitted::Fitted;
+use super::network::EVEN_SHARE;
 use super::front::{Front, MOST_WHOLE_IMAGES, Sample};
 use super::guessing::{Guessing, Learned};
 use super::recipe::Pipeline;
@@ -33,10 +35,7 @@ impl Pipeline {
         let Tracked { timeline, examples } =
             &Tracked::new(descriptors.input, indices, labels, cx)?.for_training();
         let is_large = examples.len() > MOST_WHOLE_IMAGES;
-        let reduction: Option<Arc<dyn MetricLearner>> = match self.pca {
-            Some(dim) => Some(Arc::new(Pca::new(dim))),
-            None => self.learner.reduction().filter(|_| is_large).map(Arc::from),
-        };
+        let reduction = self.shortening().or_else(|| self.reduction().filter(|_| is_large));
         let sample = match is_large && reduction.is_some() {
             true => Sample::some(descriptors, examples, &Lineup::of(examples, cx.seed()), cx)?,
             false => Sample::all(descriptors, examples, cx)?,
@@ -51,9 +50,16 @@ impl Pipeline {
         let guessing =
             Guessing { timeline, frames: examples.training_set(&rows, &front.layout)?, cx };
         let learner = self.learner.for_guesses().map_or_else(|| self.learner.clone(), Arc::from);
+        let guesses = learner.needs().labels();
+        let wants_first = guesses || self.network_dim.is_some();
+        let first = wants_first.then(|| FirstCodes::of(&guessing, self.network_dim)).transpose()?.flatten();
+        let share = first.as_ref().map_or(EVEN_SHARE, |first| first.network_share);
+        let share = crate::knob("K_SHARE", share); // KNOB
+        let learner = self.for_both(learner, share);
         let (mut guess, mut joins) = (None, None);
-        let (metric, times) = if learner.needs().labels() {
-            let (learned, times) = guessing.learn(&*learner)?;
+        let (metric, times) = if guesses {
+            let learned = first.map(|first| guessing.learn(&*learner, first)).transpose()?;
+            let (learned, times) = learned.unwrap_or_default();
             joins = Some(joins_of(learned.as_ref(), timeline));
             match learned {
                 Some(learned) => {
@@ -62,14 +68,16 @@ impl Pipeline {
                 }
                 None => {
                     cx.emit(&Event::Warning(why_nothing_was_learned(timeline)));
-                    (Euclidean::new().fit(&guessing.frames, cx)?, times)
+                    (self.plain(share).fit(&guessing.frames, cx)?, times)
                 }
             }
         } else {
             let metric = learner.fit(&guessing.frames, cx)?;
-            let has_times = timeline.tracks.iter().any(|track| track.span.is_some());
-            let first = has_times.then(|| guessing.first_candidates(&*metric)).transpose()?;
-            (metric, first.map(|(_, times, _)| times).unwrap_or_default())
+            let times = match timeline.tracks.iter().any(|track| track.span.is_some()) {
+                true => guessing.first_candidates(&*metric, guessing.codes(&*metric)?)?.1,
+                false => TravelTimes::default(),
+            };
+            (metric, times)
         };
 
         let travel_times = travel::weighed(times, &*metric, &guessing.frames, cx)?;
@@ -89,7 +97,7 @@ impl Pipeline {
 fn calibrate(
     guessing: &Guessing<'_>,
     metric: &dyn Metric,
-    taught: Option<(&dyn MetricLearner, &reid_track::Guess)>,
+    taught: Option<(&dyn MetricLearner, &Guess)>,
     share: f64,
 ) -> Result<Calibration> {
     let (layout, cx) = (guessing.frames.samples().layout(), &guessing.cx.silent());

@@ -4,6 +4,7 @@ use askama::Template;
 use reid_core::{Error, Labels, Result};
 use reid_eval::{Estimate, QueryExample, RankedImage, SkipCause};
 
+use super::travel::travel_html;
 use super::{Strip, Tile, cmc_svg};
 use crate::{Entry, Scoreboard};
 
@@ -17,6 +18,7 @@ type Tiles<'a> = &'a dyn Fn(usize) -> Result<Tile>;
 pub(super) struct EvaluationPage<'a> {
     scores: &'a Scoreboard,
     plot: String,
+    travel: Option<String>,
     sections: [(&'static str, Vec<Example>); 2],
 }
 
@@ -45,7 +47,8 @@ impl<'a> EvaluationPage<'a> {
             ("Best queries", examples(scores.first().best_queries())?),
             ("Worst queries", examples(scores.first().worst_queries())?),
         ];
-        Ok(Self { scores, plot: cmc_svg(curves)?, sections })
+        let travel = scores.entries()[0].travel_times().map(travel_html).transpose()?;
+        Ok(Self { scores, plot: cmc_svg(curves)?, travel, sections })
     }
 
     fn ranks(&self) -> [usize; 4] {

@@ -19,6 +19,7 @@ mod plot;
 mod strip;
 #[cfg(test)]
 mod tests;
+mod travel;
 
 use std::fmt;
 use std::path::Path;

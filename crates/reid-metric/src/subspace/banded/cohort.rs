@@ -7,11 +7,12 @@
 use rayon::prelude::*;
 use reid_core::{
     Component, Context, Geometry, Layout, Matrix, Metric, Registry, Result, Sample, Samples, Side,
-    State,
+    State, TrainingSet,
 };
 use reid_linalg::{Mat, multiply, multiply_transposed, squared_distances};
 
 use super::problem::principal_axes;
+use crate::composite::Person;
 use crate::rows::{mean_row, normalize};
 
 pub(crate) const KIND: &str = "cohort";
@@ -64,6 +65,16 @@ impl Cohort {
         });
         codes
     }
+}
+
+/// The correction alone, for rows that are codes already.
+pub(crate) fn cohort_of(data: &TrainingSet<'_>) -> Result<Box<dyn Metric>> {
+    let (people, rows) = (Person::all_of(data)?, data.samples().rows());
+    let mut means = Matrix::zeros(0, rows.ncols());
+    for person in people.iter().step_by(people.len().div_ceil(MOST_PEOPLE).max(1)) {
+        means.append(mean_row(rows.select(&Vec::from_iter(person.rows())).view()).view())?;
+    }
+    Ok(Box::new(Cohort::fit(&means)?))
 }
 
 fn directions_from(center: &Matrix, codes: &mut Matrix) {

@@ -222,6 +222,7 @@ impl MetricLearner for BandedXqda {
 
     fn for_guesses(&self) -> Option<Box<dyn MetricLearner>> {
         let ridge = self.ridge.or(Some(GUESSES_RIDGE));
+        let ridge = std::env::var(if self.max_dim == 256 { "K_ERIDGE" } else { "K_RIDGE" }).map_or(ridge, |v| v.parse().ok()); // KNOB
         Some(Box::new(Self { ridge, cohort: self.cohort.or(Some(true)), is_tuned: true, ..*self }))
     }
 
