@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use reid::data::{Embeddings, Form, Reading};
 use reid::{Dataset, Labels};
-use reid::data::{Embeddings, Reading};
 
 use crate::console::Console;
 use crate::failure::{Failure, Result};
 use crate::help::DATA_HELP;
 use crate::pipeline_args::PipelineArgs;
 use crate::reader_args::ReaderArgs;
+use crate::tracks::crops_of_site;
 
 /// More lines than this about one kind of problem only bury the results.
 const MAX_LISTED: usize = 10;
@@ -72,6 +73,9 @@ impl DataArgs {
     }
 
     fn open_images(&self, console: &Console) -> Result<Dataset> {
+        if self.reader.reader().form_of(&self.data).is_ok_and(|form| form == Form::SiteFile) {
+            return crops_of_site(&self.data, console);
+        }
         let mut dataset = self.reader.reader().open(&self.data)?;
         console.describe(dataset.reading());
         if self.no_masks {

@@ -16,6 +16,8 @@ mod preview;
 mod query_args;
 mod reader_args;
 mod time;
+mod tracks;
+mod truth;
 
 use std::process::ExitCode;
 

@@ -89,6 +89,11 @@ impl PipelineArgs {
         Ok(adjusted.collect())
     }
 
+    /// Whether any flag asks for something other than a ready model.
+    pub(crate) fn is_chosen(&self) -> bool {
+        !self.preset.is_empty() || !self.learner.is_empty() || self.files().next().is_some()
+    }
+
     pub(crate) fn single_pipeline(&self, console: &Console) -> Result<Pipeline> {
         let [pipeline] = self.pipelines(console)?.try_into().map_err(|_| {
             Failure::Usage("a model has one preset or learner; `reid eval` compares several".into())

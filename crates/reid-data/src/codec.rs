@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use image::codecs::png::PngEncoder;
+use image::codecs::{jpeg::JpegEncoder, png::PngEncoder};
 use image::{
     DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageFormat,
     ImageReader, Limits, RgbImage, imageops, metadata::Orientation,
@@ -75,6 +75,16 @@ pub fn scale_to_fit(image: ImageView<'_>, width: u32, height: u32) -> Result<Ima
         [source.width(), source.height()].map(|side| (side as f32 * scale).round().max(1.0) as u32);
     let scaled = imageops::resize(&source, width, height, imageops::FilterType::Triangle);
     Image::new(scaled.into_raw(), width as usize, height as usize)
+}
+
+/// A small, lossy copy for a page.
+pub fn encode_jpeg(image: &Image) -> Result<Vec<u8>> {
+    check_size(image.width() as u64, image.height() as u64)?;
+    let (mut jpeg, [width, height]) = (Vec::new(), [image.width() as u32, image.height() as u32]);
+    let written =
+        JpegEncoder::new(&mut jpeg).encode(image.rgb(), width, height, ExtendedColorType::Rgb8);
+    written.map_err(|cause| Error::input("cannot encode the image").with_source(cause))?;
+    Ok(jpeg)
 }
 
 /// Reads the mask of `image`: black or transparent is background, and all else is the person.

@@ -11,6 +11,7 @@ use crate::benchmark::Benchmark;
 use crate::drawing::Shot;
 use crate::image_file::ImageFile;
 use crate::reading::Reading;
+use crate::spool::Spooled;
 
 /// Images between two reports of progress.
 pub(crate) const BATCH: usize = 256;
@@ -40,6 +41,7 @@ pub(crate) enum Source {
     File(ImageFile),
     Memory { key: String, image: Image },
     Drawn { key: String, shot: Shot },
+    Spooled { key: String, image: Spooled },
 }
 
 impl Dataset {
@@ -52,6 +54,12 @@ impl Dataset {
         let sources = images.into_iter().enumerate();
         let sources = sources.map(|(row, image)| Source::Memory { key: row.to_string(), image });
         Ok(Self::new(sources.map(Arc::new).collect(), labels))
+    }
+
+    /// Takes spooled images, each with its key and label.
+    #[doc(hidden)]
+    pub fn from_spool(images: impl Iterator<Item = (String, Spooled, Label)>) -> Self {
+        Self::from_rows(images.map(|(key, image, label)| (Source::Spooled { key, image }, label)))
     }
 
     fn new(sources: Vec<Arc<Source>>, labels: Labels) -> Self {
@@ -113,11 +121,14 @@ impl Dataset {
     pub fn key(&self, index: usize) -> &str {
         match &*self.sources[index] {
             Source::File(file) => file.key(),
-            Source::Memory { key, .. } | Source::Drawn { key, .. } => key,
+            Source::Memory { key, .. }
+            | Source::Drawn { key, .. }
+            | Source::Spooled { key, .. } => key,
         }
     }
 
-    pub(crate) fn path(&self, index: usize) -> Option<&Path> {
+    /// An image's file, if it has one. Like slice indexing, it panics if there is no such image.
+    pub fn path(&self, index: usize) -> Option<&Path> {
         match &*self.sources[index] {
             Source::File(file) => Some(file.path()),
             _ => None,
@@ -134,6 +145,7 @@ impl Dataset {
             Source::File(file) => ImageFile::new(file.path().to_owned()).load()?,
             Source::Memory { image, .. } => image.clone(),
             Source::Drawn { shot, .. } => shot.draw()?,
+            Source::Spooled { image, .. } => image.load()?,
         };
         if image.mask().is_some() && !self.uses_masks {
             return Image::new(image.rgb().to_vec(), image.width(), image.height());

@@ -32,6 +32,18 @@ pub fn write_atomically(
     write_file(path, true, write)
 }
 
+/// Writes a table as [`write_atomically`] does. Its first row is the header.
+pub fn write_csv<const N: usize>(
+    path: &Path,
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> Result<()> {
+    write_atomically(path, |file| {
+        let mut table = csv::Writer::from_writer(file);
+        rows.into_iter().try_for_each(|row| table.write_record(row))?;
+        table.flush()
+    })
+}
+
 /// Like [`write_atomically`], but with the permissions of the old file, or else of any new one.
 pub(crate) fn write_plainly(
     path: &Path,

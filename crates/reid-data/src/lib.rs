@@ -43,6 +43,7 @@ mod reading;
 mod scene;
 mod site;
 mod splits;
+mod spool;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -54,13 +55,16 @@ pub use audit::Audit;
 pub use benchmark::Benchmark;
 #[cfg(feature = "images")]
 #[doc(hidden)]
+pub use codec::encode_jpeg;
+#[cfg(feature = "images")]
+#[doc(hidden)]
 pub use codec::scale_to_fit;
 #[cfg(feature = "images")]
 pub use codec::{decode_image, encode_png, read_image, write_png};
 pub use dataset::Dataset;
 pub use embeddings::Embeddings;
 #[doc(hidden)]
-pub use files::write_atomically;
+pub use files::{write_atomically, write_csv};
 pub use image_file::ImageFile;
 pub use npy::{read_npy, read_npy_query, write_npy};
 pub use reader::{Form, Reader, list_images, read_labels};
@@ -68,6 +72,8 @@ pub use reading::Reading;
 pub use scene::Scene;
 pub use site::Site;
 pub use splits::read_splits;
+#[doc(hidden)]
+pub use spool::{Spool, Spooled};
 pub use time::parse_time;
 #[cfg(feature = "images")]
 pub use tracking::{Frame, Frames};

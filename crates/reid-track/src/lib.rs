@@ -4,12 +4,27 @@
 
 mod blocks;
 mod guess;
+mod link;
+mod look;
 mod looks;
+mod memory;
+mod motion;
 mod people;
+mod plain;
+mod sharing;
 mod track;
 mod travel;
 
 pub use guess::{Candidates, Guess, PairGuess};
+pub use link::{Problem, Shot, Solution, contradiction};
+pub use look::{Gauge, Look};
 pub use looks::Looks;
+pub use memory::{Memory, Question, Verdict};
+pub use motion::{Motion, Run, Step, covers, is_clear, runs};
 pub use track::{Span, Track, microseconds, simultaneous};
 pub use travel::{Route, Timetable, TravelTimes};
+
+#[doc(hidden)]
+pub fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}

@@ -1,7 +1,9 @@
 //! How alike tracks look.
 
-use reid_core::{CameraId, Context, Geometry, Matrix, Metric, Result, Rows, Samples};
+use reid_core::{CameraId, Context, Matrix, Metric, Result, Rows, Samples};
 use reid_linalg::{distance_matrix, dot, multiply_transposed};
+
+use crate::{Gauge, Look};
 
 /// One code for each track: the mean over its frames.
 #[derive(Debug, Clone)]
@@ -15,7 +17,7 @@ pub struct Looks<'a> {
 impl<'a> Looks<'a> {
     /// `frames` are codes of `metric`, and `tracks` numbers the track of each from 0, without gaps.
     pub fn new(frames: &Samples<'_>, tracks: &[usize], metric: &'a dyn Metric) -> Self {
-        let opaque = Some(metric).filter(|metric| metric.geometry() != Geometry::SquaredEuclidean);
+        let opaque = Gauge::of(metric).opaque;
         let count = tracks.iter().max().map_or(0, |last| last + 1);
         let mut cameras = vec![None; count];
         tracks.iter().zip(frames.iter()).for_each(|(&track, one)| cameras[track] = one.camera());
@@ -24,6 +26,24 @@ impl<'a> Looks<'a> {
             codes.as_mut_slice().chunks_exact_mut(frames.dim()).for_each(normalize);
         }
         Self { codes, cameras, opaque }
+    }
+
+    /// One track for each of `looks`.
+    pub fn of<'b>(looks: impl Iterator<Item = &'b Look>, gauge: Gauge<'a>) -> Result<Self> {
+        let (mut values, mut count) = (Vec::new(), 0);
+        for look in looks {
+            values.extend_from_slice(&look.mean);
+            count += 1;
+        }
+        let dim = (values.len() / count.max(1)).max(1);
+        if gauge.opaque.is_none() {
+            values.chunks_exact_mut(dim).for_each(normalize);
+        }
+        Ok(Self {
+            codes: Matrix::new(values, dim)?,
+            cameras: vec![None; count],
+            opaque: gauge.opaque,
+        })
     }
 
     /// The likeness of each track of `rows` to each of `columns`: the cosine, or else the negative

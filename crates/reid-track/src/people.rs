@@ -29,6 +29,10 @@ impl People {
         }
     }
 
+    pub(crate) fn track_count(&self) -> usize {
+        self.of_track.len()
+    }
+
     pub(crate) fn of(&self, track: usize) -> usize {
         self.of_track[track]
     }

@@ -20,7 +20,13 @@ impl Span {
     /// From the earliest to the latest of `seconds`, if there are any.
     pub fn of(seconds: impl IntoIterator<Item = f64>) -> Option<Self> {
         let moments = seconds.into_iter().map(microseconds).map(|at| Self { start: at, end: at });
-        moments.reduce(|a, b| Self { start: a.start.min(b.start), end: a.end.max(b.end) })
+        moments.reduce(Self::with)
+    }
+
+    /// From the earlier start to the later end.
+    #[must_use]
+    pub fn with(self, other: Self) -> Self {
+        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
 
     /// The time halfway through.

@@ -36,6 +36,7 @@
 mod calibration;
 mod evaluation;
 mod gallery;
+pub mod link;
 mod model;
 mod pipeline;
 #[cfg(feature = "report")]
@@ -45,6 +46,7 @@ pub mod two_stage;
 pub use calibration::Calibration;
 pub use evaluation::{Comparison, Entry, EntryKind, Scoreboard};
 pub use gallery::{Batch, Gallery, Identity, Location, Migration, Query};
+pub use link::{Detection, Linker, Linking, Links};
 pub use model::{Appearance, Fingerprint, Joins, Model};
 pub use pipeline::{Pipeline, Preset};
 pub use reid_boost as boost;

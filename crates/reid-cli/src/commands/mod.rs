@@ -8,6 +8,7 @@ mod eval;
 mod identify;
 mod index;
 mod info;
+mod link;
 mod migrate;
 mod remove;
 mod search;
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Demo(demo::Demo),
     Eval(eval::Eval),
     Train(train::Train),
+    Link(link::Link),
     Embed(embed::Embed),
     Index(index::Index),
     Search(search::Search),
@@ -40,6 +42,7 @@ impl Command {
             Self::Demo(command) => command.run(console),
             Self::Eval(command) => command.run(console),
             Self::Train(command) => command.run(console),
+            Self::Link(command) => command.run(console),
             Self::Embed(command) => command.run(console),
             Self::Index(command) => command.run(console),
             Self::Search(command) => command.run(console),

@@ -17,6 +17,11 @@ pub struct BoundingBox {
 }
 
 impl BoundingBox {
+    /// Its left, top, width and height.
+    pub fn bounds(self) -> [f32; 4] {
+        [self.left, self.top, self.right - self.left, self.bottom - self.top]
+    }
+
     /// A box from its top left corner and its size.
     pub fn new(left: f32, top: f32, width: f32, height: f32) -> Self {
         Self::from_corners(left, top, left + width, top + height)

@@ -15,6 +15,10 @@ use curve::Curve;
 use gaps::Gaps;
 pub use timetable::Timetable;
 
+/// How much of time's evidence is believed beside looks in linking, where that of a person's tracks
+/// overlaps.
+pub(crate) const TIME_TRUST: f32 = 0.7;
+
 const KIND: &str = "travel-times";
 
 /// A person who comes by every day still tells only this many gaps for each track.

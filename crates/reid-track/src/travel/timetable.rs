@@ -35,8 +35,22 @@ impl Timetable {
 
     /// The evidence that two tracks show one person.
     pub fn evidence(&self, from: &Track, to: &Track) -> f32 {
-        let known = self.route(from.camera, to.camera).zip(from.middle().zip(to.middle()));
-        known.map_or(0.0, |((curve, sign), (left, arrived))| curve.at(sign * (arrived - left)))
+        self.known_evidence(from, to).unwrap_or(0.0)
+    }
+
+    /// How much likelier their gap is within one person than by chance, if a route tells.
+    pub(crate) fn ratio(&self, from: &Track, to: &Track) -> Option<f32> {
+        self.known_evidence(from, to).map(f32::exp)
+    }
+
+    fn known_evidence(&self, from: &Track, to: &Track) -> Option<f32> {
+        let (curve, sign) = self.route(from.camera, to.camera)?;
+        Some(curve.at(sign * (to.middle()? - from.middle()?)))
+    }
+
+    /// Whether it knows no route.
+    pub fn is_empty(&self) -> bool {
+        self.routes.iter().all(BTreeMap::is_empty)
     }
 
     /// Adds `weight` times the evidence to each of `scores`, whose rows and columns are tracks.

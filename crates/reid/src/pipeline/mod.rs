@@ -24,4 +24,5 @@ pub(crate) use input::Input;
 pub(crate) use prepared::Prepared;
 pub use preset::Preset;
 pub use recipe::Pipeline;
+pub(crate) use tracked::{Timeline, Tracked};
 pub(crate) use training::Teacher;

@@ -15,6 +15,7 @@
 //! ```
 
 mod evaluation;
+mod people;
 mod plot;
 mod strip;
 #[cfg(test)]
@@ -28,8 +29,10 @@ use askama::Template;
 use reid_core::{Error, Labels, Result};
 use reid_data::Dataset;
 
-use crate::Scoreboard;
+use crate::evaluation::Scoreboard;
+use crate::link::Links;
 use evaluation::EvaluationPage;
+use people::PeoplePage;
 pub use plot::cmc_svg;
 pub use strip::{Strip, Tile};
 
@@ -57,6 +60,11 @@ impl Report {
     /// A query and its hits, under a `note` that says how they were found.
     pub fn of_search(strip: &Strip, note: &str) -> Result<Self> {
         Ok(Self { html: render(&SearchPage { strip, note })? })
+    }
+
+    /// The count, the least sure links, the flows between cameras, and each person's journey.
+    pub fn of_links(links: &Links) -> Result<Self> {
+        Ok(Self { html: render(&PeoplePage::new(links)?)? })
     }
 
     /// The page.

@@ -1,0 +1,72 @@
+//! Who the tracks really are. It is only scored against.
+
+use std::path::Path;
+
+use reid::data::{Reader, SiteFile, TrackRow};
+use reid::eval::{IdentityScore, PersonBox};
+use reid::{Error, Links, Result};
+
+use crate::tracks::Tracks;
+
+pub(crate) enum Truth {
+    /// The person of each row, where known.
+    People(Vec<Option<String>>),
+    /// The true boxes, and the tracker's rows with their recordings.
+    Boxes(Vec<PersonBox>, Vec<(usize, TrackRow)>),
+}
+
+impl Truth {
+    /// `source` is the file of `tracks`.
+    pub(crate) fn read(
+        path: &Path,
+        tracks: &Tracks,
+        source: &Path,
+        reader: &Reader,
+    ) -> Result<Self> {
+        match tracks {
+            Tracks::Crops(dataset) => dataset.read_truth(path).map(Self::People),
+            Tracks::Embeddings(..) => reader.open(source)?.read_truth(path).map(Self::People),
+            Tracks::Site(site) => Self::of_site(path, site),
+        }
+    }
+
+    /// A camera's recordings are matched in order.
+    fn of_site(path: &Path, site: &SiteFile) -> Result<Self> {
+        let (mut unmatched, mut boxes, mut given) =
+            (SiteFile::read_truth(path)?, Vec::new(), Vec::new());
+        let mismatch = |camera: &str| {
+            Error::input(format!("the recordings of `{camera}` are not those of the site file"))
+                .at(path.display())
+        };
+        for (number, recording) in site.recordings().iter().enumerate() {
+            let own = unmatched.iter().position(|(camera, _)| camera == recording.camera());
+            let (_, rows) = unmatched.remove(own.ok_or_else(|| mismatch(recording.camera()))?);
+            boxes
+                .extend(rows.iter().filter_map(|&row| Some(person_box(number, row, row.track()?))));
+            given.extend(recording.rows().iter().map(|&row| (number, row)));
+        }
+        unmatched.first().map_or(Ok(Self::Boxes(boxes, given)), |(camera, _)| Err(mismatch(camera)))
+    }
+
+    pub(crate) fn score(&self, links: &Links) -> IdentityScore {
+        let given = links.people().iter();
+        match self {
+            Self::People(people) => IdentityScore::of_items(
+                people
+                    .iter()
+                    .zip(given)
+                    .filter_map(|(true_one, given)| Some((true_one.as_ref()?, given))),
+            ),
+            Self::Boxes(truth, rows) => {
+                let boxes = rows.iter().zip(given).filter_map(|(&(recording, row), &person)| {
+                    Some(person_box(recording, row, person? as u64))
+                });
+                IdentityScore::of_boxes(truth, &Vec::from_iter(boxes))
+            }
+        }
+    }
+}
+
+fn person_box(recording: usize, row: TrackRow, person: u64) -> PersonBox {
+    PersonBox::new(recording, row.frame(), person, row.bounds())
+}

@@ -1,0 +1,271 @@
+//! The people seen so far, against whom one track at a time is judged. It knows no future.
+//!
+//! A track matches the person who stands far enough above the next best, by looks and time. How far
+//! is learned from the last few hundred tracks: the fewer of them seem to have been seen before, the
+//! more it takes.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+use crate::look::{Bulk, Norms};
+use crate::looks::highest;
+use crate::plain::{Plain, confidence};
+use crate::sharing::{FEWEST, RANKS, Ranking, Sharing, mean, scale_of};
+use crate::travel::TIME_TRUST;
+use crate::{Gauge, Look, Timetable, Track};
+
+/// The best person is judged against this many after them.
+const RIVALS: usize = 8;
+
+/// With fewer people than this, a pair is judged by itself.
+const FEWEST_PEOPLE: usize = 24;
+
+/// The lead that is needed, in scales: where most people recur, and where nobody seems to.
+const LEAST_LEAD: f32 = 2.25;
+const SURE_LEAD: f32 = 6.0;
+
+/// Until the share of those who recur shows, it is taken to be this.
+const FIRST_LEAD: f32 = 3.5;
+
+const CANDIDATES: usize = 128;
+const RECENT_TRACKS: usize = 512;
+const TRACKS_PER_UPDATE: usize = 32;
+const TRACKS_PER_PERSON: usize = 8;
+const CHANCE_SAMPLES: usize = 64;
+
+#[derive(Debug)]
+struct Person {
+    look: Look,
+    tracks: VecDeque<Track>,
+}
+
+/// A track that asks who it is.
+#[derive(Debug, Clone, Copy)]
+pub struct Question<'a> {
+    /// Where and when.
+    pub track: Track,
+    /// What it looks like.
+    pub look: &'a Look,
+    /// People who are in the same view under other tracks.
+    pub beside: &'a [usize],
+    /// Only this many of the people seen last are looked at.
+    pub reach: usize,
+    /// Compares looks.
+    pub gauge: Gauge<'a>,
+    /// The travel times.
+    pub timetable: &'a Timetable,
+    /// The distance that strangers seldom reach among the people, if the model is calibrated.
+    pub threshold: Option<f32>,
+    /// Each unit asks for `e` times the odds.
+    pub caution: f32,
+}
+
+/// Who a track is.
+#[derive(Debug, Clone, Default)]
+pub struct Verdict {
+    /// The person and a confidence from a half to 1, or `None` for somebody new.
+    pub person: Option<(usize, f32)>,
+    lesson: Option<Lesson>,
+    stranger: Option<f32>,
+}
+
+/// What one search tells about the site.
+#[derive(Debug, Clone)]
+struct Lesson {
+    ranking: Ranking,
+    scale: f32,
+    lead: f32,
+    skew: f32,
+    ratio_by_chance: Option<f32>,
+}
+
+/// A running mean that forgets slowly.
+#[derive(Debug, Clone, Copy, Default)]
+struct Typical(f32, usize);
+
+impl Typical {
+    fn add(&mut self, value: f32) {
+        self.1 = RECENT_TRACKS.min(self.1 + 1);
+        self.0 += (value - self.0) / self.1 as f32;
+    }
+
+    fn get(self) -> Option<f32> {
+        (self.1 > 0).then_some(self.0)
+    }
+}
+
+/// People, by their numbers.
+#[derive(Debug, Default)]
+pub struct Memory {
+    /// By when they were last seen, and their numbers.
+    people: BTreeMap<(i64, usize), Person>,
+    last_seen: HashMap<usize, i64>,
+    recent: VecDeque<Lesson>,
+    lessons: usize,
+    needed_lead: Option<f32>,
+    scale: Typical,
+    stranger: Typical,
+    same_track: Typical,
+}
+
+impl Memory {
+    /// The number of people.
+    pub fn person_count(&self) -> usize {
+        self.people.len()
+    }
+
+    /// Adds a track to `person`, who may be new, at the time `now` on a clock that all cameras share.
+    pub fn remember(&mut self, person: usize, track: Track, look: &Look, now: i64) {
+        let known =
+            self.last_seen.insert(person, now).and_then(|then| self.people.remove(&(then, person)));
+        let mut own = known.unwrap_or(Person { look: Look::default(), tracks: VecDeque::new() });
+        // Frames of one track are much alike, so they count less than in full.
+        if look.weight > 0.0 {
+            own.look.absorb(&look.clone().with_weight(look.weight.sqrt()));
+        }
+        if own.tracks.len() == TRACKS_PER_PERSON {
+            own.tracks.pop_front();
+        }
+        own.tracks.push_back(track);
+        self.people.insert((now, person), own);
+    }
+
+    /// Forgets one person.
+    pub fn forget(&mut self, person: usize) {
+        self.last_seen.remove(&person).and_then(|then| self.people.remove(&(then, person)));
+    }
+
+    /// Forgets those who were last seen before `time`.
+    pub fn forget_before(&mut self, time: i64) {
+        while let Some(oldest) = self.people.first_entry().filter(|oldest| oldest.key().0 < time) {
+            self.last_seen.remove(&oldest.remove_entry().0.1);
+        }
+    }
+
+    /// Learns how alike two frames of one track are.
+    pub fn note_frames(&mut self, gauge: Gauge<'_>, a: &Look, b: &Look) {
+        self.same_track.add(gauge.likeness(a, b));
+    }
+
+    /// Learns from the final verdict on a track.
+    pub fn learn(&mut self, verdict: Verdict) {
+        verdict.stranger.into_iter().for_each(|likeness| self.stranger.add(likeness));
+        let Some(lesson) = verdict.lesson else { return };
+        self.scale.add(lesson.scale);
+        if self.recent.len() == RECENT_TRACKS {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(lesson);
+        self.lessons += 1;
+        if self.lessons >= FEWEST && self.lessons.is_multiple_of(TRACKS_PER_UPDATE) {
+            self.needed_lead = Some(self.lead_for_recent_tracks());
+        }
+    }
+
+    /// The lead that as many recent tracks reached as seem to have been seen before.
+    fn lead_for_recent_tracks(&self) -> f32 {
+        let by_chance =
+            mean(self.recent.iter().filter_map(|lesson| lesson.ratio_by_chance)).unwrap_or(1.0);
+        let mut rankings = Vec::from_iter(self.recent.iter().map(|lesson| lesson.ranking.clone()));
+        rankings
+            .iter_mut()
+            .flat_map(|own| &mut own.time_ratios)
+            .flatten()
+            .for_each(|ratio| *ratio /= by_chance);
+        let skew = mean(self.recent.iter().map(|lesson| lesson.skew)).unwrap_or(0.0);
+        let mut leads = Vec::from_iter(self.recent.iter().map(|lesson| lesson.lead));
+        leads.sort_by(|a, b| b.total_cmp(a));
+        let matched = (Sharing::of(&rankings, skew).share * leads.len() as f32) as usize;
+        if std::env::var("ZZ").is_ok() && self.lessons % 512 == 0 {
+            eprintln!("online {} {matched} {:?}", self.people.len(), leads[..matched].last());
+        }
+        leads[..matched]
+            .last()
+            .map_or(SURE_LEAD, |lead| lead.clamp(crate::knob("LL", LEAST_LEAD), SURE_LEAD))
+    }
+
+    /// Judges a track, and changes nothing.
+    pub fn judge(&self, question: &Question<'_>) -> Verdict {
+        let Question { track, look, gauge, timetable, .. } = *question;
+        let people = self.people.iter().rev().take(question.reach);
+        let people = people.filter(|(_, person)| person.look.weight > 0.0 && look.weight > 0.0);
+        let people = Vec::from_iter(people.map(|(&(_, number), person)| (number, person)));
+        let likeness =
+            Vec::from_iter(people.iter().map(|(_, person)| gauge.likeness(look, &person.look)));
+        let mut nearest = highest(&likeness, CANDIDATES);
+        let mut bulk = Bulk::default();
+        let best = nearest.first().map(|best| best.0);
+        (0..likeness.len()).filter(|&at| Some(at) != best).for_each(|at| bulk.add(likeness[at]));
+        nearest.retain(|&(at, _)| {
+            let (number, person) = people[at];
+            !question.beside.contains(&number)
+                && !person.tracks.iter().any(|own| own.is_beside(&track))
+        });
+        let evidence = |at: usize| {
+            mean(
+                people[at]
+                    .1
+                    .tracks
+                    .iter()
+                    .filter_map(|own| Some(timetable.ratio(own, &track)?.ln())),
+            )
+        };
+
+        let by_looks = Vec::from_iter(nearest.iter().map(|near| near.1));
+        let own_scale = scale_of(&by_looks, people.len()).filter(|scale| scale.is_normal());
+        let (mut lesson, mut margins) = (None, Vec::new());
+        if let Some(own_scale) = own_scale.filter(|_| nearest.len() >= FEWEST_PEOPLE) {
+            let scale = self.scale.get().unwrap_or(own_scale);
+            let score = |&(at, likeness): &(usize, f32)| {
+                likeness / scale + TIME_TRUST * evidence(at).unwrap_or(0.0)
+            };
+            let scores = highest(&Vec::from_iter(nearest.iter().map(score)), 1 + RIVALS);
+            let lead = scores[0].1
+                - mean(scores[1..].iter().map(|rival| rival.1)).unwrap_or(f32::INFINITY);
+            margins.push((nearest[scores[0].0].0, lead - self.needed_lead.unwrap_or(FIRST_LEAD)));
+
+            let ranked = &nearest[..nearest.len().min(RANKS.min(people.len() / 3) + 1)];
+            let ranking = Ranking {
+                scores: ranked.iter().map(|near| gauge.stretched(near.1)).collect(),
+                time_ratios: ranked.iter().map(|near| evidence(near.0).map(f32::exp)).collect(),
+            };
+            let anybody = (0..people.len()).step_by(people.len().div_ceil(CHANCE_SAMPLES));
+            let ratio_by_chance = mean(anybody.filter_map(evidence).map(f32::exp));
+            lesson = Some(Lesson {
+                ranking,
+                scale: own_scale,
+                lead,
+                skew: bulk.skew(),
+                ratio_by_chance,
+            });
+        } else if let Some(plain) = Plain::of(question.threshold, self.norms(gauge)) {
+            margins.extend(nearest.iter().map(|&(at, _)| {
+                (
+                    at,
+                    plain.margin(gauge, look, &people[at].1.look)
+                        + TIME_TRUST * evidence(at).unwrap_or(0.0),
+                )
+            }));
+        }
+        let best = margins.into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
+        let best = best.map(|(at, margin)| (people[at].0, margin - question.caution));
+        Verdict {
+            person: best
+                .filter(|best| best.1 > 0.0)
+                .map(|(number, margin)| (number, confidence(margin))),
+            lesson,
+            stranger: (likeness.len() > 1).then(|| bulk.mean()),
+        }
+    }
+
+    /// Until strangers have been seen, their codes are taken to be at right angles.
+    fn norms(&self, gauge: Gauge<'_>) -> Option<Norms> {
+        let stranger = self.stranger.get().or(gauge.opaque.is_none().then_some(0.0))?;
+        Some(Norms {
+            stranger,
+            same_track: self.same_track.get().or(gauge.opaque.is_none().then_some(1.0))?,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,21 @@
+//! Who is who: links the tracks of a site's cameras into people.
+//!
+//! [`Linking`] takes all tracks at once, and is the more accurate. A [`Linker`] takes frames as they
+//! come. A link says that two tracks look alike at likely times. It is never proof of identity.
+
+mod batch;
+#[cfg(feature = "images")]
+mod footage;
+mod keeping;
+mod links;
+mod material;
+mod online;
+mod replay;
+#[cfg(feature = "images")]
+mod replay_site;
+
+pub use batch::Linking;
+#[cfg(feature = "images")]
+pub use footage::Footage;
+pub use links::{Leg, Link, Links};
+pub use online::{Answer, Detection, Linker};

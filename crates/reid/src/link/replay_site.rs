@@ -1,0 +1,101 @@
+//! Plays a site file's recordings through a [`Linker`].
+
+use std::collections::{BTreeMap, HashMap};
+
+use reid_core::{Context, Label, Result};
+use reid_data::{Dataset, Frame, SiteFile, Spool, Spooled};
+use reid_track::microseconds;
+
+use super::footage::{key_and_label, small_enough, track_name};
+use super::links::Links;
+use super::online::{Detection, Linker};
+use super::replay::{Playing, Replay};
+use crate::pipeline::Input;
+
+/// The time between two pictures that are kept of a track.
+const PICTURE_PAUSE: i64 = 4_000_000;
+
+struct Player<'a> {
+    site: &'a SiteFile,
+    /// The place of each recording's first row among all.
+    first_rows: Vec<usize>,
+    replay: Replay,
+    /// The linker's number for each track of each recording.
+    numbers: HashMap<(usize, u64), usize>,
+    spool: Spool,
+    pictures: Vec<(String, Spooled, Label)>,
+}
+
+impl Linker {
+    /// Plays all recordings of a site side by side. The rows of the result are theirs, in order.
+    pub fn replay_site(&mut self, site: &SiteFile, cx: &Context) -> Result<Links> {
+        let recordings = site.recordings();
+        let mut first_rows = vec![0];
+        recordings
+            .iter()
+            .for_each(|own| first_rows.push(first_rows[first_rows.len() - 1] + own.rows().len()));
+        let (replay, spool) = (Replay::new(first_rows[recordings.len()]), Spool::new()?);
+        let mut player =
+            Player { site, first_rows, replay, numbers: HashMap::new(), spool, pictures: vec![] };
+
+        // Each recording waits with its next frame. Until its turn first comes, its video stays shut.
+        let turn = |at: usize, frame: u64| (microseconds(recordings[at].time_of(frame)), at);
+        let first_turn =
+            |at: usize| Some(turn(at, recordings[at].rows().iter().map(|row| row.frame()).min()?));
+        let mut waiting = BTreeMap::from_iter(
+            (0..recordings.len()).filter_map(first_turn).map(|turn| (turn, None)),
+        );
+        while let Some(((time, at), playing)) = waiting.pop_first() {
+            let mut frames = match playing {
+                None => recordings[at].frames(cx)?,
+                Some((frames, frame)) => player.play(self, at, time, &frame).map(|()| frames)?,
+            };
+            if let Some(frame) = frames.next().transpose()? {
+                waiting.insert(turn(at, frame.number()), Some((frames, frame)));
+            }
+        }
+        player.replay.finish(self, Input::Images(&Dataset::from_spool(player.pictures.into_iter())))
+    }
+}
+
+impl Player<'_> {
+    fn play(&mut self, linker: &mut Linker, at: usize, time: i64, frame: &Frame) -> Result<()> {
+        let recording = &self.site.recordings()[at];
+        let rows = recording.rows();
+        let mut tracked =
+            Vec::from_iter(frame.rows().iter().filter_map(|&row| Some((rows[row].track()?, row))));
+        tracked.sort_unstable();
+        let numbered =
+            Vec::from_iter(tracked.into_iter().map(|(track, row)| (self.number(at, track), row)));
+        let once_each = numbered.chunk_by(|a, b| a.0 == b.0).map(|own| own[0]);
+        let detections =
+            once_each.map(|(number, row)| Detection::new(number as u64, rows[row].bounding_box()));
+        linker.update(
+            recording.camera(),
+            time as f64 / 1e6,
+            frame.image(),
+            &Vec::from_iter(detections),
+        )?;
+        self.replay.hear(linker.answers());
+
+        for (number, row) in numbered {
+            let own = &mut self.replay.tracks[number];
+            own.rows.push((time, self.first_rows[at] + row));
+            let is_due = own.images.last().is_none_or(|last| time - last.0 >= PICTURE_PAUSE);
+            if let (true, Ok(crop)) = (is_due, frame.image().crop(rows[row].bounding_box())) {
+                let (key, label) = key_and_label(self.site, at, rows[row]);
+                own.images.push((time, self.pictures.len()));
+                self.pictures.push((key, self.spool.keep(&small_enough(crop)?)?, label));
+            }
+        }
+        Ok(())
+    }
+
+    fn number(&mut self, recording: usize, track: u64) -> usize {
+        *self.numbers.entry((recording, track)).or_insert_with(|| {
+            let name = track_name(self.site, recording, track);
+            self.replay.tracks.push(Playing { name, ..Playing::default() });
+            self.replay.tracks.len() - 1
+        })
+    }
+}
