@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
+use reid::metric::BandedXqda;
 use reid::{Error, Options, Pipeline, Preset, Registry};
 
 use crate::console::Console;
@@ -19,6 +20,7 @@ pub(crate) struct PipelineArgs {
     preset: Vec<Preset>,
 
     #[arg(long, value_name = "NAME[+NAME]", group = "descriptor", help = features_help())]
+    #[arg(requires = "learner")]
     features: Option<String>,
 
     /// Your own embeddings, in place of images: row i belongs to row i of the manifest
@@ -75,6 +77,9 @@ impl PipelineArgs {
     }
 
     fn without_network(&self) -> Result<Vec<Pipeline>> {
+        if self.learner.is_empty() && self.embeddings.is_some() {
+            return Ok(vec![Pipeline::for_embeddings(BandedXqda::new()).with_name("banded-xqda")]);
+        }
         if self.learner.is_empty() {
             let presets = if self.preset.is_empty() { &[Preset::default()] } else { &*self.preset };
             return Ok(presets.iter().copied().map(Pipeline::preset).collect());
@@ -91,7 +96,7 @@ impl PipelineArgs {
 
     /// Whether any flag asks for something other than a ready model.
     pub(crate) fn is_chosen(&self) -> bool {
-        !self.preset.is_empty() || !self.learner.is_empty() || self.files().next().is_some()
+        !self.preset.is_empty() || !self.learner.is_empty() || self.network.network.is_some() || self.camera_means
     }
 
     pub(crate) fn single_pipeline(&self, console: &Console) -> Result<Pipeline> {

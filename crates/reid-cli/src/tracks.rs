@@ -1,10 +1,10 @@
-//! The tracks that `link` reads, and the files that it makes of them.
+//! The tracks that `link` reads.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use reid::data::{Embeddings, Form, Reader, SiteFile};
-use reid::link::Footage;
-use reid::{Dataset, Labels, Links};
+use reid::link::{Footage, Origin};
+use reid::{Dataset, Labels};
 
 use crate::console::{Console, counted};
 use crate::failure::{Failure, Result};
@@ -57,57 +57,18 @@ impl Tracks {
         }
     }
 
-    /// The other files that are read.
-    pub(crate) fn inputs(&self) -> Vec<&Path> {
+    /// `path` is the file that was opened, with `reader`.
+    pub(crate) fn origin<'a>(&'a self, path: &'a Path, reader: &'a Reader) -> Origin<'a> {
         match self {
-            Self::Site(site) => site
-                .recordings()
-                .iter()
-                .flat_map(|own| [own.tracks_path(), own.frames_path()])
-                .collect(),
-            Self::Crops(dataset) => {
-                (0..dataset.len()).filter_map(|image| dataset.path(image)).collect()
-            }
-            Self::Embeddings(..) => Vec::new(),
+            Self::Site(site) => Origin::Site(site),
+            _ => Origin::Manifest(path, reader),
         }
     }
 
-    /// The files in `folder` that will hold each row's person.
-    pub(crate) fn outputs(&self, folder: &Path) -> Vec<PathBuf> {
-        match self {
-            Self::Site(site) => {
-                site.recordings().iter().map(|own| folder.join(own.file_name())).collect()
-            }
-            _ => vec![folder.join("people.csv")],
-        }
-    }
-
-    /// `path` is the file that was opened.
-    pub(crate) fn write(
-        &self,
-        links: &Links,
-        path: &Path,
-        reader: &Reader,
-        folder: &Path,
-    ) -> Result {
-        let outputs = self.outputs(folder);
-        let Self::Site(site) = self else {
-            let name = |person: &Option<usize>| {
-                person.map(|person| links.name_of(person)).unwrap_or_default()
-            };
-            return Ok(reader.write_people(
-                path,
-                &Vec::from_iter(links.people().iter().map(name)),
-                &outputs[0],
-            )?);
-        };
-        let mut people = links.people();
-        for (recording, output) in site.recordings().iter().zip(outputs) {
-            let own;
-            (own, people) = people.split_at(recording.rows().len());
-            recording.write_rows(output, own)?;
-        }
-        Ok(())
+    /// The image files that are read.
+    pub(crate) fn images(&self) -> Vec<&Path> {
+        let Self::Crops(dataset) = self else { return Vec::new() };
+        (0..dataset.len()).filter_map(|image| dataset.path(image)).collect()
     }
 }
 

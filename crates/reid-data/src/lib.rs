@@ -28,6 +28,8 @@ mod drawing;
 mod embeddings;
 #[cfg(feature = "images")]
 mod export;
+#[cfg(feature = "images")]
+mod file_kind;
 mod files;
 mod folder;
 mod image_file;
@@ -37,6 +39,8 @@ mod layouts;
 pub mod limits;
 mod manifest;
 mod npy;
+#[cfg(feature = "images")]
+mod output;
 mod people;
 mod reader;
 mod reading;
@@ -63,10 +67,16 @@ pub use codec::scale_to_fit;
 pub use codec::{decode_image, encode_png, read_image, write_png};
 pub use dataset::Dataset;
 pub use embeddings::Embeddings;
+#[cfg(feature = "images")]
+#[doc(hidden)]
+pub use file_kind::FileKind;
 #[doc(hidden)]
 pub use files::{write_atomically, write_csv};
 pub use image_file::ImageFile;
 pub use npy::{read_npy, read_npy_query, write_npy};
+#[cfg(feature = "images")]
+#[doc(hidden)]
+pub use output::check_output;
 pub use reader::{Form, Reader, list_images, read_labels};
 pub use reading::Reading;
 pub use scene::Scene;

@@ -1,12 +1,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use reid::data::{FileKind};
 use reid::{Location, Model};
 
 use crate::console::{Console, counted, printable};
 use crate::data_args::{Data, DataArgs};
 use crate::failure::Result;
-use crate::file_kind::FileKind;
 use crate::galleries;
 
 const EXAMPLES: &str = "\
@@ -36,7 +36,7 @@ pub(crate) struct Calibrate {
     embeddings: Option<PathBuf>,
 }
 
-const TRACKS_HELP: &str = "A CSV manifest with the columns path, camera, track and time";
+const TRACKS_HELP: &str = "A site file, or a CSV manifest with the columns path, camera, track and time";
 
 impl Calibrate {
     pub(super) fn run(self, console: &Console) -> Result {

@@ -1,14 +1,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use reid::data::Scene;
+use reid::data::{Scene, FileKind, check_output};
 use reid::report::Report;
 use reid::{Comparison, Pipeline, Preset};
 
 use crate::console::Console;
 use crate::failure::Result;
-use crate::file_kind::FileKind;
-use crate::output::check_output;
 
 const PEOPLE: usize = 200;
 const TRIALS: usize = 3;

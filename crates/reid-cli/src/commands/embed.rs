@@ -1,14 +1,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use reid::data::ImageFile;
+use reid::data::{ImageFile, FileKind, check_output};
 use reid::{CameraId, Geometry, Model, Samples, Side};
 
 use crate::console::Console;
 use crate::failure::Result;
-use crate::file_kind::FileKind;
 use crate::help::IMAGES_HELP;
-use crate::output::check_output;
 use crate::reader_args::ReaderArgs;
 
 const EXAMPLES: &str = "\

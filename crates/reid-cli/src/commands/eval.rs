@@ -1,17 +1,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use reid::data::Reading;
-use reid::eval::{Protocol, Reranker, SkipCause};
+use reid::data::{FileKind, check_output};
+use reid::eval::{Protocol, Reranker};
 use reid::report::Report;
-use reid::{Comparison, Entry, EntryKind, Pipeline, Scoreboard};
-use serde_json::{Value, json};
+use reid::{Comparison, Pipeline};
 
 use crate::console::Console;
 use crate::data_args::{Data, DataArgs};
 use crate::failure::Result;
-use crate::file_kind::FileKind;
-use crate::output::check_output;
 use crate::pipeline_args::{PipelineArgs, listed};
 
 const EXAMPLES: &str = "\
@@ -110,7 +107,7 @@ impl Eval {
             console.note(format_args!("Wrote {}", path.display()));
         }
         match self.json {
-            true => console.print(to_json(&scores, data.reading(), &console.warnings())),
+            true => console.print(scores.to_json(Some(data.reading()), &console.warnings())),
             false => console.print(&scores),
         }
     }
@@ -119,51 +116,4 @@ impl Eval {
 fn protocol_help() -> String {
     let names = listed(Protocol::ALL.iter().map(|protocol| protocol.name()));
     format!("How to split: {names} [default: the benchmark's own, or what suits the labels]")
-}
-
-fn to_json(scores: &Scoreboard, reading: &Reading, warnings: &[String]) -> Value {
-    json!({
-        "layout": reading.layout(),
-        "tracks": reading.tracks(),
-        "left_out": reading.left_out(),
-        "warnings": warnings,
-        "people": scores.people(),
-        "images": scores.images(),
-        "cameras": scores.cameras(),
-        "protocol": scores.protocol().name(),
-        "tests_on_training_people": scores.protocol().tests_on_training_people(),
-        "trials": scores.trials(),
-        "results": scores.entries().iter().map(entry_json).collect::<Value>(),
-    })
-}
-
-fn entry_json(entry: &Entry) -> Value {
-    let result = entry.evaluation();
-    let kind = match entry.kind() {
-        EntryKind::Method => "method",
-        EntryKind::Oracle => "oracle",
-        _ => "baseline",
-    };
-    json!({
-        "name": entry.name(),
-        "kind": kind,
-        "uses_other_queries": result.uses_other_queries(),
-        "uses_labels": entry.uses_labels(),
-        "uses_time": entry.uses_time(),
-        "basis": entry.basis(),
-        "cmc": result.cmc(),
-        "rank1_spread": result.matching_rate(1).spread(),
-        "map": result.map().mean(),
-        "map_spread": result.map().spread(),
-        "map_trapezoid": result.trapezoid_map().mean(),
-        "minp": result.minp().mean(),
-        "mrr": result.mrr().mean(),
-        "queries": result.queries(),
-        "gallery_size": result.gallery_size(),
-        "skipped_queries": result.skipped_queries(),
-        "skipped_not_in_gallery": result.skipped_for(SkipCause::NotInGallery),
-        "skipped_only_same_camera": result.skipped_for(SkipCause::OnlySameCamera),
-        "skipped_only_same_track": result.skipped_for(SkipCause::OnlySameTrack),
-        "train_seconds": result.train_seconds().mean(),
-    })
 }

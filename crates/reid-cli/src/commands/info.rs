@@ -2,12 +2,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use clap::Args;
+use reid::data::{FileKind};
 use reid::{Filter, Gallery, Item, Location, Model};
 use serde_json::{Value, json};
 
 use crate::console::{Console, counted, printable};
 use crate::failure::{Failure, Result};
-use crate::file_kind::FileKind;
 use crate::model_info::{model_json, model_text};
 use crate::reader_args::ReaderArgs;
 use crate::{galleries, preview};

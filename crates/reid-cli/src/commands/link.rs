@@ -1,17 +1,15 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::Args;
-use reid::link::Footage;
+use clap::{ArgGroup, Args};
+use reid::link::{Footage, Output};
 use reid::report::Report;
-use reid::{Context, Error, ErrorKind, Gallery, Linker, Linking, Links, Location, Model};
+use reid::{Context, ErrorKind, Gallery, Linker, Linking, Links, Location, Model};
 use serde_json::json;
 
 use crate::console::{Console, counted};
 use crate::failure::{Failure, Result};
-use crate::file_kind::FileKind;
 use crate::galleries;
-use crate::output::check_output;
 use crate::pipeline_args::PipelineArgs;
 use crate::reader_args::ReaderArgs;
 use crate::tracks::Tracks;
@@ -38,6 +36,8 @@ A link is a lead to check, never proof of identity.";
 /// Tell who is who in a tracker's output, and how many came
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
+// Here embeddings need no learner: a model may be given, and otherwise there is a default.
+#[command(mut_group("descriptor", |_| ArgGroup::new("descriptor")))]
 pub(crate) struct Link {
     #[arg(help = TRACKS_HELP)]
     tracks: PathBuf,
@@ -115,9 +115,12 @@ impl Link {
         let truth =
             self.truth.as_ref().map(|path| Truth::read(path, &tracks, &self.tracks, &reader));
         let truth = truth.transpose()?;
-        let (visits, learned) = (self.output.join("visits.csv"), self.output.join("site.model"));
-        let learned = model.is_none().then_some(&*learned);
-        self.check_outputs(&tracks, &visits, learned)?;
+        let output =
+            Output::new(&self.output, tracks.origin(&self.tracks, &reader), model.is_none());
+        let others = [&self.model, &self.truth, &self.gallery].into_iter().flatten();
+        let others = others.chain(self.pipeline.files()).chain([&self.tracks]);
+        let inputs = Vec::from_iter(others.map(PathBuf::as_path).chain(tracks.images()));
+        output.check(self.report.as_deref(), &inputs)?;
 
         let links = match model {
             Some(model) if self.online => self.replay(model, &tracks, &cx, console)?,
@@ -126,11 +129,7 @@ impl Link {
         let report =
             self.report.as_ref().map(|path| Report::of_links(&links).map(|page| (page, path)));
         let report = report.transpose()?;
-        std::fs::create_dir_all(&self.output)
-            .map_err(|cause| Error::from_io(&self.output, cause))?;
-        tracks.write(&links, &self.tracks, &reader, &self.output)?;
-        links.write_visits(visits)?;
-        learned.iter().try_for_each(|path| links.model().save(path))?;
+        output.write(&links)?;
         report.iter().try_for_each(|(page, path)| page.save(path))?;
         self.sum_up(&links, truth, console)
     }
@@ -146,31 +145,11 @@ impl Link {
                 "a pipeline is for learning a model, and --model or the gallery already gives one";
             return Err(Failure::Usage(message.into()));
         }
-        Ok(model)
-    }
-
-    fn check_outputs(&self, tracks: &Tracks, visits: &Path, learned: Option<&Path>) -> Result {
-        let others = [&self.model, &self.truth, &self.gallery, &self.pipeline.embeddings];
-        let mut inputs = tracks.inputs();
-        inputs.extend(others.into_iter().flatten().chain([&self.tracks]).map(PathBuf::as_path));
-        let tables = tracks.outputs(&self.output);
-        let mut outputs = Vec::from_iter(tables.iter().map(|path| (&**path, FileKind::Manifest)));
-        outputs.push((visits, FileKind::Manifest));
-        outputs.extend(learned.map(|path| (path, FileKind::Model)));
-        outputs.extend(self.report.as_deref().map(|path| (path, FileKind::Report)));
-        if self.output.exists() && !self.output.is_dir() {
-            return Err(Error::io(&self.output, "this is a file; name a folder").into());
-        }
-        for (place, &(path, kind)) in outputs.iter().enumerate() {
-            let earlier = outputs[..place].iter().map(|&(path, _)| path);
-            if earlier.chain(self.gallery.as_deref()).any(|other| other == path) {
-                return Err(Error::io(path, "two outputs have this name").into());
-            }
-            if self.output.is_dir() || path.parent() != Some(&self.output) {
-                check_output(path, kind, &inputs)?;
-            }
-        }
-        Ok(())
+        let named = |model: Model| match &self.pipeline.source {
+            Some(source) => model.for_source(source),
+            None => Ok(model),
+        };
+        Ok(model.map(named).transpose()?)
     }
 
     fn link(
@@ -182,7 +161,7 @@ impl Link {
     ) -> Result<Links> {
         let linking = match model {
             Some(model) => Linking::new(model),
-            None => Linking::learning(self.pipeline.single_pipeline()?),
+            None => Linking::learning(self.pipeline.single_pipeline(console)?),
         };
         let mut linking = linking.with_caution(self.caution).with_context(cx.clone());
         if self.no_time {
@@ -199,6 +178,7 @@ impl Link {
             Tracks::Crops(dataset) => linking.link(dataset)?,
             Tracks::Embeddings(own, labels) => linking.link_embeddings(own.rows(), labels)?,
         };
+        links = self.pipeline.source.iter().try_fold(links, |links, name| links.for_source(name))?;
         if let Some(gallery) = self.open_gallery(links.model(), console)? {
             links.index(&gallery, cx)?;
         }

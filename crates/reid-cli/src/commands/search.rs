@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use clap::Args;
+use reid::data::{FileKind, check_output};
 use reid::report::{Report, Strip, Tile};
 use reid::two_stage::TwoStage;
 use reid::{Filter, Gallery, Item, Query, Record};
@@ -11,9 +12,7 @@ use serde_json::{Value, json};
 
 use crate::console::{Console, counted, printable};
 use crate::failure::{Failure, Result};
-use crate::file_kind::FileKind;
 use crate::help::GALLERY_HELP;
-use crate::output::check_output;
 use crate::query_args::{QueryArgs, Sought};
 use crate::{cameras, galleries, time};
 

@@ -2,14 +2,13 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
+use reid::data::{FileKind, check_output};
 use reid::Model;
 
 use crate::console::Console;
 use crate::data_args::{Data, DataArgs};
 use crate::failure::Result;
-use crate::file_kind::FileKind;
 use crate::model_info::site_lines;
-use crate::output::check_output;
 use crate::pipeline_args::PipelineArgs;
 
 const EXAMPLES: &str = "\

@@ -1,6 +1,6 @@
 //! One single-threaded engine for each thread that runs a network.
 
-use std::fmt;
+use std::{fmt, mem, process};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use reid_core::Result;
@@ -25,24 +25,28 @@ pub(super) type Worker = Box<dyn FnMut(&[f32]) -> Result<Vec<Output>> + Send>;
 
 pub(crate) struct Workers {
     hire: Box<dyn Fn() -> Result<Worker> + Send + Sync>,
-    idle: Mutex<Vec<Worker>>,
+    /// With the process that hired each.
+    idle: Mutex<Vec<(u32, Worker)>>,
 }
 
 impl Workers {
     #[cfg(any(feature = "built-in", feature = "onnxruntime"))]
     pub(super) fn new(hire: impl Fn() -> Result<Worker> + Send + Sync + 'static) -> Result<Self> {
-        Ok(Self { idle: Mutex::new(vec![hire()?]), hire: Box::new(hire) })
+        Ok(Self { idle: Mutex::new(vec![(process::id(), hire()?)]), hire: Box::new(hire) })
     }
 
     pub(crate) fn run(&self, values: &[f32]) -> Result<Vec<Output>> {
         let idle = self.idle().pop();
-        let mut worker = idle.map_or_else(&self.hire, Ok)?;
+        let mut worker = idle.map_or_else(&self.hire, |(_, worker)| Ok(worker))?;
         let outputs = worker(values)?;
-        self.idle().push(worker);
+        self.idle().push((process::id(), worker));
         Ok(outputs)
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    fn idle(&self) -> MutexGuard<'_, Vec<(u32, Worker)>> {
+        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        // Their threads did not survive a fork, so they can neither work nor be stopped.
+        idle.extract_if(.., |(hirer, _)| *hirer != process::id()).for_each(mem::forget);
+        idle
     }
 }

@@ -2,6 +2,7 @@
 
 mod comparison;
 mod flattery;
+mod json;
 mod scoreboard;
 
 pub use comparison::Comparison;

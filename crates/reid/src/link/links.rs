@@ -110,6 +110,12 @@ impl Links {
         &self.model
     }
 
+    /// The same result, with its model [for the embeddings](Model::for_source) of `network`.
+    #[doc(hidden)]
+    pub fn for_source(self, network: &str) -> Result<Self> {
+        Ok(Self { model: self.model.for_source(network)?, ..self })
+    }
+
     /// The person of each row. A row that belongs to no track has none.
     pub fn people(&self) -> &[Option<usize>] {
         &self.people

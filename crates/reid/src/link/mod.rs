@@ -5,6 +5,8 @@
 
 mod batch;
 #[cfg(feature = "images")]
+mod files;
+#[cfg(feature = "images")]
 mod footage;
 mod keeping;
 mod links;
@@ -15,6 +17,9 @@ mod replay;
 mod replay_site;
 
 pub use batch::Linking;
+#[cfg(feature = "images")]
+#[doc(hidden)]
+pub use files::{Origin, Output};
 #[cfg(feature = "images")]
 pub use footage::Footage;
 pub use links::{Leg, Link, Links};

@@ -4,13 +4,15 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use reid::data::{Reader, read_image};
+use crate::codec::read_image;
+use crate::reader::Reader;
 
 /// What SQLite adds to a database's name for the files that it keeps beside it.
 const SQLITE_SUFFIXES: [&str; 3] = ["-wal", "-shm", "-journal"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum FileKind {
+#[expect(missing_docs)]
+pub enum FileKind {
     Gallery,
     Model,
     Report,
@@ -23,7 +25,7 @@ pub(crate) enum FileKind {
 
 impl FileKind {
     /// By content, or else by name. A missing or empty file and a device are of no kind.
-    pub(crate) fn of(path: &Path) -> Option<Self> {
+    pub fn of(path: &Path) -> Option<Self> {
         let start = start_of(path);
         if start.is_empty() {
             return None;

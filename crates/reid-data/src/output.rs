@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
-use crate::failure::Result;
+use reid_core::{Error, Result};
+
 use crate::file_kind::FileKind;
 
 /// Fails before long work, not after it, if no file can be written at `output`, or if that would
 /// replace one of the call's `inputs` or a file of another kind.
-pub(crate) fn check_output(
+pub fn check_output(
     output: &Path,
     kind: FileKind,
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,
-) -> Result {
-    let refuse = |problem: &str| Err(reid::Error::io(output, problem).into());
+) -> Result<()> {
+    let refuse = |problem: &str| Err(Error::io(output, problem));
     if output.is_dir() {
         return refuse("this is a folder; name a file");
     }

@@ -1,0 +1,68 @@
+"""Who is who across cameras, from a tracker's output, with no labels and no GPU.
+
+`link` turns tracks into people, and a `Linker` does so while the cameras run. `train` learns a
+`Model` of a site, and a `Gallery` keeps the people that it has seen.
+"""
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from ._data import write_demo_site
+from ._evaluation import Scores, cmc, evaluate
+from ._gallery import Gallery, Hit, Item, Visit
+from ._linker import Answer, Linker
+from ._links import Leg, Link, Links, link
+from ._model import Model, train
+from ._native import VERSION
+from .errors import (
+    Error,
+    FileError,
+    FormatError,
+    InputError,
+    InputTypeError,
+    ModelMismatchError,
+    NotFoundError,
+    ReidWarning,
+    StorageError,
+)
+
+__version__ = VERSION
+__all__ = [
+    "Answer",
+    "Error",
+    "FileError",
+    "FormatError",
+    "Gallery",
+    "Hit",
+    "InputError",
+    "InputTypeError",
+    "Item",
+    "Leg",
+    "Link",
+    "Linker",
+    "Links",
+    "Model",
+    "ModelMismatchError",
+    "NotFoundError",
+    "ReidWarning",
+    "Scores",
+    "StorageError",
+    "Visit",
+    "cmc",
+    "evaluate",
+    "learners",
+    "link",
+    "train",
+    "write_demo_site",
+]
+
+if TYPE_CHECKING:
+    from . import learners
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        # Importing scikit-learn takes a second, which only the learners' users should wait.
+        if name == "learners":
+            return importlib.import_module(".learners", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,143 @@
+//! What is trained on, evaluated or linked.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use reid::data::{Form, Reader, Reading, Site, SiteFile};
+use reid::link::{Footage, Origin};
+use reid::{Context, Dataset, Error, Event, Label, Labels, Matrix, Result};
+
+use crate::arrays::{Looks, rows};
+use crate::error::raised;
+use crate::work::{Progress, run};
+
+/// A person, a camera, a track and a time, each if it is known.
+pub(crate) type Row = (Option<String>, Option<String>, Option<String>, Option<f64>);
+
+#[derive(Debug)]
+pub(crate) enum Content {
+    Crops(Dataset),
+    Embeddings(Matrix, Labels),
+    Site(SiteFile),
+}
+
+#[derive(Debug)]
+#[pyclass(frozen, module = "reid._native")]
+pub(crate) struct Data {
+    pub(crate) content: Content,
+    pub(crate) reading: Option<Reading>,
+    pub(crate) file: Option<(PathBuf, Reader)>,
+}
+
+#[pymethods]
+impl Data {
+    #[staticmethod]
+    fn open(
+        py: Python<'_>,
+        path: PathBuf,
+        embeddings: Option<PathBuf>,
+        layout: Option<String>,
+        columns: Vec<(String, String)>,
+    ) -> PyResult<Self> {
+        let reader = layout.iter().fold(Reader::new(), |reader, own| reader.with_layout(own));
+        let reader = columns.iter().fold(reader, |reader, (name, own)| reader.with_column(name, own));
+        run(py, None, |cx| {
+            let (content, reading, mut warnings) = match (embeddings, reader.form_of(&path)?) {
+                (Some(array), _) => {
+                    let own = reader.open_embeddings(&path, array)?;
+                    let content = Content::Embeddings(own.rows().clone(), own.labels().clone());
+                    (content, Some(own.reading().clone()), own.warnings(true))
+                }
+                (None, Form::SiteFile) => {
+                    let site = SiteFile::open(&path)?;
+                    let warnings = site.warnings().to_vec();
+                    (Content::Site(site), None, warnings)
+                }
+                (None, _) => {
+                    let dataset = reader.open(&path)?;
+                    let reading = dataset.reading().clone();
+                    (Content::Crops(dataset), Some(reading), Vec::new())
+                }
+            };
+            warnings.extend(reading.iter().flat_map(Reading::warnings).cloned());
+            warnings.iter().for_each(|text| cx.emit(&Event::Warning(text)));
+            Ok(Self { content, reading, file: Some((path, reader)) })
+        })
+    }
+
+    /// Copies `looks`, since results refer to them after the call.
+    #[staticmethod]
+    fn of(py: Python<'_>, looks: Looks<'_>, labels: Vec<Row>) -> PyResult<Self> {
+        let labels = labels_of(labels);
+        let content = match &looks {
+            Looks::Embeddings(array) => Content::Embeddings(rows(array)?.to_matrix(), labels),
+            Looks::Crops(crops) => {
+                let images = crops.iter().map(|crop| Ok(crop.view()?.to_image()));
+                let dataset = Dataset::from_images(images.collect::<PyResult<_>>()?, labels);
+                Content::Crops(dataset.map_err(|error| raised(py, &error))?)
+            }
+        };
+        Ok(Self { content, reading: None, file: None })
+    }
+}
+
+impl Data {
+    pub(crate) fn has_embeddings(&self) -> bool {
+        matches!(self.content, Content::Embeddings(..))
+    }
+
+    /// Hands crops to the one, or embeddings to the other.
+    pub(crate) fn visit<T>(
+        &self,
+        cx: &Context,
+        crops: impl FnOnce(&Dataset) -> Result<T>,
+        embeddings: impl FnOnce(&Matrix, &Labels) -> Result<T>,
+    ) -> Result<T> {
+        match &self.content {
+            Content::Crops(dataset) => crops(dataset),
+            Content::Embeddings(rows, labels) => embeddings(rows, labels),
+            Content::Site(site) => crops(Footage::read(site, cx)?.crops()),
+        }
+    }
+
+    pub(crate) fn origin(&self) -> Origin<'_> {
+        match (&self.content, &self.file) {
+            (Content::Site(site), _) => Origin::Site(site),
+            (_, Some((path, reader))) if path.is_file() => Origin::Manifest(path, reader),
+            _ => Origin::Memory,
+        }
+    }
+}
+
+pub(crate) fn labels_of(rows: Vec<Row>) -> Labels {
+    let label = |(person, camera, track, time): Row| {
+        let label = person.map_or_else(Label::unnamed, Label::new);
+        let label = camera.into_iter().fold(label, Label::with_camera);
+        time.into_iter().fold(track.into_iter().fold(label, Label::with_track), Label::with_time)
+    };
+    rows.into_iter().map(label).collect()
+}
+
+#[pyfunction]
+pub(crate) fn parse_time(py: Python<'_>, text: &str) -> PyResult<f64> {
+    reid::data::parse_time(text).map_err(|error: Error| raised(py, &error))
+}
+
+#[pyfunction]
+pub(crate) fn write_site(
+    py: Python<'_>,
+    folder: PathBuf,
+    people: usize,
+    cameras: usize,
+    seed: u64,
+    progress: Progress<'_>,
+) -> PyResult<()> {
+    let site = Site::new().with_people(people).with_cameras(cameras).with_seed(seed);
+    run(py, progress, |cx| site.write(folder, &cx))
+}
+
+/// A picture's bytes as RGB, and its width.
+#[pyfunction]
+pub(crate) fn read_image(py: Python<'_>, path: PathBuf) -> PyResult<(Vec<u8>, usize)> {
+    run(py, None, |_| reid::data::read_image(path)).map(|image| (image.rgb().to_vec(), image.width()))
+}

@@ -1,0 +1,183 @@
+//! Galleries.
+
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use pyo3::prelude::*;
+use reid::{Context, Error, Event, Filter, Hit, Item, Query, Result, Search, time_at};
+
+use crate::arrays::Looks;
+use crate::data::Row;
+use crate::fork::OfProcess;
+use crate::model::Model;
+use crate::work::{Progress, run};
+
+/// A key and its labels.
+type Entry = (String, Row);
+
+/// An entry and its distance.
+type Found = (Entry, f32);
+
+/// A person, a camera, a track, the start and the end.
+type Stay = (String, String, String, Option<f64>, Option<f64>);
+
+#[derive(Debug, FromPyObject)]
+pub(crate) struct Wanted {
+    only_cameras: Vec<String>,
+    exclude_cameras: Vec<String>,
+    person: Option<String>,
+    since: Option<f64>,
+    before: Option<f64>,
+}
+
+impl Wanted {
+    fn filter(self) -> Result<Filter> {
+        let filter = self.only_cameras.into_iter().fold(Filter::new(), Filter::with_camera);
+        let filter = self.exclude_cameras.into_iter().fold(filter, Filter::without_camera);
+        let filter = self.person.into_iter().fold(filter, Filter::with_person);
+        let filter = self.since.map(time_at).transpose()?.into_iter().fold(filter, Filter::since);
+        Ok(self.before.map(time_at).transpose()?.into_iter().fold(filter, Filter::before))
+    }
+}
+
+#[derive(Debug)]
+#[pyclass(frozen, module = "reid._native")]
+pub(crate) struct Gallery(pub(crate) OfProcess<reid::Gallery>);
+
+#[pymethods]
+impl Gallery {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        location: Option<PathBuf>,
+        model: Option<&Model>,
+        keep_crops: bool,
+        cap: Option<usize>,
+        max_age: Option<f64>,
+    ) -> PyResult<Self> {
+        run(py, None, |cx| {
+            let gallery = match (location, model.map(|model| model.0.clone())) {
+                (Some(location), Some(model)) => reid::Gallery::open_or_create(location, model),
+                (Some(location), None) => reid::Gallery::open(location),
+                (None, Some(model)) => reid::Gallery::in_memory(model),
+                (None, None) => Err(Error::input("a gallery in memory needs a model")),
+            }?;
+            gallery.warnings().iter().for_each(|text| cx.emit(&Event::Warning(text)));
+            let gallery = cap.into_iter().fold(gallery.with_crops(keep_crops), reid::Gallery::with_cap);
+            let age = max_age.map(|seconds| duration("max_age", seconds)).transpose()?;
+            Ok(Self(OfProcess::new(age.into_iter().fold(gallery, reid::Gallery::with_max_age))))
+        })
+    }
+
+    fn model(&self) -> Model {
+        Model(self.0.model().clone())
+    }
+
+    fn count(&self, py: Python<'_>) -> PyResult<usize> {
+        self.with(py, None, |gallery| gallery.len())
+    }
+
+    fn contains(&self, py: Python<'_>, key: &str) -> PyResult<bool> {
+        self.with(py, None, |gallery| Ok(gallery.get(key)?.is_some()))
+    }
+
+    fn add(&self, py: Python<'_>, entries: Vec<Entry>, looks: Looks<'_>, progress: Progress<'_>) -> PyResult<()> {
+        let looks = looks.appearances()?;
+        self.with(py, progress, |gallery| {
+            let items = entries.into_iter().map(item_of).collect::<Result<Vec<_>>>()?;
+            gallery.add_all(items.into_iter().zip(looks)).map(drop)
+        })
+    }
+
+    /// `moment` is the query's camera and time, and `top` the hits and whether they are people.
+    fn search(
+        &self,
+        py: Python<'_>,
+        track: Looks<'_>,
+        moment: (Option<String>, Option<f64>),
+        top: (usize, bool),
+        wanted: Wanted,
+    ) -> PyResult<Vec<Found>> {
+        let query = moment.0.into_iter().fold(Query::track(track.appearances()?), Query::with_camera);
+        self.with(py, None, |gallery| {
+            let query = moment.1.map(time_at).transpose()?.into_iter().fold(query, Query::with_time);
+            let search = if top.1 { Search::people(top.0) } else { Search::items(top.0) };
+            Ok(gallery.search(query, search.with_filter(wanted.filter()?))?.iter().map(found).collect())
+        })
+    }
+
+    /// The nearest item, if it is near enough.
+    fn identify(
+        &self,
+        py: Python<'_>,
+        track: Looks<'_>,
+        camera: Option<String>,
+        false_match_rate: f64,
+        wanted: Wanted,
+    ) -> PyResult<Option<Found>> {
+        let query = camera.into_iter().fold(Query::track(track.appearances()?), Query::with_camera);
+        self.with(py, None, |gallery| {
+            let answers = gallery.identify_all([query], false_match_rate, &wanted.filter()?)?;
+            Ok(answers.first().and_then(|answer| answer.hit()).map(found))
+        })
+    }
+
+    fn items(&self, py: Python<'_>, wanted: Wanted) -> PyResult<Vec<Entry>> {
+        self.with(py, None, |gallery| Ok(gallery.items(&wanted.filter()?)?.iter().map(entry_of).collect()))
+    }
+
+    fn visits(&self, py: Python<'_>, wanted: Wanted) -> PyResult<Vec<Stay>> {
+        let seconds = |time: SystemTime| Item::new("").with_time(time).seconds();
+        let visits = self.with(py, None, |gallery| gallery.visits(&wanted.filter()?))?;
+        let stays = visits.iter().map(|own| {
+            (own.person().into(), own.camera().into(), own.track().into(), seconds(own.start()), seconds(own.end()))
+        });
+        Ok(stays.collect())
+    }
+
+    fn remove(&self, py: Python<'_>, key: &str) -> PyResult<bool> {
+        self.with(py, None, |gallery| gallery.remove(key))
+    }
+
+    fn remove_person(&self, py: Python<'_>, person: &str) -> PyResult<usize> {
+        self.with(py, None, |gallery| Ok(gallery.remove_person(person)?.removed()))
+    }
+
+    fn merge(&self, py: Python<'_>, person: &str, into: &str) -> PyResult<usize> {
+        self.with(py, None, |gallery| Ok(gallery.merge(person, into)?.merged()))
+    }
+
+    fn expire(&self, py: Python<'_>, before: f64) -> PyResult<usize> {
+        self.with(py, None, |gallery| Ok(gallery.expire(time_at(before)?)?.removed()))
+    }
+}
+
+impl Gallery {
+    fn with<T: Send>(
+        &self,
+        py: Python<'_>,
+        progress: Progress<'_>,
+        job: impl FnOnce(reid::Gallery) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        run(py, progress, |cx: Context| job(self.0.clone().with_context(cx)))
+    }
+}
+
+pub(crate) fn duration(name: &str, seconds: f64) -> Result<Duration> {
+    Duration::try_from_secs_f64(seconds).map_err(|_| Error::parameter(name, format!("cannot be {seconds} seconds")))
+}
+
+fn item_of((key, (person, camera, track, time)): Entry) -> Result<Item> {
+    let item = person.into_iter().fold(Item::new(key), Item::with_person);
+    let item = track.into_iter().fold(camera.into_iter().fold(item, Item::with_camera), Item::with_track);
+    Ok(time.map(time_at).transpose()?.into_iter().fold(item, Item::with_time))
+}
+
+fn entry_of(item: &Item) -> Entry {
+    let [person, camera, track] = [item.person(), item.camera(), item.track()].map(|own| own.map(str::to_owned));
+    (item.key().to_owned(), (person, camera, track, item.seconds()))
+}
+
+fn found(hit: &Hit) -> Found {
+    (entry_of(hit.item()), hit.distance())
+}

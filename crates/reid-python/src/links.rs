@@ -1,0 +1,118 @@
+//! Linking all tracks at once.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use reid::data::{FileKind, check_output};
+use reid::link::{Footage, Output};
+use reid::report::Report;
+use reid::{Event, Labels, Linking};
+
+use crate::data::{Content, Data};
+use crate::gallery::Gallery;
+use crate::model::Model;
+use crate::recipe::Recipe;
+use crate::work::{Progress, run};
+
+/// Pairs of tracks, each a camera and a name.
+type Pins = Vec<[(String, String); 2]>;
+
+/// A person, a camera, a track, the start and the end.
+type Leg = (usize, String, String, Option<f64>, Option<f64>);
+
+#[derive(Debug)]
+#[pyclass(frozen, module = "reid._native")]
+pub(crate) struct Links {
+    links: reid::Links,
+    data: Py<Data>,
+}
+
+#[pymethods]
+impl Links {
+    /// `settings` are the caution, whether times count, and the pairs that are the same and different.
+    #[new]
+    fn new(
+        py: Python<'_>,
+        data: Py<Data>,
+        model: Option<&Model>,
+        recipe: Recipe,
+        settings: (f64, bool, Pins, Pins),
+        gallery: Option<&Gallery>,
+        progress: Progress<'_>,
+    ) -> PyResult<Self> {
+        let ((caution, uses_time, same, different), tracks) = (settings, data.get());
+        let links = run(py, progress, |cx| {
+            let linking = match model {
+                Some(model) => Linking::new(model.0.clone()),
+                None => Linking::learning(recipe.pipeline(tracks.has_embeddings(), &cx)?),
+            };
+            let linking = linking.with_caution(caution).with_context(cx.clone().with_seed(recipe.seed));
+            let mut linking = if uses_time { linking } else { linking.without_time() };
+            for [a, b] in &same {
+                linking = linking.with_same((&a.0, &a.1), (&b.0, &b.1));
+            }
+            for [a, b] in &different {
+                linking = linking.with_different((&a.0, &a.1), (&b.0, &b.1));
+            }
+            let settled = |labels: &Labels| {
+                if recipe.no_labels {
+                    return labels.without_people().0;
+                }
+                if labels.as_slice().iter().any(|label| label.known_person().is_some()) {
+                    cx.emit(&Event::Warning("the people that the data names are kept as certain; no_labels=True ignores them"));
+                }
+                labels.clone()
+            };
+            let mut links = match &tracks.content {
+                Content::Site(site) => linking.link_footage(&Footage::read(site, &cx)?),
+                Content::Crops(crops) => linking.link(&crops.clone().with_labels(settled(crops.labels()))?),
+                Content::Embeddings(rows, labels) => linking.link_embeddings(rows, &settled(labels)),
+            }?;
+            gallery.iter().try_for_each(|gallery| links.index(&gallery.0, &cx))?;
+            Ok(links)
+        })?;
+        Ok(Self { links, data })
+    }
+
+    fn model(&self) -> Model {
+        Model(self.links.model().clone())
+    }
+
+    fn people(&self) -> Vec<Option<usize>> {
+        self.links.people().to_vec()
+    }
+
+    fn name_of(&self, person: usize) -> String {
+        self.links.name_of(person)
+    }
+
+    /// The people and the tracks.
+    fn counts(&self) -> (usize, usize) {
+        (self.links.person_count(), self.links.track_count())
+    }
+
+    fn legs(&self) -> Vec<Leg> {
+        let legs = self.links.legs().iter();
+        legs.map(|leg| (leg.person(), leg.camera().into(), leg.track().into(), leg.start(), leg.end())).collect()
+    }
+
+    fn links(&self) -> Vec<([usize; 2], f32)> {
+        self.links.links().iter().map(|link| (link.legs(), link.confidence())).collect()
+    }
+
+    fn save(&self, py: Python<'_>, folder: PathBuf) -> PyResult<()> {
+        let data = self.data.get();
+        run(py, None, |_| {
+            let output = Output::new(&folder, data.origin(), true);
+            output.check(None, &Vec::from_iter(data.file.iter().map(|(path, _)| &**path)))?;
+            output.write(&self.links)
+        })
+    }
+
+    fn report(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        run(py, None, |_| {
+            check_output(&path, FileKind::Report, None::<&str>)?;
+            Report::of_links(&self.links)?.save(&path)
+        })
+    }
+}
