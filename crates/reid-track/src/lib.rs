@@ -21,10 +21,6 @@ pub use look::{Gauge, Look};
 pub use looks::Looks;
 pub use memory::{Memory, Question, Verdict};
 pub use motion::{Motion, Run, Step, covers, is_clear, runs};
+pub use plain::FALSE_MATCH_RATE;
 pub use track::{Span, Track, microseconds, simultaneous};
 pub use travel::{Route, Timetable, TravelTimes};
-
-#[doc(hidden)]
-pub fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}

@@ -1,9 +1,8 @@
 //! Tells how many tracks have another of the same person.
 //!
-//! Everyone has a nearest neighbor, so no score by itself says that people recur. Three things do:
-//! nearest neighbors by looks come at the times that routes foretell; they lead the next nearest by
-//! more than strangers do; or a whole group of neighbors stands far apart from the rest. The gaps
-//! between sorted scores are read as in the guesses for learning.
+//! Everyone has a nearest neighbor, so no score by itself says that people recur. Two things do:
+//! nearest neighbors by looks come at the times that routes foretell, or they stand farther apart from
+//! the rest than strangers do. The gaps between sorted scores are read as in the guesses for learning.
 
 use crate::look::median;
 
@@ -11,23 +10,39 @@ use crate::look::median;
 pub(crate) const RANKS: usize = 48;
 
 /// With fewer tracks, nothing can be said to stand out.
-pub(crate) const FEWEST: usize = 60;
+pub(crate) const FEWEST: usize = 24;
 
 /// The share of neighbors that come at likely times among strangers, as friends dress alike.
 const LIKELY_BY_CHANCE: f32 = 0.1;
 
-/// The share of the tracks that have a match in which looks alone find it.
-const FOUND_BY_LOOKS: f32 = 0.8;
+/// The share of nearest neighbors that come at likely times where everybody recurs.
+const LIKELY_AT_MOST: f32 = 0.8;
 
-/// From this share on, times are believed over looks.
-const CONVINCING_SHARE: f32 = 0.3;
+/// Among strangers, a gap times its rank still grows with this power of the rank.
+const STRANGERS_GROWTH: f32 = 0.08;
+
+/// The standard errors by which gaps must drop after the first rank, the second, and so on.
+const LEAST_DEVIATIONS: [f32; 4] = [9.0, 10.0, 11.0, 12.0];
+
+/// Unless the drop is sharp, a group must be this small, and the smaller a share of all tracks the
+/// less gaps drop after it.
+const SHARP_DROP: f32 = 0.7;
+const MOST_MATCHES: usize = 16;
+const DROP_PER_SHARE: f32 = 10.0;
+
+/// How much wider the gaps among matches are where everybody recurs.
+const FULL_DROP: f32 = 0.35;
+
+/// A gap counts up to this many times the usual one, so that a few plain matches do not speak for all.
+const WIDEST_GAP: f32 = 8.0;
+
+/// The best match's lead is over the one this many places down, and is measured in the gaps beyond
+/// these first ranks.
+const LEAD_DEPTH: usize = 2;
+const SKIPPED_RANKS: usize = 6;
 
 /// The log of the odds by which a mixture of leads must beat strangers alone.
 const LEAST_LOG_ODDS: f64 = 5.0;
-
-/// A gap this many times the usual one is a step, and steps count if this share of tracks has one.
-const STEP: f32 = 15.0;
-const LEAST_STEPPING_SHARE: f32 = 0.12;
 
 /// One track's nearest neighbors by looks.
 #[derive(Debug, Clone)]
@@ -49,26 +64,15 @@ impl Ranking {
 pub(crate) struct Sharing {
     /// The share of tracks that have another of the same person.
     pub(crate) share: f32,
-    /// How many such others they have, if that shows.
-    pub(crate) matches: Option<f32>,
+    /// About how many such others the most seen people have; at least 1.
+    pub(crate) matches: f32,
 }
 
 impl Sharing {
     /// `skew` is that of all likenesses: where it is high, strangers too come in look-alike groups.
     pub(crate) fn of(rankings: &[Ranking], skew: f32) -> Self {
-        let by_time = Self::by_time(rankings);
-        if by_time.share >= CONVINCING_SHARE {
-            return by_time;
-        }
-        let by_steps = Self::by_steps(rankings);
-        let skew = skew.clamp(0.0, 2.0);
-        let shares = [
-            leading_share(rankings, 2, 6, 0.76 + 0.08 * skew),
-            leading_share(rankings, 16, 16, 0.82 + 0.8 * (skew - 0.5).max(0.0)),
-            by_steps.share,
-            by_time.share,
-        ];
-        Self { share: shares.into_iter().fold(0.0, f32::max), matches: by_steps.matches }
+        let (by_time, by_looks) = (Self::by_time(rankings), Self::by_looks(rankings, skew));
+        Self { share: by_time.share.max(by_looks.share), matches: by_time.matches.max(by_looks.matches) }
     }
 
     fn by_time(rankings: &[Ranking]) -> Self {
@@ -77,30 +81,62 @@ impl Sharing {
                 .iter()
                 .flat_map(|own| own.time_ratios.iter().take(ranks.end).skip(ranks.start));
             let known = Vec::from_iter(ratios.clone().flatten().copied());
-            let is_telling = 2 * known.len() > ratios.count();
-            if is_telling { (mixing_share(&known) - LIKELY_BY_CHANCE).max(0.0) } else { 0.0 }
+            if 2 * known.len() > ratios.count() { mixing_share(&known) } else { 0.0 }
         };
-        let share = (likely_share(0..1) / FOUND_BY_LOOKS).min(1.0);
-        let octaves = [0..1, 1..2, 2..4, 4..8, 8..16, 16..32].into_iter();
-        let matches: f32 = octaves.map(|ranks| ranks.len() as f32 * likely_share(ranks)).sum();
-        Self { share, matches: (share > 0.0).then(|| matches / (1.0 - LIKELY_BY_CHANCE) / share) }
-    }
-
-    fn by_steps(rankings: &[Ranking]) -> Self {
-        let usual =
-            median(rankings.iter().flat_map(Ranking::gaps).collect()).unwrap_or(0.0) / 2.0_f32.ln();
-        let step = |ranking: &Ranking| {
-            let (rank, gap) = ranking.gaps().enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?;
-            (gap > STEP * usual).then_some(rank as f32 + 1.0)
-        };
-        let ranks = Vec::from_iter(rankings.iter().filter_map(step));
-        let share = ranks.len() as f32 / rankings.len().max(1) as f32;
-        if share < LEAST_STEPPING_SHARE {
+        let nearest = likely_share(0..1);
+        if nearest <= LIKELY_BY_CHANCE {
             return Self::default();
         }
-        // Steps at the first ranks are multiplied by little, so many of those are missed.
-        Self { share: (3.0 * share).min(1.0), matches: median(ranks) }
+        let beyond_chance = |ranks| (likely_share(ranks) - LIKELY_BY_CHANCE).max(0.0);
+        let octaves = [0..1, 1..2, 2..4, 4..8, 8..16, 16..32].into_iter();
+        let matches: f32 = octaves.map(|ranks| ranks.len() as f32 * beyond_chance(ranks)).sum();
+        // Squared, since a model that was learned from these very tracks favors likely times.
+        let share = (nearest / LIKELY_AT_MOST).powi(2).min(1.0);
+        Self { share, matches: matches / (nearest - LIKELY_BY_CHANCE) }
     }
+
+    /// A track's matches end in a wide gap, so the rank up to which gaps are most surely wider than
+    /// farther down is about their number.
+    fn by_looks(rankings: &[Ranking], skew: f32) -> Self {
+        let widths = mean_gaps(rankings);
+        let excess = |rank: usize, against: &[f32]| {
+            mean(widths[..rank].iter().copied()).zip(mean(against.iter().copied())).map_or(0.0, |(near, far)| near / far - 1.0)
+        };
+        let far = 2 * widths.len() / 3;
+        let sureness = |&rank: &usize| excess(rank, &widths[far..]) * (rank as f32).sqrt();
+        let best = (1..=far).max_by(|a, b| sureness(a).total_cmp(&sureness(b)));
+        let Some(rank) = best.filter(|rank| sureness(rank) > 0.0) else { return Self { share: 0.0, matches: 1.0 } };
+        let drop = excess(rank, &widths[rank..widths.len().min(2 * rank + 4)]);
+        if !is_telling(drop, rank, rankings.len()) {
+            return Self { share: 0.0, matches: 1.0 };
+        }
+        let leading = leading_share(rankings, 0.76 + 0.08 * skew.clamp(0.0, 2.0));
+        // The lead of the best match misses those who have many.
+        let in_groups = if rank > LEAD_DEPTH + 1 { drop / FULL_DROP } else { 0.0 };
+        Self { share: leading.max(in_groups).min(1.0), matches: rank as f32 }
+    }
+}
+
+/// Whether strangers could not make gaps `drop` so far after `rank`, among `count` tracks. They come in
+/// look-alike groups too, but those are large, and do not end sharply.
+fn is_telling(drop: f32, rank: usize, count: usize) -> bool {
+    let deviations = drop * ((rank * count) as f32).sqrt();
+    let is_small_group = rank <= MOST_MATCHES && drop >= DROP_PER_SHARE * rank as f32 / count as f32;
+    deviations >= LEAST_DEVIATIONS[rank.min(LEAST_DEVIATIONS.len()) - 1] && (is_small_group || drop >= SHARP_DROP)
+}
+
+/// For each rank, the mean gap on a scale on which those of strangers are all alike.
+fn mean_gaps(rankings: &[Ranking]) -> Vec<f32> {
+    let usual = median(rankings.iter().flat_map(Ranking::gaps).collect()).unwrap_or(0.0) / 2.0_f32.ln();
+    let widest = WIDEST_GAP * usual;
+    let mut totals = [(0.0, 0.0); RANKS];
+    for ranking in rankings {
+        for (total, gap) in totals.iter_mut().zip(ranking.gaps()) {
+            *total = (total.0 + gap.min(widest), total.1 + 1.0);
+        }
+    }
+    let known = totals.iter().zip(1..).filter(|((_, count), _)| *count > 0.0);
+    known.map(|((sum, count), rank)| sum / count / (rank as f32).powf(STRANGERS_GROWTH)).collect()
 }
 
 /// The likeliest share of draws that come from a distribution with these `ratios` to the other.
@@ -112,23 +148,22 @@ fn mixing_share(ratios: &[f32]) -> f32 {
     (0..40).fold(0.5, improved)
 }
 
-/// The share of tracks whose best score lies farther above the one `depth` places down than among
-/// strangers. There it is the greatest of `depth` exponentials, whose scale is `strangers_scale` times
-/// the mean gap after `skipped` ranks.
-fn leading_share(rankings: &[Ranking], depth: usize, skipped: usize, strangers_scale: f32) -> f32 {
+/// The share of tracks whose best score leads by more than among strangers. There a lead is the
+/// greatest of [`LEAD_DEPTH`] exponentials, whose scale is `strangers_scale` times the mean gap.
+fn leading_share(rankings: &[Ranking], strangers_scale: f32) -> f32 {
     const MOST_RANKINGS: usize = 2000;
     let gaps =
-        Vec::from_iter(rankings.iter().flat_map(|own| own.gaps().skip(skipped)).map(f64::from));
+        Vec::from_iter(rankings.iter().flat_map(|own| own.gaps().skip(SKIPPED_RANKS)).map(f64::from));
     let scale = f64::from(strangers_scale) * gaps.iter().sum::<f64>() / gaps.len() as f64;
     if !scale.is_normal() {
         return 0.0;
     }
     let sample = rankings.iter().step_by(rankings.len().div_ceil(MOST_RANKINGS));
     let leads =
-        sample.filter_map(|own| Some(f64::from(own.scores.first()? - own.scores.get(depth)?)));
+        sample.filter_map(|own| Some(f64::from(own.scores.first()? - own.scores.get(LEAD_DEPTH)?)));
     let leads = Vec::from_iter(leads.map(|lead| lead / scale + 1e-3));
     let log_density = |lead: f64, stretch: f64| {
-        (depth - 1) as f64 * (-(-lead / stretch).exp_m1()).ln() - lead / stretch - stretch.ln()
+        (LEAD_DEPTH - 1) as f64 * (-(-lead / stretch).exp_m1()).ln() - lead / stretch - stretch.ln()
     };
     let mut best = (LEAST_LOG_ODDS, 0.0);
     for stretch in (1..12).map(|power| 1.4_f64.powi(power)) {

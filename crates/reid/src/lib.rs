@@ -77,4 +77,3 @@ pub fn registry() -> Registry {
     });
     registry
 }
-pub(crate) fn knob(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) } // KNOB

@@ -76,9 +76,9 @@ impl Candidates {
         self.across_cameras().standout()
     }
 
-    /// Whether these get less than half as far beyond strangers as `other` do.
+    /// Whether these get less than a third as far beyond strangers as `other` do.
     pub fn stands_out_far_less_than(&self, other: &Self) -> bool {
-        self.across_cameras().surplus() < other.across_cameras().surplus() / 2.0
+        self.across_cameras().surplus() < other.across_cameras().surplus() / 3.0
     }
 
     fn across_cameras(&self) -> Pair {
@@ -106,7 +106,6 @@ impl Candidates {
         let pairs = self.0.iter().filter(|([first, second], _)| first != second);
         let pairs = pairs.map(|(&cameras, pair)| {
             let information = timetable.information(cameras[0], cameras[1]);
-            if std::env::var("K_V").is_ok() { eprint!("[{cameras:?} {:.2}±{:.2} i{information:.1}] ", pair.standout(), pair.standard_error()); } // KNOB
             (
                 cameras,
                 pair,
@@ -117,7 +116,7 @@ impl Candidates {
         // Once one pair is sure, people do walk between cameras, and the others need less proof.
         let is_any_sure = pairs.clone().any(|(.., is_sure)| is_sure);
         let trusted =
-            pairs.filter(|&(_, pair, _, is_sure)| is_sure || is_any_sure && pair.stands_out() || std::env::var("K_ALL").is_ok());
+            pairs.filter(|&(_, pair, _, is_sure)| is_sure || is_any_sure && pair.stands_out());
         let sureness =
             |pair: &Pair, information: f32| pair.sureness().max(1.0 - (-information / 2.0).exp());
         trusted

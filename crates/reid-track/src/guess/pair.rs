@@ -66,7 +66,7 @@ impl Pair {
         let Some(scale) = rankings.scale() else { return Ok(Self::default()) };
         let leads = rankings.leads(scale);
         if timetable.information(rows[0].camera, columns[0].camera) > 0.0 {
-            timetable.add_evidence(&mut scores, scale * std::env::var("K_TIME").map_or(1.0, |v| v.parse().unwrap()), [&rows, &columns]);
+            timetable.add_evidence(&mut scores, scale, [&rows, &columns]);
             rankings = Rankings::of(&scores);
         }
         let matches = rankings.mutual_best().map(|(row, column, score)| Match {
@@ -120,7 +120,7 @@ impl Pair {
     }
 
     /// Leads spread about as far as their mean, and a match leads on both of its sides.
-    pub(super) fn standard_error(&self) -> f32 {
+    fn standard_error(&self) -> f32 {
         STRANGERS_LONGEST_LEAD / (self.leads.len() as f32 / 2.0).sqrt()
     }
 

@@ -1,15 +1,18 @@
 //! Joins walks into people by average linkage, and finds where to stop.
 //!
 //! A pair's score is its likeness and time's evidence, above the *crowding* of its two walks: their
-//! mean scores with their nearest others. If a walk has `m` matches, then its first few times `m`
-//! neighbors are worth joining, and the score at that rank is the stop. Only as many walks take part
-//! as seem to have a match at all.
+//! mean scores with their nearest others. If a walk has `m` matches, then about its first `m` neighbors
+//! are worth joining, and the score at that rank is the stop. Only as many walks take part as seem to
+//! have a match at all. Where few people are left, pairs are then also judged by themselves.
+
+use std::collections::BTreeSet;
 
 use reid_core::{Context, Result};
 
 use super::agglomerate::{Excludes, Judge, Merge, agglomerate};
 use super::neighbors::{Nearest, Neighbors};
 use super::problem::Problem;
+use super::threshold::widest_threshold;
 use super::walks::Walk;
 use crate::look::{Norms, median};
 use crate::people::People;
@@ -20,15 +23,15 @@ use crate::{Looks, Track};
 
 const CROWDING_NEIGHBORS: usize = 20;
 
-/// The stop lies at this many times the number of matches.
-const RANKS_PER_MATCH: f32 = 2.7;
+/// By looks alone, the stop lies at the number of matches, but no nearer than this.
+const PAIR_RANK: f32 = 1.7;
 
-/// Where the number of matches does not show, it is one for each other camera, up to this.
-const MOST_ASSUMED_MATCHES: usize = 5;
+/// Time lifts a match seen soon after above one seen later, so then the stop grows faster.
+const TIMED_POWER: f32 = 1.4;
 
 /// Two people are joined only if they reach this share of a typical best match's likeness. Where
 /// people are easy to tell apart, that stops long before the rank does.
-const COHESION: f32 = 0.62;
+const COHESION: f32 = 0.52;
 
 /// The neighbors of a walk through which its person can be reached.
 const EDGES_PER_WALK: usize = 24;
@@ -36,7 +39,7 @@ const EDGES_PER_WALK: usize = 24;
 /// An average is taken over at most this many walks of each person.
 const MOST_AVERAGED: usize = 12;
 
-/// Up to this many walks, pairs are judged by themselves if nothing shows that people recur.
+/// Where at most this many people are left, pairs are also judged by themselves.
 const MOST_JUDGED_PLAINLY: usize = 200;
 
 /// Each unit of caution keeps this share of the walks out.
@@ -54,6 +57,7 @@ pub(super) fn join(
     let evidence =
         |a: usize, b: usize| TIME_TRUST * problem.timetable.evidence(&tracks[a], &tracks[b]);
     let ends = |pair: [usize; 2]| pair.map(|walk| walks[walk].piece);
+    let mut merges = Vec::new();
     if let Some(crowd) = Crowd::of(problem, walks, &tracks, cx)? {
         let scores = |a: usize, b: usize| {
             let likeness = problem.gauge.likeness(&walks[a].look, &walks[b].look);
@@ -62,18 +66,21 @@ pub(super) fn join(
             [score - crowding - crowd.stop, score - crowd.least_likeness / crowd.scale]
         };
         let edges = crowd.edges.iter().copied().map(ends).collect();
-        return agglomerate(people, edges, &mut Averages::new(walks, people, scores), excludes, cx);
+        merges = agglomerate(people, edges, &mut Averages::new(walks, people, scores), excludes, cx)?;
     }
-    let plain = Plain::of((problem.threshold)(walks.len().saturating_sub(1)), norms);
-    let Some(plain) = plain.filter(|_| walks.len() <= MOST_JUDGED_PLAINLY) else {
-        return Ok(Vec::new());
-    };
+    let left = Vec::from_iter(BTreeSet::from_iter(walks.iter().map(|walk| people.of(walk.piece))));
+    if left.len() > MOST_JUDGED_PLAINLY {
+        return Ok(merges);
+    }
+    let Some(plain) = Plain::of(widest_threshold(problem, walks), norms) else { return Ok(merges) };
     let scores = |a: usize, b: usize| {
         [plain.margin(problem.gauge, &walks[a].look, &walks[b].look) + evidence(a, b)
             - problem.caution; 2]
     };
-    let edges = (0..walks.len()).flat_map(|a| (0..a).map(move |b| ends([b, a]))).collect();
-    agglomerate(people, edges, &mut Averages::new(walks, people, scores), excludes, cx)
+    let edges = (0..left.len()).flat_map(|a| (0..a).map(move |b| [b, a]));
+    let edges = edges.map(|pair| pair.map(|at| left[at])).collect();
+    merges.extend(agglomerate(people, edges, &mut Averages::new(walks, people, scores), excludes, cx)?);
+    Ok(merges)
 }
 
 /// What many walks tell about each other.
@@ -103,9 +110,6 @@ impl Crowd {
         let neighbors = Neighbors::find(tracks, &looks, timetable, cx)?;
         let sharing =
             Sharing::of(&neighbors.rankings(tracks, gauge, timetable), neighbors.bulk.skew());
-        if std::env::var("ZZ").is_ok() {
-            eprintln!("{} walks {sharing:?} skew {}", walks.len(), neighbors.bulk.skew());
-        }
         let share = (sharing.share - SHARE_PER_CAUTION * caution).min(1.0);
         let Some(scale) = neighbors.scale().filter(|_| share > 0.0) else { return Ok(None) };
         let Neighbors { nearest, bulk } =
@@ -124,17 +128,17 @@ impl Crowd {
         let best = best.map(|&[a, b]| gauge.likeness(&walks[a].look, &walks[b].look));
         let Some(typical) = median(best.collect()) else { return Ok(None) };
 
-        let cameras = tracks.chunk_by(|a, b| a.camera == b.camera).count();
-        let matches =
-            sharing.matches.unwrap_or((cameras - 1).min(MOST_ASSUMED_MATCHES) as f32).max(1.0);
+        let rank = match timetable.is_empty() {
+            true => sharing.matches.max(PAIR_RANK),
+            false => PAIR_RANK * (sharing.matches / PAIR_RANK).powf(TIMED_POWER),
+        };
         // The mean of the first `depth` scores is the score at rank `depth / e`.
-        let stop = (depth as f32 / (crate::knob("RPM", RANKS_PER_MATCH) * matches)).ln() - 1.0
-            + caution / 2.0;
+        let stop = (depth as f32 / rank).ln() - 1.0 + caution / 2.0;
         Ok(Some(Self {
             scale,
             crowding: nearest.iter().map(|own| level(own, 0).unwrap_or(f32::INFINITY)).collect(),
             stop,
-            least_likeness: bulk.mean() + crate::knob("CO", COHESION) * (typical - bulk.mean()),
+            least_likeness: bulk.mean() + COHESION * (typical - bulk.mean()),
             edges: edges.concat(),
         }))
     }

@@ -12,6 +12,7 @@ mod problem;
 mod stitch;
 #[cfg(test)]
 mod tests;
+mod threshold;
 mod walks;
 
 use std::ops::Range;

@@ -82,9 +82,9 @@ fn parts(problem: &Problem<'_>, all: Range<usize>, norms: Norms) -> Vec<Range<us
         let [before, after] =
             sides.map(|side| Look::pooled(problem.shots[side].iter().map(|shot| &shot.look)));
         let needed = match next.motion {
-            Some(motion) if motion.follows_doubt => crate::knob("AD", AFTER_DOUBT),
+            Some(motion) if motion.follows_doubt => AFTER_DOUBT,
             _ if before.weight.min(after.weight) < 2.0 => BESIDE_ONE_FRAME,
-            _ => crate::knob("WD", WITHOUT_DOUBT),
+            _ => WITHOUT_DOUBT,
         };
         norms.sameness(problem.gauge.likeness(&before, &after)) - needed
     };

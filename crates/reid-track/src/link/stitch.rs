@@ -13,7 +13,7 @@ use crate::people::People;
 use crate::{Gauge, Look};
 
 /// The sameness that speaks neither for nor against, and the evidence that a whole unit of it gives.
-const NEUTRAL_SAMENESS: f32 = 0.42;
+const NEUTRAL_SAMENESS: f32 = 0.55;
 const LOOKS_WEIGHT: f32 = 8.5;
 
 /// The evidence that the tracker itself went on from the one piece to the other.
@@ -112,7 +112,7 @@ impl Judge for Stitcher<'_> {
         let [a, b] = ends.map(|piece| people.of(piece));
         let sameness = self.norms.sameness(self.gauge.likeness(&self.looks[a], &self.looks[b]));
         let motion = self.continuations[a].get(&b).copied().unwrap_or(f32::NEG_INFINITY);
-        motion + LOOKS_WEIGHT * (sameness - crate::knob("NS", NEUTRAL_SAMENESS)) - self.caution
+        motion + LOOKS_WEIGHT * (sameness - NEUTRAL_SAMENESS) - self.caution
     }
 
     fn absorb(&mut self, kept: usize, gone: usize) {

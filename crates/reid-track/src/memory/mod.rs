@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use crate::look::{Bulk, Norms};
 use crate::looks::highest;
 use crate::plain::{Plain, confidence};
-use crate::sharing::{FEWEST, RANKS, Ranking, Sharing, mean, scale_of};
+use crate::sharing::{mean, scale_of};
 use crate::travel::TIME_TRUST;
 use crate::{Gauge, Look, Timetable, Track};
 
@@ -19,18 +19,22 @@ const RIVALS: usize = 8;
 /// With fewer people than this, a pair is judged by itself.
 const FEWEST_PEOPLE: usize = 24;
 
-/// The lead that is needed, in scales: where most people recur, and where nobody seems to.
-const LEAST_LEAD: f32 = 2.25;
-const SURE_LEAD: f32 = 6.0;
+/// A lead of this many scales is clear. These shares of newcomers and of those who recur have one.
+const CLEAR_LEAD: f32 = 3.0;
+const CLEAR_AMONG_NEWCOMERS: f32 = 0.15;
+const CLEAR_AMONG_RECURRING: f32 = 0.8;
 
-/// Until the share of those who recur shows, it is taken to be this.
-const FIRST_LEAD: f32 = 3.5;
+/// The lead that is needed where half of the tracks recur, and its fall with the log of their odds.
+const EVEN_LEAD: f32 = 3.55;
+const LEAD_PER_ODDS: f32 = 0.75;
+
+/// The share of tracks that recur is kept within these, and starts at the first for some tracks.
+const RECURRING: [f32; 2] = [0.04, 0.85];
+const FIRST_RECURRING: (f32, usize) = (0.3, 16);
 
 const CANDIDATES: usize = 128;
-const RECENT_TRACKS: usize = 512;
-const TRACKS_PER_UPDATE: usize = 32;
+const RECENT_TRACKS: usize = 256;
 const TRACKS_PER_PERSON: usize = 8;
-const CHANCE_SAMPLES: usize = 64;
 
 #[derive(Debug)]
 struct Person {
@@ -69,13 +73,10 @@ pub struct Verdict {
 }
 
 /// What one search tells about the site.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 struct Lesson {
-    ranking: Ranking,
     scale: f32,
     lead: f32,
-    skew: f32,
-    ratio_by_chance: Option<f32>,
 }
 
 /// A running mean that forgets slowly.
@@ -99,9 +100,7 @@ pub struct Memory {
     /// By when they were last seen, and their numbers.
     people: BTreeMap<(i64, usize), Person>,
     last_seen: HashMap<usize, i64>,
-    recent: VecDeque<Lesson>,
-    lessons: usize,
-    needed_lead: Option<f32>,
+    clear_leads: Typical,
     scale: Typical,
     stranger: Typical,
     same_track: Typical,
@@ -151,36 +150,15 @@ impl Memory {
         verdict.stranger.into_iter().for_each(|likeness| self.stranger.add(likeness));
         let Some(lesson) = verdict.lesson else { return };
         self.scale.add(lesson.scale);
-        if self.recent.len() == RECENT_TRACKS {
-            self.recent.pop_front();
-        }
-        self.recent.push_back(lesson);
-        self.lessons += 1;
-        if self.lessons >= FEWEST && self.lessons.is_multiple_of(TRACKS_PER_UPDATE) {
-            self.needed_lead = Some(self.lead_for_recent_tracks());
-        }
+        self.clear_leads.add(f32::from(lesson.lead > CLEAR_LEAD));
     }
 
-    /// The lead that as many recent tracks reached as seem to have been seen before.
-    fn lead_for_recent_tracks(&self) -> f32 {
-        let by_chance =
-            mean(self.recent.iter().filter_map(|lesson| lesson.ratio_by_chance)).unwrap_or(1.0);
-        let mut rankings = Vec::from_iter(self.recent.iter().map(|lesson| lesson.ranking.clone()));
-        rankings
-            .iter_mut()
-            .flat_map(|own| &mut own.time_ratios)
-            .flatten()
-            .for_each(|ratio| *ratio /= by_chance);
-        let skew = mean(self.recent.iter().map(|lesson| lesson.skew)).unwrap_or(0.0);
-        let mut leads = Vec::from_iter(self.recent.iter().map(|lesson| lesson.lead));
-        leads.sort_by(|a, b| b.total_cmp(a));
-        let matched = (Sharing::of(&rankings, skew).share * leads.len() as f32) as usize;
-        if std::env::var("ZZ").is_ok() && self.lessons % 512 == 0 {
-            eprintln!("online {} {matched} {:?}", self.people.len(), leads[..matched].last());
-        }
-        leads[..matched]
-            .last()
-            .map_or(SURE_LEAD, |lead| lead.clamp(crate::knob("LL", LEAST_LEAD), SURE_LEAD))
+    fn needed_lead(&self) -> f32 {
+        let (Typical(clear, count), (first, weight)) = (self.clear_leads, FIRST_RECURRING);
+        let shown = (clear - CLEAR_AMONG_NEWCOMERS) / (CLEAR_AMONG_RECURRING - CLEAR_AMONG_NEWCOMERS);
+        let weight = if count < RECENT_TRACKS { weight as f32 / (weight + count) as f32 } else { 0.0 };
+        let share = (shown + weight * (first - shown)).clamp(RECURRING[0], RECURRING[1]);
+        EVEN_LEAD - LEAD_PER_ODDS * (share / (1.0 - share)).ln()
     }
 
     /// Judges a track, and changes nothing.
@@ -201,13 +179,8 @@ impl Memory {
                 && !person.tracks.iter().any(|own| own.is_beside(&track))
         });
         let evidence = |at: usize| {
-            mean(
-                people[at]
-                    .1
-                    .tracks
-                    .iter()
-                    .filter_map(|own| Some(timetable.ratio(own, &track)?.ln())),
-            )
+            let ratios = people[at].1.tracks.iter().filter_map(|own| timetable.ratio(own, &track));
+            mean(ratios).map_or(0.0, |ratio| TIME_TRUST * ratio.ln())
         };
 
         let by_looks = Vec::from_iter(nearest.iter().map(|near| near.1));
@@ -215,36 +188,15 @@ impl Memory {
         let (mut lesson, mut margins) = (None, Vec::new());
         if let Some(own_scale) = own_scale.filter(|_| nearest.len() >= FEWEST_PEOPLE) {
             let scale = self.scale.get().unwrap_or(own_scale);
-            let score = |&(at, likeness): &(usize, f32)| {
-                likeness / scale + TIME_TRUST * evidence(at).unwrap_or(0.0)
-            };
-            let scores = highest(&Vec::from_iter(nearest.iter().map(score)), 1 + RIVALS);
-            let lead = scores[0].1
-                - mean(scores[1..].iter().map(|rival| rival.1)).unwrap_or(f32::INFINITY);
-            margins.push((nearest[scores[0].0].0, lead - self.needed_lead.unwrap_or(FIRST_LEAD)));
-
-            let ranked = &nearest[..nearest.len().min(RANKS.min(people.len() / 3) + 1)];
-            let ranking = Ranking {
-                scores: ranked.iter().map(|near| gauge.stretched(near.1)).collect(),
-                time_ratios: ranked.iter().map(|near| evidence(near.0).map(f32::exp)).collect(),
-            };
-            let anybody = (0..people.len()).step_by(people.len().div_ceil(CHANCE_SAMPLES));
-            let ratio_by_chance = mean(anybody.filter_map(evidence).map(f32::exp));
-            lesson = Some(Lesson {
-                ranking,
-                scale: own_scale,
-                lead,
-                skew: bulk.skew(),
-                ratio_by_chance,
-            });
+            let scores = nearest.iter().map(|&(at, likeness)| likeness / scale + evidence(at));
+            let scores = highest(&Vec::from_iter(scores), 1 + RIVALS);
+            let rivals = mean(scores[1..].iter().map(|rival| rival.1));
+            let lead = scores[0].1 - rivals.unwrap_or(f32::INFINITY);
+            margins.push((nearest[scores[0].0].0, lead - self.needed_lead()));
+            lesson = Some(Lesson { scale: own_scale, lead });
         } else if let Some(plain) = Plain::of(question.threshold, self.norms(gauge)) {
-            margins.extend(nearest.iter().map(|&(at, _)| {
-                (
-                    at,
-                    plain.margin(gauge, look, &people[at].1.look)
-                        + TIME_TRUST * evidence(at).unwrap_or(0.0),
-                )
-            }));
+            let margin = |at: usize| plain.margin(gauge, look, &people[at].1.look) + evidence(at);
+            margins.extend(nearest.iter().map(|&(at, _)| (at, margin(at))));
         }
         let best = margins.into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
         let best = best.map(|(at, margin)| (people[at].0, margin - question.caution));

@@ -2,15 +2,12 @@
 
 use reid_core::{Context, Error, Event, Label, Labels, Result, Rows};
 use reid_data::Dataset;
-use reid_track::{Candidates, Gauge, Look, Looks, Problem, Shot, Timetable};
+use reid_track::{Candidates, FALSE_MATCH_RATE, Gauge, Look, Looks, Problem, Shot, Timetable};
 
 use super::links::Links;
 use super::material::Material;
 use crate::model::Model;
 use crate::pipeline::{Input, Pipeline, Timeline};
-
-/// The share of strangers that may match where a pair has to be judged by its distance alone.
-pub(super) const FALSE_MATCH_RATE: f64 = 0.1;
 
 const MOST_CAUTION: f64 = 10.0;
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use reid_core::{Event, Matrix, Metric, MetricLearner, Result};
-use reid_metric::{BesideEmbedding, Euclidean, PerBand, RandomizedPca};
+use reid_core::{Event, Layout, Matrix, Metric, MetricLearner, Result};
+use reid_metric::{BesideEmbedding, PerBand, RandomizedPca};
 use reid_track::{Candidates, Timetable};
 
 use super::guessing::Guessing;
@@ -26,19 +26,14 @@ pub(super) struct FirstCodes {
 }
 
 impl FirstCodes {
-    /// Half-whitened principal components of each band, which keep the commonest looks from
-    /// deciding everything, and the network's embedding. There are none if all frames are alike.
+    /// Half-whitened principal components of each band and of a network's embedding, which keep the
+    /// commonest looks from deciding everything. There are none if all frames are alike.
     pub(super) fn of(guessing: &Guessing<'_>, network_dim: Option<usize>) -> Result<Option<Self>> {
         let (frames, cx) = (&guessing.frames, guessing.cx);
         let (count, layout) = (frames.samples().len(), frames.samples().layout());
         let places = Vec::from_iter((0..count).step_by(count.div_ceil(SAMPLE_IMAGES)));
         let (sample, rows) = part(frames, &places)?;
-        let has_bands = layout.blocks().len() > 1 + usize::from(network_dim.is_some());
-        let pca = RandomizedPca::new(if has_bands { 300 } else { 1024 }).with_whitening(crate::knob("K_WHITE", 0.5) as f32);
-        let mut learner: Arc<dyn MetricLearner> = Arc::new(PerBand::new(pca).with_balancing(false));
-        if let Some(dim) = network_dim {
-            learner = Arc::new(BesideEmbedding::new([learner, if crate::knob("K_EW", 0.0) > 0.0 { Arc::new(RandomizedPca::new(256).with_whitening(crate::knob("K_EW", 0.0) as f32)) } else { Arc::new(Euclidean::new()) }], dim));
-        }
+        let learner = half_whitening(layout, network_dim);
         let metric = learner.fit(&sample.training_set(&rows, layout)?, cx);
         cx.check_cancelled()?;
         let Ok(metric) = metric else { return Ok(None) };
@@ -54,7 +49,6 @@ impl FirstCodes {
             Candidates::find(tracks, &looks, untimed, guessing.cx)
         });
         let candidates: Vec<_> = candidates.collect::<Result<_>>()?;
-        eprintln!("standouts {:?}", Vec::from_iter(candidates.iter().map(Candidates::standout))); // KNOB
         let is_sure = |own: &Candidates| !own.trusted_pairs(untimed).is_empty();
         let [descriptor, .., network] = &candidates[..] else { return Ok(self) };
         if is_sure(descriptor) && network.stands_out_far_less_than(descriptor) {
@@ -63,7 +57,6 @@ impl FirstCodes {
         let best = candidates.iter().zip(SHARES).filter(|(own, _)| is_sure(own));
         let best = best.max_by(|a, b| a.0.standout().total_cmp(&b.0.standout()));
         let network_share = best.map_or(EVEN_SHARE, |(_, share)| share);
-        let network_share = crate::knob("K_FIRST", network_share); // KNOB
         Ok(Self { codes: self.with_share(network_share), network_share, ..self })
     }
 
@@ -73,5 +66,15 @@ impl FirstCodes {
         Matrix::from_fn(self.codes.nrows(), self.codes.ncols(), |row, column| {
             scales[usize::from(column >= start)] * self.codes.row(row)[column]
         })
+    }
+}
+
+fn half_whitening(layout: &Layout, network_dim: Option<usize>) -> Box<dyn MetricLearner> {
+    let pca = |dim| RandomizedPca::new(dim).with_whitening(0.5);
+    let has_bands = layout.blocks().len() > 1 + usize::from(network_dim.is_some());
+    let of_descriptor = PerBand::new(pca(if has_bands { 300 } else { 1024 })).with_balancing(false);
+    match network_dim {
+        Some(dim) => Box::new(BesideEmbedding::new([Arc::new(of_descriptor), Arc::new(pca(256))], dim)),
+        None => Box::new(of_descriptor),
     }
 }

@@ -13,6 +13,10 @@ use super::tracked::Timeline;
 /// The share of the candidates that each round believes.
 const SHARES: [f64; 4] = [0.7, 0.8, 0.9, 0.9];
 
+/// Few frames make rounds cheap, and gain from smaller steps.
+const FEW_FRAMES: usize = 2000;
+const SLOW_SHARES: [f64; 8] = [0.5, 0.6, 0.7, 0.8, 0.9, 0.9, 1.0, 1.0];
+
 /// The share from which the first travel times are learned, which go by looks alone.
 const FIRST_SHARE: f64 = 0.6;
 
@@ -43,11 +47,11 @@ impl Guessing<'_> {
         first: FirstCodes,
     ) -> Result<(Option<Learned>, TravelTimes)> {
         let (Timeline { cameras, tracks, .. }, cx) = (self.timeline, &self.cx.silent());
-        self.cx.progress("learning", 0, SHARES.len())?;
+        let shares = if self.frames.samples().len() <= FEW_FRAMES { &SLOW_SHARES[..] } else { &SHARES };
+        self.cx.progress("learning", 0, shares.len())?;
         let (mut candidates, mut times, trusted) = self.first_candidates(&*first.metric, first.codes)?;
         let mut learned = None;
-        let shares: Vec<f64> = std::env::var("K_SHARES").map_or(SHARES.to_vec(), |v| v.split(',').map(|x| x.parse().unwrap()).collect()); // KNOB
-        for (round, share) in shares.into_iter().enumerate() {
+        for (round, &share) in shares.iter().enumerate() {
             let guess = candidates.guess(tracks, &trusted, share);
             if guess.people.iter().filter(|own| own.len() > 1).count() < FEWEST_PEOPLE {
                 break;
@@ -64,7 +68,7 @@ impl Guessing<'_> {
             )?;
             times = candidates.travel_times(cameras, tracks, share);
             learned = Some(Learned { guess, metric });
-            self.cx.progress("learning", round + 1, SHARES.len())?;
+            self.cx.progress("learning", round + 1, shares.len())?;
         }
         Ok((learned, times))
     }
@@ -98,7 +102,6 @@ impl Guessing<'_> {
             places.extend(own.iter().flat_map(|&track| &self.timeline.frames[track]));
             people.resize(places.len(), person);
         }
-        if crate::knob("K_SINGLES", 0.0) > 0.0 { for own in guess.people.iter().filter(|own| own.len() == 1) { let f = &self.timeline.frames[own[0]]; places.push(f[f.len() / 2]); people.push(people.last().map_or(0, |l| l + 1)); } } // KNOB
         let (examples, rows) = part(&self.frames, &places)?;
         Ok((Examples { people, ..examples }, rows))
     }

@@ -55,7 +55,6 @@ impl Pipeline {
             Some(dim) => Arc::new(Chain::new(Pca::new(dim), learner.clone())),
             None => learner.clone(),
         };
-        let of_embedding: Learner = std::env::var("K_ERIDGE").map_or(of_embedding, |v| reid_metric::BandedXqda::new().with_ridge(v.parse().unwrap()).for_guesses().unwrap().into()); // KNOB
         Arc::new(BesideEmbedding::new([learner, of_embedding], dim).with_share(share))
     }
 

@@ -54,7 +54,6 @@ impl Pipeline {
         let wants_first = guesses || self.network_dim.is_some();
         let first = wants_first.then(|| FirstCodes::of(&guessing, self.network_dim)).transpose()?.flatten();
         let share = first.as_ref().map_or(EVEN_SHARE, |first| first.network_share);
-        let share = crate::knob("K_SHARE", share); // KNOB
         let learner = self.for_both(learner, share);
         let (mut guess, mut joins) = (None, None);
         let (metric, times) = if guesses {

@@ -54,8 +54,6 @@ impl BesideEmbedding {
     /// Sets the embedding's share of the distance, from 0 to 1.
     #[must_use]
     pub fn with_share(self, embedding: f64) -> Self {
-        let unlearned = std::env::var("K_UNL").map_or(self.shares.unlearned, |v| if self.shares.unlearned > 0.0 { v.parse().unwrap() } else { 0.0 }); // KNOB
-        let self_ = Self { shares: Shares { embedding, unlearned }, ..self.clone() }; if true { return self_; } // KNOB
         Self { shares: Shares { embedding, ..self.shares }, ..self }
     }
 
@@ -73,7 +71,6 @@ impl BesideEmbedding {
             || own.people().is_ok_and(|people| distinct(people) >= FEWEST_IN_COHORT);
         let metric = match self.learners.get(place) {
             Some(learner) => learner.fit(&own, cx)?,
-            None if std::env::var("K_NOCOH").is_ok() => Euclidean::new().fit(&own, cx)?, // KNOB
             None if has_cohort() => cohort_of(&own)?,
             None => Euclidean::new().fit(&own, cx)?,
         };
@@ -120,7 +117,6 @@ impl MetricLearner for BesideEmbedding {
         }
         let Some(data) = alternatives.get(best) else { return Ok(None) };
         tuned.shares = weighing::best_shares(&tuned, data, cx)?;
-        eprintln!("shares {:?}", tuned.shares); // KNOB
         Ok(Some((best, Box::new(tuned))))
     }
 

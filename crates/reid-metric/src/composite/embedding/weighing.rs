@@ -46,7 +46,6 @@ pub(super) fn best_shares(
     };
 
     let [descriptor, embedding] = [0, 1].map(|part| mean_cost(&|own| own.plain[part].clone()));
-    eprintln!("plain costs {descriptor:.2} {embedding:.2}"); // KNOB
     if embedding > descriptor + FAR_WORSE {
         cx.emit(&Event::Warning(BesideEmbedding::WEAK_NETWORK));
     }

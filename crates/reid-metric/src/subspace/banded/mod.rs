@@ -21,11 +21,8 @@ use super::xqda::check_settings;
 use crate::Chain;
 use crate::composite::{Fold, Person};
 
-/// Where the search for the ridge starts.
+/// Where the search for the ridge starts. Guessed people cannot tune it, so for them it stays.
 pub(super) const FIRST_RIDGE: f64 = 0.1;
-
-/// Heavy enough that wrong pairs are not learned by heart.
-const GUESSES_RIDGE: f64 = 1.0;
 
 /// One [`Xqda`](crate::Xqda) for each band of the body, with settings that it chooses itself.
 ///
@@ -221,8 +218,7 @@ impl MetricLearner for BandedXqda {
     }
 
     fn for_guesses(&self) -> Option<Box<dyn MetricLearner>> {
-        let ridge = self.ridge.or(Some(GUESSES_RIDGE));
-        let ridge = std::env::var(if self.max_dim == 256 { "K_ERIDGE" } else { "K_RIDGE" }).map_or(ridge, |v| v.parse().ok()); // KNOB
+        let ridge = self.ridge.or(Some(FIRST_RIDGE));
         Some(Box::new(Self { ridge, cohort: self.cohort.or(Some(true)), is_tuned: true, ..*self }))
     }
 

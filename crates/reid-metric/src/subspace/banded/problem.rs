@@ -101,14 +101,13 @@ const NEGLIGIBLE: f64 = 1e-9;
 
 /// The pairs with `λ > 1`, or else the first alone.
 fn useful(pairs: Eigen, dim: usize) -> Eigen {
-    let count = pairs.values.iter().filter(|&&mu| mu * gain() > 0.25).count();
+    let count = pairs.values.iter().filter(|&&mu| mu > 0.25).count();
     pairs.select(0..count.clamp(1, dim).min(pairs.values.len()))
 }
 
 fn weight(mu: f64) -> f64 {
-    axis_weight(2.0 * mu * gain() + 0.5)
+    axis_weight(2.0 * mu + 0.5)
 }
-fn gain() -> f64 { std::env::var("K_GAIN").map_or(1.0, |v| v.parse().unwrap()) } // KNOB
 
 /// The eigenpairs of `rows' rows` that are not negligible, largest first.
 pub(super) fn principal_axes(rows: &Mat) -> Result<Eigen> {

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use reid_core::{CameraId, Error, ImageView, Result, Side};
 use reid_gallery::{Filter, Record};
-use reid_track::{Gauge, Look, Question, Track, Verdict, covers, is_clear, microseconds};
+use reid_track::{FALSE_MATCH_RATE, Gauge, Look, Question, Track, Verdict, covers, is_clear, microseconds};
 
 use super::answer::{Answer, Detection};
 use super::following::{Following, View};
 use super::linker::Linker;
 use crate::gallery::Batch;
-use crate::link::batch::{FALSE_MATCH_RATE, checked_caution};
+use crate::link::batch::checked_caution;
 use crate::link::keeping::{LAST_NUMBER, item, visit};
 use crate::model::Appearance;
 
