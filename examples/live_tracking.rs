@@ -1,74 +1,56 @@
-//! Generated people walk from camera to camera, and are recognized at each.
+//! Generated people walk past three cameras, and a `Linker` tells who is who as the frames come.
 //!
-//! A detector and a tracker would supply the frames and the boxes. For each track that ends, the
-//! gallery says who it was, or that this is someone new. The false-match rate trades one error for
-//! the other: a lower one confuses fewer strangers, and more often gives a visitor a second name.
+//! A detector and a tracker would supply the frames and the boxes.
 //!
 //! `cargo run --release --example live_tracking`
 
-use std::time::Duration;
+use std::collections::BTreeMap;
 
-use reid::data::Scene;
-use reid::{BoundingBox, Gallery, Image, Item, Pipeline, Preset, Query, Result};
+use reid::data::Site;
+use reid::link::Answer;
+use reid::{BoundingBox, Detection, Image, Linker, Pipeline, Preset, Result};
 
-const CAMERAS: usize = 3;
-const TRAINING_PEOPLE: usize = 300;
-const VISITORS: usize = 8;
-const FRAMES_PER_TRACK: usize = 10;
-const FALSE_MATCH_RATE: f64 = 0.1;
+const VISITORS: usize = 40;
 
 fn main() -> Result<()> {
-    let scene = Scene::new().with_people(TRAINING_PEOPLE).with_cameras(CAMERAS).with_tracks(true);
-    let model = Pipeline::preset(Preset::Balanced).train(&scene.dataset()?)?;
+    // Yesterday's tracks teach the cameras' looks and the travel times between them.
+    let model = Pipeline::preset(Preset::Fast).train(&Site::new().unlabeled()?)?;
+    let mut linker = Linker::new(model);
 
-    // The cap and the age keep memory flat, however long this runs.
-    let gallery = Gallery::in_memory(model)?.with_cap(12).with_max_age(Duration::from_secs(3600));
-    let mut people_seen = 0;
-    let mut names = vec![Vec::new(); VISITORS];
+    let today = Site::new().with_seed(1).with_people(VISITORS).unlabeled()?;
+    let mut answers = Vec::new();
+    for (index, label) in today.labels().as_slice().iter().enumerate() {
+        let (Some(camera), Some(seconds)) = (label.camera(), label.time()) else { continue };
+        let (frame, bounds) = film(&today.image(index)?)?;
+        let detections = [Detection::new(today.labels().tracks()[index] as u64, bounds)];
 
-    // Visitors arrive one after another, and move on by one camera at each step.
-    for step in 0..VISITORS + CAMERAS {
-        for visitor in (0..VISITORS).filter(|visitor| (*visitor..visitor + CAMERAS).contains(&step))
-        {
-            let camera = Scene::camera_name(step - visitor);
-            let frames = film(&scene, TRAINING_PEOPLE + visitor, step - visitor)?;
-            let track = frames.iter().map(|(frame, detection)| frame.view().crop(*detection));
-            let track = track.collect::<Result<Vec<_>>>()?;
-
-            let query = Query::track(track.clone()).with_camera(&camera);
-            let name = match gallery.identify(query, FALSE_MATCH_RATE)?.person() {
-                Some(known) => known.to_owned(),
-                None => {
-                    people_seen += 1;
-                    format!("#{people_seen}")
-                }
-            };
-            let key = |frame: usize| Item::new(format!("{camera}/{step}/{frame}"));
-            let items = (0..).map(|frame| key(frame).with_person(&name).with_camera(&camera));
-            gallery.add_all(items.zip(track))?;
-            names[visitor].push(name);
-        }
+        // The result is each detection's person for now, which you could draw on the frame.
+        linker.update(camera, seconds, frame.view(), &detections)?;
+        answers.extend_from_slice(linker.answers());
     }
+    answers.extend_from_slice(linker.finish()?);
+    answers.retain(Answer::is_final);
 
-    println!("The identity given at each of {CAMERAS} cameras (synthetic data):");
-    for (visitor, names) in names.iter().enumerate() {
-        println!("  visitor {}: {}", visitor + 1, names.join(" "));
+    let mut journeys = BTreeMap::<_, Vec<_>>::new();
+    for answer in &answers {
+        let stop = format!("{} at {:.0} s", answer.camera(), answer.start());
+        journeys.entry(answer.person()).or_default().push(stop);
     }
-    println!("{people_seen} identities for {VISITORS} visitors, in {} items", gallery.len()?);
+    for (person, stops) in journeys.iter().take(5) {
+        println!("person {person}: {}", stops.join(", "));
+    }
+    println!("\n{} tracks are {} people.", answers.len(), journeys.len());
+    println!("In truth {VISITORS} came. (synthetic data)");
     Ok(())
 }
 
-/// The frames in which a person crosses a camera's view, each with the detector's box.
-fn film(scene: &Scene, person: usize, camera: usize) -> Result<Vec<(Image, BoundingBox)>> {
-    let frame_at = |moment: usize| {
-        let walker = scene.draw(person, camera, moment)?;
-        let (left, width, height) = (25 * moment, walker.width(), walker.height());
-        let mut pixels = vec![128; 3 * 320 * height];
-        for (row, drawn) in pixels.chunks_mut(3 * 320).zip(walker.rgb().chunks(3 * width)) {
-            row[3 * left..][..drawn.len()].copy_from_slice(drawn);
-        }
-        let detection = BoundingBox::new(left as f32, 0.0, width as f32, height as f32);
-        Ok((Image::new(pixels, 320, height)?, detection))
-    };
-    (0..FRAMES_PER_TRACK).map(frame_at).collect()
+/// A frame with one walker in it, and the detector's box.
+fn film(walker: &Image) -> Result<(Image, BoundingBox)> {
+    let (left, width, height) = (100, walker.width(), walker.height());
+    let mut pixels = vec![128; 3 * 320 * height];
+    for (row, drawn) in pixels.chunks_mut(3 * 320).zip(walker.rgb().chunks(3 * width)) {
+        row[3 * left..][..drawn.len()].copy_from_slice(drawn);
+    }
+    let bounds = BoundingBox::new(left as f32, 0.0, width as f32, height as f32);
+    Ok((Image::new(pixels, 320, height)?, bounds))
 }

@@ -1,29 +1,24 @@
-//! The main job on generated people: train a model, search with it, and measure it.
+//! The main job on a generated site: tracks go in, and people come out.
 //!
 //! `cargo run --release --example quickstart`
 
-use reid::data::Scene;
-use reid::{Comparison, Gallery, Pipeline, Preset, Result};
+use reid::data::Site;
+use reid::{Linking, Pipeline, Preset, Result};
+
+const VISITORS: usize = 200;
 
 fn main() -> Result<()> {
-    // Drawn people seen by two cameras. With your own crops: `Dataset::open("people/")?`.
-    let scene = Scene::new().with_people(200).with_cameras(2).with_shots(1);
-    let people = scene.dataset()?;
-    let pipeline = Pipeline::preset(Preset::Balanced);
-    let model = pipeline.train(&people)?;
+    // Crops with a camera, a track and a time, but no names. Your own: `Dataset::open("tracks.csv")?`.
+    let tracks = Site::new().with_people(VISITORS).with_broken_share(0.1).unlabeled()?;
+    let links = Linking::learning(Pipeline::preset(Preset::Balanced)).link(&tracks)?;
 
-    // Fifty people whom the model has never seen walk past the second camera.
-    let gallery = Gallery::in_memory(model)?;
-    for person in 200..250 {
-        gallery.add(format!("person {person}"), scene.draw(person, 1, 0)?.view())?;
+    for journey in links.journeys().take(5) {
+        let stops = journey
+            .iter()
+            .map(|leg| format!("{} at {:.0} s", leg.camera(), leg.start().unwrap_or(0.0)));
+        println!("person {}: {}", journey[0].person(), Vec::from_iter(stops).join(", "));
     }
-
-    println!("Searching for person 207, as the first camera saw them:");
-    for hit in gallery.search(scene.draw(207, 0, 0)?.view(), 5)? {
-        println!("  {}  {:.3}", hit.key(), hit.distance());
-    }
-
-    println!("\nHow often is the right person among the first few? (synthetic data)");
-    println!("{}", Comparison::new(&people).with_trials(3).run(&[pipeline])?);
+    println!("\n{} tracks are {} people.", links.track_count(), links.person_count());
+    println!("In truth {VISITORS} came. (synthetic data)");
     Ok(())
 }

@@ -10,13 +10,14 @@ use reid::{Comparison, Dataset, Pipeline, Preset};
 use crate::{PRESETS, map, rank_1, twenty_train};
 
 /// The least rank 1 of each row, on VIPeR and on PRID 2011.
-const FLOORS: [(&str, [f64; 2]); 6] = [
-    ("lomo xqda", [38.0, 24.0]),
-    ("gog xqda", [49.0, 34.0]),
-    ("fast", [28.0, 16.0]),
-    ("balanced", [47.0, 32.0]),
-    ("accurate + hubness", [57.0, 42.0]),
-    ("accurate", [54.0, 41.0]),
+const FLOORS: [(&str, [f64; 2]); 7] = [
+    ("lomo xqda", [38.0, 24.5]),
+    ("gog xqda", [49.0, 34.5]),
+    ("fast", [47.5, 39.0]),
+    ("balanced", [52.5, 42.5]),
+    ("no labels", [31.0, 35.5]),
+    ("accurate + hubness", [59.0, 51.0]),
+    ("accurate", [56.0, 48.0]),
 ];
 
 fn open(folder: &str) -> Dataset {
@@ -32,6 +33,7 @@ fn check(folder: &str, column: usize) {
         Pipeline::new(Gog::new(), Xqda::new()).with_name("gog xqda"),
         Pipeline::preset(Preset::Fast),
         Pipeline::preset(Preset::Balanced),
+        Pipeline::preset(Preset::Balanced).without_labels().with_name("no labels"),
     ]);
     let reranked =
         comparison.with_reranker(Hubness::new()).run(&[Pipeline::preset(Preset::Accurate)]);

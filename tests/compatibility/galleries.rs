@@ -1,4 +1,6 @@
 use std::fs;
+use std::path::Path;
+use std::sync::Mutex;
 use std::time::UNIX_EPOCH;
 
 use reid::{Filter, Gallery};
@@ -43,13 +45,21 @@ pub(crate) fn dumped_url(server: &str) -> String {
     format!("{server}{}gallery={DUMPED_GALLERY}", if server.contains('?') { '&' } else { '?' })
 }
 
+/// Runs a dump of the gallery `name`, and gives the server's URL.
+pub(crate) fn restore(name: &str, dump: &Path) -> String {
+    // Two transactions cannot create the extension at once.
+    static TURN: Mutex<()> = Mutex::new(());
+    let (_turn, server) = (TURN.lock(), std::env::var("REID_POSTGRES_URL").unwrap());
+    let mut client = postgres::Client::connect(&server, postgres::NoTls).unwrap();
+    client.batch_execute("CREATE EXTENSION IF NOT EXISTS vector").unwrap();
+    client.batch_execute(&format!("DROP SCHEMA IF EXISTS {name} CASCADE")).unwrap();
+    client.batch_execute(&fs::read_to_string(dump).unwrap()).unwrap();
+    server
+}
+
 #[test]
 #[cfg_attr(not(postgres_server), ignore = "set REID_POSTGRES_URL to a server with pgvector")]
 fn the_stored_postgres_dump_is_whole() {
-    let server = std::env::var("REID_POSTGRES_URL").unwrap();
-    let mut client = postgres::Client::connect(&server, postgres::NoTls).unwrap();
-    client.batch_execute("CREATE EXTENSION IF NOT EXISTS vector").unwrap();
-    client.batch_execute(&format!("DROP SCHEMA IF EXISTS {DUMPED_GALLERY} CASCADE")).unwrap();
-    client.batch_execute(&fs::read_to_string(fixture("gallery.sql")).unwrap()).unwrap();
+    let server = restore(DUMPED_GALLERY, &fixture("gallery.sql"));
     assert_whole(&Gallery::open(dumped_url(&server)).unwrap());
 }

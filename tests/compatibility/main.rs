@@ -1,10 +1,11 @@
 //! Files that a release saved must open, and give the same answers, in every later one.
 //!
-//! The files under `v1/` show generated people. They are never made again: see `docs/formats.md`.
+//! The files under `v1/` and `v2/` show generated people. They are never made again: see `docs/formats.md`.
 
 mod galleries;
 mod models;
 mod record;
+mod version_2;
 
 use std::path::{Path, PathBuf};
 

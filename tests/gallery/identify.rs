@@ -6,8 +6,8 @@ use std::path::Path;
 use reid::eval::{Plan, Protocol};
 use reid::metric::Euclidean;
 use reid::{
-    Context, Dataset, ErrorKind, Filter, Gallery, Image, Item, Label, Labels, Matrix, Model, Pipeline, Preset,
-    Query,
+    Context, Dataset, ErrorKind, Filter, Gallery, Image, Item, Label, Labels, Matrix, Model,
+    Pipeline, Preset, Query,
 };
 
 use crate::support::{Dice, Place, euclidean, fixture};
@@ -43,7 +43,8 @@ fn the_rate_holds_for_small_galleries_of_many_views() {
     let model = euclidean(DIM).calibrated([strangers(600, 1).iter()]).unwrap();
     for size in [1, 2, 3, 5, 12] {
         let measured = (0..40).map(|seed| {
-            let (gallery, people) = (Gallery::in_memory(model.clone()).unwrap(), strangers(size, 10 + seed));
+            let (gallery, people) =
+                (Gallery::in_memory(model.clone()).unwrap(), strangers(size, 10 + seed));
             let view = |view: usize| {
                 let item = Item::new(view.to_string()).with_person((view % size).to_string());
                 (item, people.row(view % size))
@@ -60,15 +61,21 @@ fn the_rate_holds_for_small_galleries_of_many_views() {
 fn the_rate_holds_for_frames_and_for_tracks_in_any_light() {
     let frames = |people: usize, seed, light: f32| {
         let (looks, poses) = (strangers(people, seed), strangers(3 * people, 50 + seed));
-        Matrix::from_fn(3 * people, DIM, |row, at| light * (looks.row(row / 3)[at] + poses.row(row)[at]))
+        Matrix::from_fn(3 * people, DIM, |row, at| {
+            light * (looks.row(row / 3)[at] + poses.row(row)[at])
+        })
     };
     let label = |row: usize| Label::new((row / 3).to_string()).with_camera("door");
     let pipeline = Pipeline::for_embeddings(Euclidean::new()).with_calibration_share(0.5);
-    let model = pipeline.train_embeddings(&frames(600, 1, 1.0), &(0..1800).map(label).collect()).unwrap();
+    let model =
+        pipeline.train_embeddings(&frames(600, 1, 1.0), &(0..1800).map(label).collect()).unwrap();
     for light in [1.0, 0.25] {
-        let (gallery, queries) = (Gallery::in_memory(model.clone()).unwrap(), frames(1000, 3, light));
+        let (gallery, queries) =
+            (Gallery::in_memory(model.clone()).unwrap(), frames(1000, 3, light));
         let people = frames(100, 2, light);
-        gallery.add_all((0..).map(|key: usize| key.to_string()).zip(people.iter().step_by(3))).unwrap();
+        gallery
+            .add_all((0..).map(|key: usize| key.to_string()).zip(people.iter().step_by(3)))
+            .unwrap();
         for length in [1, 3] {
             let track = |person: usize| Query::track(queries.iter().skip(3 * person).take(length));
             let measured = matched_share(&gallery, (0..1000).map(track).collect(), 0.1);
@@ -81,15 +88,20 @@ fn the_rate_holds_for_frames_and_for_tracks_in_any_light() {
 fn a_calibration_of_release_0_1_keeps_its_fixed_threshold() {
     let models = std::fs::read_dir(fixture("models")).unwrap().map(|entry| entry.unwrap().path());
     let mut models = models.filter_map(|path| Model::load(path).ok());
-    let model = models.find(|own| own.calibration().is_some() && own.extractor().is_some()).unwrap();
+    let model =
+        models.find(|own| own.calibration().is_some() && own.extractor().is_some()).unwrap();
     let calibration = model.calibration().unwrap().clone();
     assert!(!calibration.is_relative());
 
     let (mut gallery, mut dice) = (Gallery::in_memory(model.clone()).unwrap(), Dice::new(1));
     let crops = Vec::from_iter((0..31).map(|_| dice.crop()));
     gallery.add_all((0..30).map(|key| key.to_string()).zip(&crops)).unwrap();
-    let threshold = |gallery: &Gallery, at: usize| gallery.identify(&crops[at], 0.1).unwrap().threshold();
-    assert_eq!([0, 30].map(|at| threshold(&gallery, at)), [calibration.threshold(0.1, 30, 0).unwrap(); 2]);
+    let threshold =
+        |gallery: &Gallery, at: usize| gallery.identify(&crops[at], 0.1).unwrap().threshold();
+    assert_eq!(
+        [0, 30].map(|at| threshold(&gallery, at)),
+        [calibration.threshold(0.1, 30, 0).unwrap(); 2]
+    );
     gallery.set_model(model.calibrated([&crops]).unwrap()).unwrap();
     assert_ne!(threshold(&gallery, 0), threshold(&gallery, 30));
 }
@@ -191,7 +203,8 @@ fn check_rates(folder: &str, rates: &[f64], lights: &[[Light; 2]]) -> f64 {
 
     let mut tallies = vec![vec![Tally::default(); rates.len()]; lights.len()];
     for trial in plan.trials(labels, &cx).unwrap() {
-        let model = Pipeline::preset(Preset::Fast).train(&dataset.select(trial.train().indices())).unwrap();
+        let model =
+            Pipeline::preset(Preset::Fast).train(&dataset.select(trial.train().indices())).unwrap();
         let (asked, enrolled) = (trial.queries().indices(), trial.gallery().indices());
         for (&[of_queries, of_gallery], tallies) in lights.iter().zip(&mut tallies) {
             let gallery = Gallery::in_memory(model.clone()).unwrap();
@@ -201,7 +214,10 @@ fn check_rates(folder: &str, rates: &[f64], lights: &[[Light; 2]]) -> f64 {
             });
             gallery.add_all(items.zip(&crops(enrolled, of_gallery))).unwrap();
             let crops = crops(asked, of_queries);
-            let queries = asked.iter().zip(&crops).map(|(&index, crop)| Query::new(crop).with_camera(label(index).camera().unwrap()));
+            let queries = asked
+                .iter()
+                .zip(&crops)
+                .map(|(&index, crop)| Query::new(crop).with_camera(label(index).camera().unwrap()));
             for (tally, &rate) in tallies.iter_mut().zip(rates) {
                 let answers = gallery.identify_all(queries.clone(), rate, &Filter::new()).unwrap();
                 for (&index, answer) in asked.iter().zip(answers) {
@@ -213,9 +229,11 @@ fn check_rates(folder: &str, rates: &[f64], lights: &[[Light; 2]]) -> f64 {
         }
     }
     let mut misses = Vec::new();
-    for (place, ([(queries, _), (gallery, _)], tallies)) in lights.iter().zip(&tallies).enumerate() {
+    for (place, ([(queries, _), (gallery, _)], tallies)) in lights.iter().zip(&tallies).enumerate()
+    {
         for (tally, asked) in tallies.iter().zip(rates) {
-            let (measured, identified) = (tally.matched / tally.absent, tally.right / tally.present);
+            let (measured, identified) =
+                (tally.matched / tally.absent, tally.right / tally.present);
             let line = format!(
                 "{folder}, queries {queries}, gallery {gallery}: asked {asked}, false matches \
                  {measured:.4}, identified {identified:.4}"

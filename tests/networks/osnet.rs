@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use reid::metric::Euclidean;
-use reid::{Comparison, Dataset, Network, NetworkOptions, Pipeline};
+use reid::{Comparison, Dataset, Network, NetworkOptions, Pipeline, Preset};
 
 use crate::{assert_close, embed, people, runtime};
 
@@ -33,4 +33,19 @@ fn it_finds_vipers_people() {
         Comparison::new(&viper).without_baseline().run(&[pipeline.with_unit_length()]).unwrap();
     println!("{scores}");
     assert!(scores.entries()[0].evaluation().matching_rate(1).mean() > 0.40, "{scores}");
+}
+
+#[test]
+#[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
+fn joined_to_balanced_it_finds_prids_people_with_labels_and_without() {
+    let joined = Pipeline::preset(Preset::Balanced).with_network(osnet(&NetworkOptions::new()));
+    let prid = Dataset::open(data("prid_2011")).unwrap();
+    let scores = Comparison::new(&prid)
+        .without_baseline()
+        .run(&[joined.clone(), joined.without_labels()])
+        .unwrap();
+    println!("{scores}");
+    for (entry, floor) in scores.entries().iter().zip([0.51, 0.455]) {
+        assert!(entry.evaluation().matching_rate(1).mean() >= floor, "{scores}");
+    }
 }

@@ -2,9 +2,11 @@
 
 mod adapting;
 mod comparison;
+mod linking;
 mod model_file;
 mod needs;
 mod network;
+mod online;
 mod peer;
 mod thesis;
 mod training;

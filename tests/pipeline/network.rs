@@ -38,7 +38,8 @@ fn whichever_part_is_useless_gets_no_weight() {
         let run = |pipeline: Pipeline| {
             let pipeline = if ignores_labels { pipeline.without_labels() } else { pipeline };
             let comparison = Comparison::new(&dataset).with_trials(1).without_baseline();
-            let run = |cx| comparison.with_context(cx).run(&[pipeline.with_camera_means()]).unwrap();
+            let run =
+                |cx| comparison.with_context(cx).run(&[pipeline.with_camera_means()]).unwrap();
             let (scores, warnings) = with_warnings(run);
             (scores.first().map().mean(), warnings.contains("does far worse"))
         };
@@ -47,7 +48,8 @@ fn whichever_part_is_useless_gets_no_weight() {
         let (beside_useless, warns) = run(good().with_network(useless()));
         assert!(beside_useless >= alone - 0.01 && warns, "{beside_useless} and {alone}");
 
-        let (joined, warns) = run(Pipeline::new(useless(), BandedXqda::new()).with_network(Fusion::light()));
+        let (joined, warns) =
+            run(Pipeline::new(useless(), BandedXqda::new()).with_network(Fusion::light()));
         assert!(joined >= 0.8 * alone && !warns, "{joined} and {alone}");
     }
 }

@@ -1,6 +1,6 @@
 use reid::{
-    CancelToken, Comparison, Context, ErrorKind, Labels, Model, Pipeline, Preset, Role,
-    Samples, Side,
+    CancelToken, Comparison, Context, ErrorKind, Labels, Model, Pipeline, Preset, Role, Samples,
+    Side,
 };
 
 use crate::{images, people, views, with_warnings};

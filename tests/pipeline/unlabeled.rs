@@ -28,7 +28,8 @@ fn with_and_without_times(site: Site) -> [Visitors; 2] {
 fn tracks_teach_nearly_as_much_as_labels() {
     let (strangers, visitors) = (Visitors::strangers(), Visitors::of(site()));
     let labeled = learning().with_camera_means().train_embeddings(&visitors.rows, &visitors.truth);
-    let [labeled, centered] = [labeled.unwrap(), visitors.teach(centering())].map(|own| strangers.rank_1(&own, false));
+    let [labeled, centered] =
+        [labeled.unwrap(), visitors.teach(centering())].map(|own| strangers.rank_1(&own, false));
     assert!(labeled > centered + 15.0, "{labeled} and {centered}");
     for visitors in with_and_without_times(site()) {
         let model = visitors.teach(learning());
@@ -70,7 +71,8 @@ fn it_learns_only_means_and_says_so_where_nothing_can_be_guessed() {
 
 #[test]
 fn splicing_a_tenth_of_the_tracks_costs_little() {
-    let [whole, spliced] = [0.0, 0.1].map(|share| gain(learning(), &Visitors::of(site().with_swapped_share(share))));
+    let [whole, spliced] =
+        [0.0, 0.1].map(|share| gain(learning(), &Visitors::of(site().with_swapped_share(share))));
     assert!(spliced >= whole - 5.0, "{spliced} and {whole}");
 }
 
@@ -85,7 +87,8 @@ fn shuffled_names_change_no_bit() {
     let shuffled = dataset.clone().with_labels(renamed.collect()).unwrap();
 
     let pipeline = Pipeline::preset(Preset::Fast).without_labels();
-    let [named, shuffled, unnamed] = [dataset, shuffled, site.unlabeled().unwrap()].map(|own| pipeline.train(&own).unwrap());
+    let [named, shuffled, unnamed] =
+        [dataset, shuffled, site.unlabeled().unwrap()].map(|own| pipeline.train(&own).unwrap());
     assert!(named.joins().unwrap()[0].count() > 20);
     let bytes = named.to_bytes().unwrap();
     assert!(bytes == shuffled.to_bytes().unwrap() && bytes == unnamed.to_bytes().unwrap());
@@ -96,7 +99,8 @@ fn the_order_of_the_rows_tells_nothing() {
     let visitors = Visitors::of(site()).with_times(|_| None);
     let mut by_person = Vec::from_iter(0..visitors.truth.len());
     by_person.sort_by_key(|&row| visitors.truth.people()[row]);
-    let (rows, tracks) = (visitors.rows.view().select(&by_person), visitors.tracks.select(&by_person));
+    let (rows, tracks) =
+        (visitors.rows.view().select(&by_person), visitors.tracks.select(&by_person));
     let sorted = learning().train_embeddings(&rows, &tracks).unwrap();
     assert_eq!(sorted.fingerprint(), visitors.teach(learning()).fingerprint());
 }
@@ -104,9 +108,15 @@ fn the_order_of_the_rows_tells_nothing() {
 #[test]
 fn people_who_are_named_are_kept_as_certain() {
     // Among so many who never come back, nobody could be guessed.
-    let (crossing, passing) = (site().with_people(60).with_crossing_share(1.0), site().with_seed(1));
-    let [mut all, passing] = [crossing, passing.with_crossing_share(0.0)].map(|site| Visitors::of(site).with_times(|_| None));
-    let unnamed = passing.tracks.as_slice().iter().map(|own| own.clone().with_track(format!("x{:?}", own.track())));
+    let (crossing, passing) =
+        (site().with_people(60).with_crossing_share(1.0), site().with_seed(1));
+    let [mut all, passing] = [crossing, passing.with_crossing_share(0.0)]
+        .map(|site| Visitors::of(site).with_times(|_| None));
+    let unnamed = passing
+        .tracks
+        .as_slice()
+        .iter()
+        .map(|own| own.clone().with_track(format!("x{:?}", own.track())));
     all.tracks = all.truth.as_slice().iter().cloned().chain(unnamed).collect();
     all.rows.append(passing.rows.view()).unwrap();
     let (named, ignored) = (gain(learning(), &all), gain(learning().without_labels(), &all));
@@ -151,7 +161,8 @@ fn with_unit_length_no_rows_length_matters() {
     spoiled.rows.row_mut(5).iter_mut().for_each(|value| *value *= 2f32.powi(27));
     let fingerprints = |labels: &Labels| {
         let pipeline = centering().with_unit_length();
-        [&visitors, &spoiled].map(|own| pipeline.train_embeddings(&own.rows, labels).unwrap().fingerprint())
+        [&visitors, &spoiled]
+            .map(|own| pipeline.train_embeddings(&own.rows, labels).unwrap().fingerprint())
     };
     for [clean, spoiled] in [&visitors.truth, &visitors.tracks].map(fingerprints) {
         assert_eq!(clean, spoiled);

@@ -3,8 +3,9 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use reid::data::Site;
+use reid::eval::IdentityScore;
 use reid::metric::{BandedXqda, Euclidean};
-use reid::{Context, Label, Labels, Matrix, Model, Pipeline, Samples, Side};
+use reid::{Context, Label, Labels, Links, Matrix, Model, Pipeline, Samples, Side};
 
 /// The first columns tell people apart, and the others only how they stand.
 const TELLING: usize = 24;
@@ -45,7 +46,8 @@ pub(crate) fn label(person: Option<&str>, like: &Label, time: Option<f64>) -> La
 
 impl Visitors {
     pub(crate) fn of(site: Site) -> Self {
-        let [truth, tracks] = [site.dataset(), site.unlabeled()].map(|all| all.unwrap().labels().clone());
+        let [truth, tracks] =
+            [site.dataset(), site.unlabeled()].map(|all| all.unwrap().labels().clone());
         let rows = Matrix::from_fn(truth.len(), DIM, |row, column| {
             let (person, camera) = (truth.as_slice()[row].person(), truth.as_slice()[row].camera());
             let (looks, pose) = if column < TELLING { (1.0, 0.55) } else { (0.0, 1.6) };
@@ -70,13 +72,24 @@ impl Visitors {
     }
 
     pub(crate) fn only(&self, keeps: impl Fn(&Label) -> bool) -> Self {
-        let kept = Vec::from_iter((0..self.truth.len()).filter(|&at| keeps(&self.truth.as_slice()[at])));
+        let kept =
+            Vec::from_iter((0..self.truth.len()).filter(|&at| keeps(&self.truth.as_slice()[at])));
         let [truth, tracks] = [&self.truth, &self.tracks].map(|labels| labels.select(&kept));
         Self { rows: self.rows.view().select(&kept), truth, tracks }
     }
 
     pub(crate) fn teach(&self, pipeline: Pipeline) -> Model {
         pipeline.train_embeddings(&self.rows, &self.tracks).unwrap()
+    }
+
+    /// In percent.
+    pub(crate) fn idf1(&self, links: &Links) -> f64 {
+        100.0 * IdentityScore::of_items(self.truth.people().iter().zip(links.people())).idf1()
+    }
+
+    /// The same of the tracker's own numbers.
+    pub(crate) fn idf1_unlinked(&self) -> f64 {
+        100.0 * IdentityScore::of_items(self.truth.people().iter().zip(self.tracks.tracks())).idf1()
     }
 
     pub(crate) fn codes(&self, model: &Model) -> Matrix {

@@ -62,7 +62,12 @@ impl DataArgs {
 
     /// The same with the `embeddings` of its rows, if any. If those are `scaled` later, their
     /// lengths do not matter.
-    pub(crate) fn open_with(&self, embeddings: Option<&Path>, scaled: bool, console: &Console) -> Result<Data> {
+    pub(crate) fn open_with(
+        &self,
+        embeddings: Option<&Path>,
+        scaled: bool,
+        console: &Console,
+    ) -> Result<Data> {
         let Some(array) = embeddings else {
             return self.open_images(console).map(Data::Images);
         };

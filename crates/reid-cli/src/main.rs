@@ -27,16 +27,18 @@ use console::Console;
 const EXAMPLES: &str = "\
 Start here:
   reid demo                                  try it on generated people
-  reid info people/                          how are my crops understood?
-  reid eval people/ --report eval.html       how well would it work on my crops?
-  reid train people/ -o site.model           learn a model from them
+  reid info site.csv                         how are my tracks understood?
+  reid link site.csv -o people --report people.html
+                                             who is who, and how many came?
+  reid train site.csv -o site.model          learn a model, with labels or without
+  reid eval people/ --report eval.html       how well does it rank my labeled crops?
   reid index lobby.reid crops/ --model site.model
   reid search lobby.reid query.jpg --report hits.html
 
-`reid COMMAND --help` explains each step. A hit is a lead to check, never proof of identity.
+`reid COMMAND --help` explains each step. A link or a hit is a lead to check, never proof of identity.
 Exit status: 0 on success, 1 on a failure, 2 on a wrong call.";
 
-/// Person re-identification: given a picture of someone, rank the people seen by other cameras.
+/// Person re-identification: who is who across cameras, from tracks, with no labels and no GPU.
 #[derive(Debug, Parser)]
 #[command(name = "reid", version, after_help = EXAMPLES, max_term_width = 100)]
 struct Arguments {

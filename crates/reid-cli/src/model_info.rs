@@ -69,12 +69,16 @@ pub(crate) fn site_lines(model: &Model) -> Vec<String> {
         lines.push(format!("Means:       of {}", counted(camera_means(model), "camera")));
     }
     if model.joins().is_some_and(<[_]>::is_empty) {
-        lines.push("Joined:      no tracks, as too few people seemed to pass two cameras".to_owned());
+        lines.push(
+            "Joined:      no tracks, as too few people seemed to pass two cameras".to_owned(),
+        );
     }
     for joins in model.joins().unwrap_or_default() {
         let ([first, second], sureness) = (joins.cameras().map(printable), joins.sureness());
         let pairs = counted(joins.count(), "pair");
-        lines.push(format!("Joined:      {first} and {second}: {pairs} of tracks, sureness {sureness:.2}"));
+        lines.push(format!(
+            "Joined:      {first} and {second}: {pairs} of tracks, sureness {sureness:.2}"
+        ));
     }
     for route in routes(model) {
         let ([mut from, mut to], gap) = (route.cameras().map(printable), route.likeliest_gap());
@@ -82,7 +86,9 @@ pub(crate) fn site_lines(model: &Model) -> Vec<String> {
             (from, to) = (to, from);
         }
         let (gap, people) = (gap.abs(), route.people());
-        lines.push(format!("Travel time: {from} to {to}: likeliest {gap:.0} s, from {people} people"));
+        lines.push(format!(
+            "Travel time: {from} to {to}: likeliest {gap:.0} s, from {people} people"
+        ));
     }
     lines
 }

@@ -52,6 +52,8 @@ impl NetworkArgs {
 }
 
 fn size(text: &str) -> std::result::Result<(usize, usize), &'static str> {
-    let sides = text.split_once('x').and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+    let sides = text
+        .split_once('x')
+        .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
     sides.ok_or("write it like 128x256")
 }

@@ -96,7 +96,10 @@ impl PipelineArgs {
 
     /// Whether any flag asks for something other than a ready model.
     pub(crate) fn is_chosen(&self) -> bool {
-        !self.preset.is_empty() || !self.learner.is_empty() || self.network.network.is_some() || self.camera_means
+        !self.preset.is_empty()
+            || !self.learner.is_empty()
+            || self.network.network.is_some()
+            || self.camera_means
     }
 
     pub(crate) fn single_pipeline(&self, console: &Console) -> Result<Pipeline> {

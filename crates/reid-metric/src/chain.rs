@@ -95,7 +95,8 @@ impl Metric for Chained {
             return Ok(Box::new(Self(first.into(), self.1.clone())));
         }
         let codes = self.0.encode(descriptors.samples(), Side::Gallery, &Context::new())?;
-        let second = self.1.with_camera_means(&descriptors.mapped(&codes, self.0.code_layout())?)?;
+        let second =
+            self.1.with_camera_means(&descriptors.mapped(&codes, self.0.code_layout())?)?;
         Ok(Box::new(Self(self.0.clone(), second.into())))
     }
 }

@@ -1,6 +1,8 @@
 //! NumPy's arrays, borrowed.
 
-use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{
+    PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods,
+};
 use pyo3::prelude::*;
 use reid::{Appearance, ImageView, Matrix, PixelFormat, Rows};
 

@@ -40,7 +40,8 @@ impl Data {
         columns: Vec<(String, String)>,
     ) -> PyResult<Self> {
         let reader = layout.iter().fold(Reader::new(), |reader, own| reader.with_layout(own));
-        let reader = columns.iter().fold(reader, |reader, (name, own)| reader.with_column(name, own));
+        let reader =
+            columns.iter().fold(reader, |reader, (name, own)| reader.with_column(name, own));
         run(py, None, |cx| {
             let (content, reading, mut warnings) = match (embeddings, reader.form_of(&path)?) {
                 (Some(array), _) => {
@@ -139,5 +140,6 @@ pub(crate) fn write_site(
 /// A picture's bytes as RGB, and its width.
 #[pyfunction]
 pub(crate) fn read_image(py: Python<'_>, path: PathBuf) -> PyResult<(Vec<u8>, usize)> {
-    run(py, None, |_| reid::data::read_image(path)).map(|image| (image.rgb().to_vec(), image.width()))
+    run(py, None, |_| reid::data::read_image(path))
+        .map(|image| (image.rgb().to_vec(), image.width()))
 }

@@ -5,7 +5,8 @@ use reid::Error;
 
 /// The exception that `reid.errors` has for the error's kind.
 pub(crate) fn raised(py: Python<'_>, error: &Error) -> PyErr {
-    let system = std::error::Error::source(error).and_then(|own| own.downcast_ref::<std::io::Error>());
+    let system =
+        std::error::Error::source(error).and_then(|own| own.downcast_ref::<std::io::Error>());
     let kind = match system.map(std::io::Error::kind) {
         Some(std::io::ErrorKind::NotFound) => "NotFound".to_owned(),
         _ => format!("{:?}", error.kind()),

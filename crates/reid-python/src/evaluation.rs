@@ -16,11 +16,19 @@ type Plan = (Option<String>, Option<PathBuf>, Option<usize>, Option<String>, boo
 
 /// The command's JSON.
 #[pyfunction]
-pub(crate) fn evaluate(py: Python<'_>, data: &Data, recipe: Recipe, plan: Plan, progress: Progress<'_>) -> PyResult<String> {
+pub(crate) fn evaluate(
+    py: Python<'_>,
+    data: &Data,
+    recipe: Recipe,
+    plan: Plan,
+    progress: Progress<'_>,
+) -> PyResult<String> {
     run(py, progress, |cx| {
         let pipelines = [recipe.pipeline(data.has_embeddings(), &cx)?];
         let compare = |comparison: Comparison<'_>| {
-            planned(comparison, &plan)?.with_context(cx.clone().with_seed(recipe.seed)).run(&pipelines)
+            planned(comparison, &plan)?
+                .with_context(cx.clone().with_seed(recipe.seed))
+                .run(&pipelines)
         };
         let scores = data.visit(
             &cx,
@@ -57,6 +65,8 @@ pub(crate) fn score(
     gallery: Vec<Row>,
 ) -> PyResult<(Vec<f64>, f64, usize)> {
     let distances = rows(&distances)?;
-    let scores = run(py, None, |cx| reid::eval::score_distances(distances, &labels_of(queries), &labels_of(gallery), &cx))?;
+    let scores = run(py, None, |cx| {
+        reid::eval::score_distances(distances, &labels_of(queries), &labels_of(gallery), &cx)
+    })?;
     Ok((scores.cmc().to_vec(), scores.map().mean(), scores.skipped_queries()))
 }

@@ -63,7 +63,8 @@ impl Gallery {
                 (None, None) => Err(Error::input("a gallery in memory needs a model")),
             }?;
             gallery.warnings().iter().for_each(|text| cx.emit(&Event::Warning(text)));
-            let gallery = cap.into_iter().fold(gallery.with_crops(keep_crops), reid::Gallery::with_cap);
+            let gallery =
+                cap.into_iter().fold(gallery.with_crops(keep_crops), reid::Gallery::with_cap);
             let age = max_age.map(|seconds| duration("max_age", seconds)).transpose()?;
             Ok(Self(OfProcess::new(age.into_iter().fold(gallery, reid::Gallery::with_max_age))))
         })
@@ -81,7 +82,13 @@ impl Gallery {
         self.with(py, None, |gallery| Ok(gallery.get(key)?.is_some()))
     }
 
-    fn add(&self, py: Python<'_>, entries: Vec<Entry>, looks: Looks<'_>, progress: Progress<'_>) -> PyResult<()> {
+    fn add(
+        &self,
+        py: Python<'_>,
+        entries: Vec<Entry>,
+        looks: Looks<'_>,
+        progress: Progress<'_>,
+    ) -> PyResult<()> {
         let looks = looks.appearances()?;
         self.with(py, progress, |gallery| {
             let items = entries.into_iter().map(item_of).collect::<Result<Vec<_>>>()?;
@@ -98,11 +105,17 @@ impl Gallery {
         top: (usize, bool),
         wanted: Wanted,
     ) -> PyResult<Vec<Found>> {
-        let query = moment.0.into_iter().fold(Query::track(track.appearances()?), Query::with_camera);
+        let query =
+            moment.0.into_iter().fold(Query::track(track.appearances()?), Query::with_camera);
         self.with(py, None, |gallery| {
-            let query = moment.1.map(time_at).transpose()?.into_iter().fold(query, Query::with_time);
+            let query =
+                moment.1.map(time_at).transpose()?.into_iter().fold(query, Query::with_time);
             let search = if top.1 { Search::people(top.0) } else { Search::items(top.0) };
-            Ok(gallery.search(query, search.with_filter(wanted.filter()?))?.iter().map(found).collect())
+            Ok(gallery
+                .search(query, search.with_filter(wanted.filter()?))?
+                .iter()
+                .map(found)
+                .collect())
         })
     }
 
@@ -123,14 +136,22 @@ impl Gallery {
     }
 
     fn items(&self, py: Python<'_>, wanted: Wanted) -> PyResult<Vec<Entry>> {
-        self.with(py, None, |gallery| Ok(gallery.items(&wanted.filter()?)?.iter().map(entry_of).collect()))
+        self.with(py, None, |gallery| {
+            Ok(gallery.items(&wanted.filter()?)?.iter().map(entry_of).collect())
+        })
     }
 
     fn visits(&self, py: Python<'_>, wanted: Wanted) -> PyResult<Vec<Stay>> {
         let seconds = |time: SystemTime| Item::new("").with_time(time).seconds();
         let visits = self.with(py, None, |gallery| gallery.visits(&wanted.filter()?))?;
         let stays = visits.iter().map(|own| {
-            (own.person().into(), own.camera().into(), own.track().into(), seconds(own.start()), seconds(own.end()))
+            (
+                own.person().into(),
+                own.camera().into(),
+                own.track().into(),
+                seconds(own.start()),
+                seconds(own.end()),
+            )
         });
         Ok(stays.collect())
     }
@@ -164,17 +185,20 @@ impl Gallery {
 }
 
 pub(crate) fn duration(name: &str, seconds: f64) -> Result<Duration> {
-    Duration::try_from_secs_f64(seconds).map_err(|_| Error::parameter(name, format!("cannot be {seconds} seconds")))
+    Duration::try_from_secs_f64(seconds)
+        .map_err(|_| Error::parameter(name, format!("cannot be {seconds} seconds")))
 }
 
 fn item_of((key, (person, camera, track, time)): Entry) -> Result<Item> {
     let item = person.into_iter().fold(Item::new(key), Item::with_person);
-    let item = track.into_iter().fold(camera.into_iter().fold(item, Item::with_camera), Item::with_track);
+    let item =
+        track.into_iter().fold(camera.into_iter().fold(item, Item::with_camera), Item::with_track);
     Ok(time.map(time_at).transpose()?.into_iter().fold(item, Item::with_time))
 }
 
 fn entry_of(item: &Item) -> Entry {
-    let [person, camera, track] = [item.person(), item.camera(), item.track()].map(|own| own.map(str::to_owned));
+    let [person, camera, track] =
+        [item.person(), item.camera(), item.track()].map(|own| own.map(str::to_owned));
     (item.key().to_owned(), (person, camera, track, item.seconds()))
 }
 

@@ -36,7 +36,8 @@ impl Linker {
                 Some(gallery) => reid::Linker::with_gallery(gallery.0.clone())?,
                 None => reid::Linker::new(model.0.clone()),
             };
-            let linker = linker.with_caution(caution).with_memory(duration("forget_after", forget_after)?);
+            let linker =
+                linker.with_caution(caution).with_memory(duration("forget_after", forget_after)?);
             let linker = if use_time { linker } else { linker.without_time() };
             Ok(Self(OfProcess::new(Mutex::new(Some(linker)))))
         })
@@ -54,7 +55,9 @@ impl Linker {
             Detection::new(track, BoundingBox::from_corners(left, top, right, bottom))
         };
         let (frame, detections) = (frame.view()?, Vec::from_iter(boxes.into_iter().map(detection)));
-        self.with(py, |linker| Ok((linker.update(camera, seconds, frame, &detections)?, news(linker.answers()))))
+        self.with(py, |linker| {
+            Ok((linker.update(camera, seconds, frame, &detections)?, news(linker.answers())))
+        })
     }
 
     fn update_with(
@@ -66,7 +69,9 @@ impl Linker {
         tracks: Vec<u64>,
     ) -> PyResult<(Vec<usize>, Vec<News>)> {
         let tracks = tracks.into_iter().zip(looks.appearances()?);
-        self.with(py, |linker| Ok((linker.update_with(camera, seconds, tracks)?, news(linker.answers()))))
+        self.with(py, |linker| {
+            Ok((linker.update_with(camera, seconds, tracks)?, news(linker.answers())))
+        })
     }
 
     fn finish(&self, py: Python<'_>) -> PyResult<Vec<News>> {
@@ -83,7 +88,11 @@ impl Linker {
 }
 
 impl Linker {
-    fn with<T: Send>(&self, py: Python<'_>, job: impl FnOnce(&mut reid::Linker) -> Result<T> + Send) -> PyResult<T> {
+    fn with<T: Send>(
+        &self,
+        py: Python<'_>,
+        job: impl FnOnce(&mut reid::Linker) -> Result<T> + Send,
+    ) -> PyResult<T> {
         run(py, None, |cx| {
             let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
             let linker = slot.take().ok_or_else(|| Error::input("this linker has crashed"))?;
@@ -97,7 +106,16 @@ impl Linker {
 
 fn news(answers: &[Answer]) -> Vec<News> {
     let news = answers.iter().map(|own| {
-        (own.camera().to_owned(), own.track(), own.person(), own.previous(), own.confidence(), own.start(), own.end(), own.is_final())
+        (
+            own.camera().to_owned(),
+            own.track(),
+            own.person(),
+            own.previous(),
+            own.confidence(),
+            own.start(),
+            own.end(),
+            own.is_final(),
+        )
     });
     news.collect()
 }

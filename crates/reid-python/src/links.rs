@@ -46,7 +46,8 @@ impl Links {
                 Some(model) => Linking::new(model.0.clone()),
                 None => Linking::learning(recipe.pipeline(tracks.has_embeddings(), &cx)?),
             };
-            let linking = linking.with_caution(caution).with_context(cx.clone().with_seed(recipe.seed));
+            let linking =
+                linking.with_caution(caution).with_context(cx.clone().with_seed(recipe.seed));
             let mut linking = if uses_time { linking } else { linking.without_time() };
             for [a, b] in &same {
                 linking = linking.with_same((&a.0, &a.1), (&b.0, &b.1));
@@ -65,8 +66,12 @@ impl Links {
             };
             let mut links = match &tracks.content {
                 Content::Site(site) => linking.link_footage(&Footage::read(site, &cx)?),
-                Content::Crops(crops) => linking.link(&crops.clone().with_labels(settled(crops.labels()))?),
-                Content::Embeddings(rows, labels) => linking.link_embeddings(rows, &settled(labels)),
+                Content::Crops(crops) => {
+                    linking.link(&crops.clone().with_labels(settled(crops.labels()))?)
+                }
+                Content::Embeddings(rows, labels) => {
+                    linking.link_embeddings(rows, &settled(labels))
+                }
             }?;
             gallery.iter().try_for_each(|gallery| links.index(&gallery.0, &cx))?;
             Ok(links)
@@ -93,7 +98,10 @@ impl Links {
 
     fn legs(&self) -> Vec<Leg> {
         let legs = self.links.legs().iter();
-        legs.map(|leg| (leg.person(), leg.camera().into(), leg.track().into(), leg.start(), leg.end())).collect()
+        legs.map(|leg| {
+            (leg.person(), leg.camera().into(), leg.track().into(), leg.start(), leg.end())
+        })
+        .collect()
     }
 
     fn links(&self) -> Vec<([usize; 2], f32)> {

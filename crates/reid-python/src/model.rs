@@ -19,20 +19,38 @@ pub(crate) struct Model(pub(crate) reid::Model);
 #[pymethods]
 impl Model {
     #[staticmethod]
-    fn train(py: Python<'_>, data: &Data, recipe: Recipe, progress: Progress<'_>) -> PyResult<Self> {
+    fn train(
+        py: Python<'_>,
+        data: &Data,
+        recipe: Recipe,
+        progress: Progress<'_>,
+    ) -> PyResult<Self> {
         run(py, progress, |cx| {
             let pipeline = recipe.pipeline(data.has_embeddings(), &cx)?;
-            data.visit(&cx, |crops| pipeline.train(crops), |rows, labels| pipeline.train_embeddings(rows, labels))
+            data.visit(
+                &cx,
+                |crops| pipeline.train(crops),
+                |rows, labels| pipeline.train_embeddings(rows, labels),
+            )
         })
         .map(Self)
     }
 
     /// The learner alone, with no calibration.
     #[staticmethod]
-    fn fit(py: Python<'_>, samples: PyReadonlyArray2<'_, f32>, people: Vec<usize>, recipe: Recipe) -> PyResult<Self> {
+    fn fit(
+        py: Python<'_>,
+        samples: PyReadonlyArray2<'_, f32>,
+        people: Vec<usize>,
+        recipe: Recipe,
+    ) -> PyResult<Self> {
         let samples = rows(&samples)?;
-        run(py, None, |cx| recipe.pipeline(true, &cx)?.train_samples(&TrainingSet::new(Samples::new(samples), &people)?))
-            .map(Self)
+        run(py, None, |cx| {
+            recipe
+                .pipeline(true, &cx)?
+                .train_samples(&TrainingSet::new(Samples::new(samples), &people)?)
+        })
+        .map(Self)
     }
 
     #[staticmethod]
@@ -60,13 +78,20 @@ impl Model {
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        run(py, None, |_| check_output(&path, FileKind::Model, None::<&str>).and_then(|()| self.0.save(&path)))
+        run(py, None, |_| {
+            check_output(&path, FileKind::Model, None::<&str>).and_then(|()| self.0.save(&path))
+        })
     }
 
     /// The name, the fingerprint, the length of a code, and whether it takes images.
     fn facts(&self) -> (String, String, usize, bool) {
         let model = &self.0;
-        (model.name().to_owned(), model.fingerprint().to_string(), model.code_dim(), model.extractor().is_some())
+        (
+            model.name().to_owned(),
+            model.fingerprint().to_string(),
+            model.code_dim(),
+            model.extractor().is_some(),
+        )
     }
 
     fn routes(&self) -> Vec<([&str; 2], f64)> {
@@ -83,13 +108,17 @@ impl Model {
         let names = cameras.iter().map(Option::as_deref);
         let ids = Vec::from_iter(names.clone().map(|name| name.map(CameraId::named)));
         let (crops, embeddings): (Vec<_>, _) = match &looks {
-            Looks::Crops(crops) => (crops.iter().map(Picture::view).collect::<PyResult<_>>()?, None),
+            Looks::Crops(crops) => {
+                (crops.iter().map(Picture::view).collect::<PyResult<_>>()?, None)
+            }
             Looks::Embeddings(array) => (Vec::new(), Some(rows(array)?)),
         };
         let codes = run(py, None, |cx| {
             self.0.warn_of_unseen(names, &cx);
             match embeddings {
-                Some(rows) => self.0.encode(&Samples::new(rows).with_cameras(&ids)?, Side::Gallery, &cx),
+                Some(rows) => {
+                    self.0.encode(&Samples::new(rows).with_cameras(&ids)?, Side::Gallery, &cx)
+                }
                 None => self.0.embed_with(&crops, &ids, Side::Gallery, &cx),
             }
         });

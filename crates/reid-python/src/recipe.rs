@@ -22,10 +22,12 @@ pub(crate) struct Recipe {
 
 impl Recipe {
     pub(crate) fn pipeline(&self, takes_embeddings: bool, cx: &Context) -> Result<Pipeline> {
-        let mut pipeline = self.pca.into_iter().fold(self.base(takes_embeddings)?, Pipeline::with_pca);
+        let mut pipeline =
+            self.pca.into_iter().fold(self.base(takes_embeddings)?, Pipeline::with_pca);
         if let Some(path) = &self.network {
             let preprocessing = self.preprocessing.as_deref().map(str::parse).transpose()?;
-            let network = Network::open(path)?.with_preprocessing(preprocessing.unwrap_or_default());
+            let network =
+                Network::open(path)?.with_preprocessing(preprocessing.unwrap_or_default());
             pipeline = pipeline.with_network(network);
         }
         let switches: [(bool, fn(_) -> _); 3] = [
@@ -41,7 +43,9 @@ impl Recipe {
     fn base(&self, takes_embeddings: bool) -> Result<Pipeline> {
         let describes = self.preset.is_some() || self.features.is_some() || self.network.is_some();
         if takes_embeddings && describes {
-            return Err(Error::input("embeddings take a learner, but no preset, features or network"));
+            return Err(Error::input(
+                "embeddings take a learner, but no preset, features or network",
+            ));
         }
         let default = takes_embeddings.then_some("banded-xqda");
         let Some(learner) = self.learner.as_deref().or(default) else {
@@ -51,8 +55,10 @@ impl Recipe {
         if !takes_embeddings && !describes {
             return Err(Error::parameter("learner", "needs features, a network or embeddings"));
         }
-        let options = self.settings.iter().fold(Options::new(), |all, (name, value)| all.with(name, value));
-        let named = Pipeline::named(&reid::registry(), self.features.as_deref(), &[(learner, options)]);
+        let options =
+            self.settings.iter().fold(Options::new(), |all, (name, value)| all.with(name, value));
+        let named =
+            Pipeline::named(&reid::registry(), self.features.as_deref(), &[(learner, options)]);
         Ok(named?.remove(0))
     }
 }

@@ -49,17 +49,19 @@ pub(crate) fn run<T: Send>(
     let cx = reporting_to(sender.clone(), progress.is_some()).with_cancel_token(token.clone());
     let (pool, mut outcome, mut stop) = (take_pool(py)?, None, None);
     pool.in_place_scope(|scope| {
-            scope.spawn(|_| {
-                outcome = Some(catch_unwind(AssertUnwindSafe(|| job(cx))));
-                drop(sender.send(News::Done));
-            });
-            stop = listen(py, &mut news, progress, &token);
+        scope.spawn(|_| {
+            outcome = Some(catch_unwind(AssertUnwindSafe(|| job(cx))));
+            drop(sender.send(News::Done));
+        });
+        stop = listen(py, &mut news, progress, &token);
     });
     POOL.set(Some(pool));
     match (stop, outcome) {
         (Some(raised), _) => Err(raised),
         (None, Some(Ok(result))) => result.map_err(|error| raised(py, &error)),
-        (None, _) => Err(exception(py, "Panic", "reid met a bug of its own; see the message above")),
+        (None, _) => {
+            Err(exception(py, "Panic", "reid met a bug of its own; see the message above"))
+        }
     }
 }
 

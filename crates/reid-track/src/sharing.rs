@@ -72,7 +72,10 @@ impl Sharing {
     /// `skew` is that of all likenesses: where it is high, strangers too come in look-alike groups.
     pub(crate) fn of(rankings: &[Ranking], skew: f32) -> Self {
         let (by_time, by_looks) = (Self::by_time(rankings), Self::by_looks(rankings, skew));
-        Self { share: by_time.share.max(by_looks.share), matches: by_time.matches.max(by_looks.matches) }
+        Self {
+            share: by_time.share.max(by_looks.share),
+            matches: by_time.matches.max(by_looks.matches),
+        }
     }
 
     fn by_time(rankings: &[Ranking]) -> Self {
@@ -100,12 +103,16 @@ impl Sharing {
     fn by_looks(rankings: &[Ranking], skew: f32) -> Self {
         let widths = mean_gaps(rankings);
         let excess = |rank: usize, against: &[f32]| {
-            mean(widths[..rank].iter().copied()).zip(mean(against.iter().copied())).map_or(0.0, |(near, far)| near / far - 1.0)
+            mean(widths[..rank].iter().copied())
+                .zip(mean(against.iter().copied()))
+                .map_or(0.0, |(near, far)| near / far - 1.0)
         };
         let far = 2 * widths.len() / 3;
         let sureness = |&rank: &usize| excess(rank, &widths[far..]) * (rank as f32).sqrt();
         let best = (1..=far).max_by(|a, b| sureness(a).total_cmp(&sureness(b)));
-        let Some(rank) = best.filter(|rank| sureness(rank) > 0.0) else { return Self { share: 0.0, matches: 1.0 } };
+        let Some(rank) = best.filter(|rank| sureness(rank) > 0.0) else {
+            return Self { share: 0.0, matches: 1.0 };
+        };
         let drop = excess(rank, &widths[rank..widths.len().min(2 * rank + 4)]);
         if !is_telling(drop, rank, rankings.len()) {
             return Self { share: 0.0, matches: 1.0 };
@@ -121,13 +128,16 @@ impl Sharing {
 /// look-alike groups too, but those are large, and do not end sharply.
 fn is_telling(drop: f32, rank: usize, count: usize) -> bool {
     let deviations = drop * ((rank * count) as f32).sqrt();
-    let is_small_group = rank <= MOST_MATCHES && drop >= DROP_PER_SHARE * rank as f32 / count as f32;
-    deviations >= LEAST_DEVIATIONS[rank.min(LEAST_DEVIATIONS.len()) - 1] && (is_small_group || drop >= SHARP_DROP)
+    let is_small_group =
+        rank <= MOST_MATCHES && drop >= DROP_PER_SHARE * rank as f32 / count as f32;
+    deviations >= LEAST_DEVIATIONS[rank.min(LEAST_DEVIATIONS.len()) - 1]
+        && (is_small_group || drop >= SHARP_DROP)
 }
 
 /// For each rank, the mean gap on a scale on which those of strangers are all alike.
 fn mean_gaps(rankings: &[Ranking]) -> Vec<f32> {
-    let usual = median(rankings.iter().flat_map(Ranking::gaps).collect()).unwrap_or(0.0) / 2.0_f32.ln();
+    let usual =
+        median(rankings.iter().flat_map(Ranking::gaps).collect()).unwrap_or(0.0) / 2.0_f32.ln();
     let widest = WIDEST_GAP * usual;
     let mut totals = [(0.0, 0.0); RANKS];
     for ranking in rankings {
@@ -152,8 +162,9 @@ fn mixing_share(ratios: &[f32]) -> f32 {
 /// greatest of [`LEAD_DEPTH`] exponentials, whose scale is `strangers_scale` times the mean gap.
 fn leading_share(rankings: &[Ranking], strangers_scale: f32) -> f32 {
     const MOST_RANKINGS: usize = 2000;
-    let gaps =
-        Vec::from_iter(rankings.iter().flat_map(|own| own.gaps().skip(SKIPPED_RANKS)).map(f64::from));
+    let gaps = Vec::from_iter(
+        rankings.iter().flat_map(|own| own.gaps().skip(SKIPPED_RANKS)).map(f64::from),
+    );
     let scale = f64::from(strangers_scale) * gaps.iter().sum::<f64>() / gaps.len() as f64;
     if !scale.is_normal() {
         return 0.0;

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use reid::data::{FileKind};
+use reid::data::FileKind;
 use reid::{Location, Model};
 
 use crate::console::{Console, counted, printable};
@@ -36,7 +36,8 @@ pub(crate) struct Calibrate {
     embeddings: Option<PathBuf>,
 }
 
-const TRACKS_HELP: &str = "A site file, or a CSV manifest with the columns path, camera, track and time";
+const TRACKS_HELP: &str =
+    "A site file, or a CSV manifest with the columns path, camera, track and time";
 
 impl Calibrate {
     pub(super) fn run(self, console: &Console) -> Result {
@@ -52,7 +53,9 @@ impl Calibrate {
         let data = self.read(console)?;
         let new = match &data {
             Data::Images(tracks) => old.clone().adapted(tracks, &cx)?,
-            Data::Embeddings(own) => old.clone().adapted_to_embeddings(own.rows(), own.labels(), &cx)?,
+            Data::Embeddings(own) => {
+                old.clone().adapted_to_embeddings(own.rows(), own.labels(), &cx)?
+            }
         };
         new.save(path)?;
         sum_up([&old, &new], &data, console)

@@ -1,23 +1,24 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use reid::data::{Scene, FileKind, check_output};
+use reid::data::{Reader, Site};
+use reid::eval::IdentityScore;
+use reid::link::{Origin, Output};
 use reid::report::Report;
-use reid::{Comparison, Pipeline, Preset};
+use reid::{Linking, Pipeline, Preset};
 
 use crate::console::Console;
 use crate::failure::Result;
 
 const PEOPLE: usize = 200;
-const TRIALS: usize = 3;
 
 const EXAMPLES: &str = "\
 Examples:
   reid demo
   reid demo --out try-reid
 
-It needs no data and no network. It writes the people as a tree of folders, which shows how to lay \
-out your own crops, and a report.";
+It needs no data and no network. It draws a day at a site with three cameras, writes it as a manifest \
+of tracks and as a tree of labeled crops, links the tracks into people, and writes a report.";
 
 /// Try it on generated people
 #[derive(Debug, Args)]
@@ -30,25 +31,38 @@ pub(crate) struct Demo {
 
 impl Demo {
     pub(super) fn run(self, console: &Console) -> Result {
-        let cx = console.context();
-        let people = Scene::new().with_people(PEOPLE).dataset()?;
-        let (tree, report) = (self.out.join("people"), self.out.join("report.html"));
-        let paths = people.write_tree(&tree, &cx)?;
-        check_output(&report, FileKind::Report, &paths)?;
-        let comparison = Comparison::new(&people).with_trials(TRIALS).with_context(cx);
-        let scores = comparison.run(&[Pipeline::preset(Preset::Fast)])?;
-        Report::of_evaluation(&scores, &people)?.save(&report)?;
+        let (cx, reader) = (console.context(), Reader::new());
+        let site = Site::new().with_people(PEOPLE).with_broken_share(0.1);
+        let [manifest, linked, report] =
+            ["tracks.csv", "linked", "report.html"].map(|name| self.out.join(name));
+        site.write(&self.out, &cx)?;
+        site.dataset()?.write_tree(self.out.join("people"), &cx)?;
+        let output = Output::new(&linked, Origin::Manifest(&manifest, &reader), true);
+        output.check(Some(&report), &[])?;
 
-        let [tree, query] = [&tree, &paths[0]].map(|path| quoted(path));
-        let [model, gallery, hits] =
-            ["site.model", "site.reid", "hits.html"].map(|name| quoted(&self.out.join(name)));
+        let tracks = reader.open(&manifest)?;
+        let links =
+            Linking::learning(Pipeline::preset(Preset::Fast)).with_context(cx).link(&tracks)?;
+        output.write(&links)?;
+        Report::of_links(&links)?.save(&report)?;
+        let truth = site.dataset()?;
+        let score = IdentityScore::of_items(truth.labels().people().iter().zip(links.people()));
+
+        let [manifest, query] = [&*manifest, Path::new(tracks.key(0))].map(quoted);
+        let [again, rows, model, gallery, hits, people] =
+            ["again", "linked/people.csv", "linked/site.model", "site.reid", "hits.html", "people"]
+                .map(|name| quoted(&self.out.join(name)));
         console.print(format_args!(
-            "{scores}\n\
-             These people are generated, so the rates say little about real cameras.\n\n\
+            "{} tracks are {} people. In truth {PEOPLE} came, and IDF1 is {:.1}%.\n\
+             These people are generated, so that says little about real cameras.\n\n\
              Open {} in a browser. Then try:\n  \
-             reid train {tree} --preset fast -o {model}\n  \
-             reid index {gallery} {tree} --model {model}\n  \
-             reid search {gallery} {query} --report {hits}",
+             reid link {manifest} --model {model} --caution 2 -o {again}\n  \
+             reid index {gallery} {rows} --model {model}\n  \
+             reid search {gallery} {query} --group --report {hits}\n  \
+             reid eval {people} --preset fast --trials 1",
+            links.track_count(),
+            links.person_count(),
+            100.0 * score.idf1(),
             report.display()
         ))
     }

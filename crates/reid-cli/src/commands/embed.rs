@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use reid::data::{ImageFile, FileKind, check_output};
+use reid::data::{FileKind, ImageFile, check_output};
 use reid::{CameraId, Geometry, Model, Samples, Side};
 
 use crate::console::Console;
@@ -53,7 +53,8 @@ impl Embed {
             _ => {
                 let (files, reading) = self.reader.reader().list_images(&self.images)?;
                 reading.warnings().iter().for_each(|warning| console.warn(warning));
-                let named = |file| self.camera.as_deref().into_iter().fold(file, ImageFile::or_camera);
+                let named =
+                    |file| self.camera.as_deref().into_iter().fold(file, ImageFile::or_camera);
                 let files = Vec::from_iter(files.into_iter().map(named));
                 model.embed_files(&files, Side::Gallery, &cx)?
             }

@@ -69,7 +69,8 @@ impl Identify {
                  light; `reid calibrate` renews it",
             ),
             None => {
-                let message = "the gallery's model is not calibrated; run `reid calibrate GALLERY TRACKS`";
+                let message =
+                    "the gallery's model is not calibrated; run `reid calibrate GALLERY TRACKS`";
                 return Err(Failure::Work(message.into()));
             }
         }
@@ -80,7 +81,8 @@ impl Identify {
             None => self.of_images(&gallery, console)?,
         };
         if self.json {
-            return console.print(json!({ "answers": Value::from_iter(answers.iter().map(answer_json)) }));
+            return console
+                .print(json!({ "answers": Value::from_iter(answers.iter().map(answer_json)) }));
         }
         answers.iter().try_for_each(|answer| console.print(printable(&answer_line(answer))))
     }
@@ -89,14 +91,20 @@ impl Identify {
         let (files, mut answers) = (list_images(&self.images)?, Vec::new());
         let per_query = if self.each { 1 } else { files.len().max(1) };
         for files in files.chunks(per_query.max(BATCH)) {
-            let images: Vec<Image> = files.iter().map(ImageFile::load).collect::<reid::Result<_>>()?;
-            let asked = files.chunks(per_query).zip(images.chunks(per_query)).map(|(files, images)| {
-                (files[0].key().to_owned(), self.seen_by(files[0].camera(), Query::track(images)))
-            });
+            let images: Vec<Image> =
+                files.iter().map(ImageFile::load).collect::<reid::Result<_>>()?;
+            let asked =
+                files.chunks(per_query).zip(images.chunks(per_query)).map(|(files, images)| {
+                    (
+                        files[0].key().to_owned(),
+                        self.seen_by(files[0].camera(), Query::track(images)),
+                    )
+                });
             answers.extend(self.ask(gallery, asked)?);
         }
         if !self.each && files.iter().any(|file| file.camera() != files[0].camera()) {
-            console.warn("the images are taken as one track, though their cameras differ; see --each");
+            console
+                .warn("the images are taken as one track, though their cameras differ; see --each");
         }
         Ok(answers)
     }
@@ -106,7 +114,10 @@ impl Identify {
         let rows = Vec::from_iter(embeddings.iter());
         let tracks = rows.chunks(if self.each { 1 } else { rows.len().max(1) }).enumerate();
         let asked = tracks.map(|(row, own)| {
-            (format!("{}:{row}", array.display()), self.seen_by(None, Query::track(own.iter().copied())))
+            (
+                format!("{}:{row}", array.display()),
+                self.seen_by(None, Query::track(own.iter().copied())),
+            )
         });
         self.ask(gallery, asked)
     }
@@ -148,8 +159,12 @@ fn answer_line((query, identity): &Answer) -> String {
     };
     let (key, distance, threshold) = (nearest.key(), nearest.distance(), identity.threshold());
     match (identity.hit(), nearest.person()) {
-        (Some(_), Some(person)) => format!("{query}: {person} ({key} at {distance:.4}, within {threshold:.4})"),
+        (Some(_), Some(person)) => {
+            format!("{query}: {person} ({key} at {distance:.4}, within {threshold:.4})")
+        }
         (Some(_), None) => format!("{query}: {key} (at {distance:.4}, within {threshold:.4})"),
-        (None, _) => format!("{query}: unknown (nearest {key} at {distance:.4}, beyond {threshold:.4})"),
+        (None, _) => {
+            format!("{query}: unknown (nearest {key} at {distance:.4}, beyond {threshold:.4})")
+        }
     }
 }

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use clap::Args;
-use reid::data::{FileKind};
+use reid::data::FileKind;
 use reid::{Filter, Gallery, Item, Location, Model};
 use serde_json::{Value, json};
 

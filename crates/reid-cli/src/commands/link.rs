@@ -178,7 +178,8 @@ impl Link {
             Tracks::Crops(dataset) => linking.link(dataset)?,
             Tracks::Embeddings(own, labels) => linking.link_embeddings(own.rows(), labels)?,
         };
-        links = self.pipeline.source.iter().try_fold(links, |links, name| links.for_source(name))?;
+        links =
+            self.pipeline.source.iter().try_fold(links, |links, name| links.for_source(name))?;
         if let Some(gallery) = self.open_gallery(links.model(), console)? {
             links.index(&gallery, cx)?;
         }

@@ -150,7 +150,9 @@ impl Search {
                 gallery.search(self.at.into_iter().fold(query, Query::with_time), search)?
             }
             (None, _) if self.at.is_some() => {
-                return Err(Failure::Work("--at needs a crop or an embedding, and the item has none".into()));
+                return Err(Failure::Work(
+                    "--at needs a crop or an embedding, and the item has none".into(),
+                ));
             }
             (None, Some(key)) if !self.refines() => gallery.search_key(key, search)?,
             (None, _) => {
@@ -163,7 +165,9 @@ impl Search {
     fn why_nothing(&self, gallery: &Gallery) -> Result<&'static str> {
         Ok(match self.since.or(self.before) {
             _ if gallery.is_empty()? => "the gallery is empty",
-            Some(_) if !has_times(gallery)? => "no item has a time; index a manifest with the column time",
+            Some(_) if !has_times(gallery)? => {
+                "no item has a time; index a manifest with the column time"
+            }
             Some(_) => "no item is of those times and cameras",
             None if self.query.key.is_some() => "no other item is of those cameras",
             None => "no item is of those cameras",
@@ -207,7 +211,13 @@ impl Search {
         });
         let strip = Strip::new(sought.tiles()?, tiles.collect::<reid::Result<Vec<_>>>()?);
         let searched = counted(gallery.count(&self.filter())?, "item");
-        let refined = if self.refines() { ", then refined for this person" } else if self.at.is_some() { " and its travel times" } else { "" };
+        let refined = if self.refines() {
+            ", then refined for this person"
+        } else if self.at.is_some() {
+            " and its travel times"
+        } else {
+            ""
+        };
         let note = format!("{searched} ranked by the model {}{refined}.", gallery.model().name());
         Report::of_search(&strip, &note)
     }

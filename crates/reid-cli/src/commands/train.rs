@@ -2,8 +2,8 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use reid::data::{FileKind, check_output};
 use reid::Model;
+use reid::data::{FileKind, check_output};
 
 use crate::console::Console;
 use crate::data_args::{Data, DataArgs};

@@ -74,3 +74,27 @@ fn a_search_shows_hostile_names_as_text() {
         assert_has(view["text"].as_str().unwrap(), &HOSTILE);
     }
 }
+
+#[test]
+#[cfg_attr(not(chromium), ignore = "set REID_CHROMIUM to the browser's path")]
+fn a_thousand_people_fit_on_a_page() {
+    let (site, mut manifest) = (Site::new(), "path\tcamera\ttrack\ttime\tperson\n".to_owned());
+    for person in 0..1000 {
+        site.draw(&format!("{person}.png"), person, 0);
+        // Two tracks of one picture are surely linked.
+        for (camera, delay) in [(HOSTILE[0], 0), ("hall", 40)] {
+            manifest += &format!("{person}.png\t{camera}\t{person}\t{}\t\n", 5 * person + delay);
+        }
+    }
+    site.write("tracks.csv", manifest);
+    let people = &site.json("link tracks.csv --preset fast --report report.html -o out")["people"];
+    assert!(people.as_u64().unwrap().abs_diff(1000) < 20, "{people}");
+    assert!(site.read("report.html").len() < 10 << 20);
+    for view in views(&site) {
+        let (text, count) = (view["text"].as_str().unwrap(), format!("{people} people"));
+        assert_has(text, &[&count, HOSTILE[0], "40 s"]);
+        let places =
+            ["Least sure links", "Flows", "Journeys"].map(|title| text.find(title).unwrap());
+        assert!(places.is_sorted() && view["pictures"].as_u64().unwrap() >= 2000);
+    }
+}

@@ -5,6 +5,7 @@ mod evaluating;
 mod galleries;
 mod gallery_search;
 mod gallery_upkeep;
+mod linking;
 mod models;
 mod outputs;
 mod own_data;

@@ -10,10 +10,17 @@ const TINY: &[u8] = include_bytes!("../../../../tests/compatibility/v2/tiny.onnx
 /// With `tracks.csv` of three cameras, and its rows of two of them and of the third.
 fn visited() -> Site {
     let site = Site::new();
-    reid::data::Site::new().with_people(120).with_frames(2).write(site.path(""), &Context::new()).unwrap();
+    reid::data::Site::new()
+        .with_people(120)
+        .with_frames(2)
+        .write(site.path(""), &Context::new())
+        .unwrap();
     let tracks = site.read("tracks.csv");
     for (name, is_new) in [("old.csv", false), ("new.csv", true)] {
-        let rows = tracks.lines().enumerate().filter(|(at, row)| *at == 0 || row.contains("cam02") == is_new);
+        let rows = tracks
+            .lines()
+            .enumerate()
+            .filter(|(at, row)| *at == 0 || row.contains("cam02") == is_new);
         site.write(name, String::from_iter(rows.map(|(_, row)| format!("{row}\n"))));
     }
     site
@@ -42,12 +49,16 @@ fn tracks_give_a_model_that_takes_a_new_camera_and_uses_time() {
     assert_has(&site.run("calibrate g new.csv").out, &["Added the camera cam02", &encoded]);
     site.run("calibrate m new.csv");
     for after in [site.json("info m"), site.json("info g")] {
-        assert_eq!((&after["fingerprint"], &after["camera_means"]), (&before["fingerprint"], &3.into()));
+        assert_eq!(
+            (&after["fingerprint"], &after["camera_means"]),
+            (&before["fingerprint"], &3.into())
+        );
     }
     let hits = site.json(&format!("search g {crop} --camera cam02"));
     assert!(hits["hits"][0]["distance"].as_f64().unwrap() < 1e-3);
 
-    let search = format!("search g {} --camera cam00 --only-camera cam01", first_crop(&site, "old.csv"));
+    let search =
+        format!("search g {} --camera cam00 --only-camera cam01", first_crop(&site, "old.csv"));
     let [early, late] = ["0", "150"].map(|at| site.json(&format!("{search} --at {at}")));
     assert_ne!(column(&early["hits"], "key"), column(&late["hits"], "key"));
 }
@@ -98,7 +109,9 @@ fn a_network_joins_a_preset_or_stands_alone() {
     assert!(plain.ncols() == 24 && plain != other);
     site.fails(1, &format!("{train} -o tiny.onnx"), &["tiny.onnx"]);
 
-    site.run("train people.csv --embeddings e.npy --source tiny --camera-means --learner xqda -o m");
+    site.run(
+        "train people.csv --embeddings e.npy --source tiny --camera-means --learner xqda -o m",
+    );
     assert_eq!(site.json("info m")["camera_means"], 2);
     site.fails(1, "index g people.csv --embeddings e.npy --model m --source other", &["tiny"]);
 }

@@ -4,9 +4,21 @@ use crate::{Site, assert_has};
 fn every_command_has_examples_in_its_help() {
     let site = Site::new();
     let overview = site.run("--help").out;
-    for command in
-        ["demo", "eval", "train", "embed", "index", "search", "identify", "calibrate", "remove", "migrate", "backup", "info"]
-    {
+    for command in [
+        "demo",
+        "eval",
+        "train",
+        "link",
+        "embed",
+        "index",
+        "search",
+        "identify",
+        "calibrate",
+        "remove",
+        "migrate",
+        "backup",
+        "info",
+    ] {
         assert_has(&overview, &[&format!("\n  {command} ")]);
         let help = site.run(&format!("{command} --help")).out;
         assert_has(&help, &["Examples:", &format!("  reid {command}")]);
@@ -41,6 +53,10 @@ fn a_wrong_call_exits_with_2_and_says_what_is_meant() {
         ("search g q.png --at 5 --refine", "cannot be used with"),
         ("identify g q.png", "--false-match-rate"),
         ("identify g q.png --false-match-rate 5", "between 0 and 1"),
+        ("link t.csv", "--output"),
+        ("link t.csv --online -o d", "--model"),
+        ("link t.csv --features dense -o d", "--learner"),
+        ("link t.csv --same door 1 -o d", "--same"),
         ("calibrate m", "TRACKS"),
         ("eval people --learner xqda", "--network"),
         ("eval people --preprocessing clip", "--network"),
@@ -95,12 +111,12 @@ fn the_demo_writes_a_report_and_its_next_steps_work() {
     let site = Site::new();
     let printed = site.run("demo --out try");
     assert_eq!(printed.err, "", "progress is for terminals only");
-    assert_has(&printed.out, &["rank 1", "baseline", "generated"]);
-    assert_has(&site.read("try/report.html"), &["<svg", "Worst queries", "data:image/png"]);
+    assert_has(&printed.out, &["tracks are", "IDF1", "generated"]);
+    assert_has(&site.read("try/report.html"), &["Journeys", "Flows", "data:image/jpeg"]);
 
     let steps: Vec<_> =
         printed.out.lines().filter_map(|line| line.strip_prefix("  reid ")).collect();
-    assert_eq!(steps.len(), 3);
+    assert_eq!(steps.len(), 4);
     steps.into_iter().for_each(|step| drop(site.run(step)));
-    assert_has(&site.read("try/hits.html"), &["400 items"]);
+    assert_has(&site.read("try/hits.html"), &[" items"]);
 }

@@ -51,7 +51,11 @@ impl Member {
     }
 
     /// The distance from each of `descriptors` to each, without the weight.
-    pub(super) fn distances_among(&self, descriptors: &Samples<'_>, cx: &Context) -> Result<Matrix> {
+    pub(super) fn distances_among(
+        &self,
+        descriptors: &Samples<'_>,
+        cx: &Context,
+    ) -> Result<Matrix> {
         let queries = self.encode(descriptors, Side::Query, cx)?;
         let gallery = self.encode(descriptors, Side::Gallery, cx)?;
         let layout = self.metric.code_layout();
@@ -142,7 +146,8 @@ impl Component for Joined {
             .with_parameter("weights", each(|member| member.weight))
             .with_parameter("tops", each(|member| member.extent.start))
             .with_parameter("bottoms", each(|member| member.extent.end));
-        let state = if self.nested.is_some() { state.with_parameter("nested", true) } else { state };
+        let state =
+            if self.nested.is_some() { state.with_parameter("nested", true) } else { state };
         let mut members = self.members.iter();
         members.try_fold(state, |state, member| Ok(state.with_child(member.metric.to_state()?)))
     }

@@ -1,7 +1,7 @@
 //! One single-threaded engine for each thread that runs a network.
 
-use std::{fmt, mem, process};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{fmt, mem, process};
 
 use reid_core::Result;
 

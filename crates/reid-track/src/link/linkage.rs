@@ -66,7 +66,8 @@ pub(super) fn join(
             [score - crowding - crowd.stop, score - crowd.least_likeness / crowd.scale]
         };
         let edges = crowd.edges.iter().copied().map(ends).collect();
-        merges = agglomerate(people, edges, &mut Averages::new(walks, people, scores), excludes, cx)?;
+        merges =
+            agglomerate(people, edges, &mut Averages::new(walks, people, scores), excludes, cx)?;
     }
     let left = Vec::from_iter(BTreeSet::from_iter(walks.iter().map(|walk| people.of(walk.piece))));
     if left.len() > MOST_JUDGED_PLAINLY {
@@ -79,7 +80,13 @@ pub(super) fn join(
     };
     let edges = (0..left.len()).flat_map(|a| (0..a).map(move |b| [b, a]));
     let edges = edges.map(|pair| pair.map(|at| left[at])).collect();
-    merges.extend(agglomerate(people, edges, &mut Averages::new(walks, people, scores), excludes, cx)?);
+    merges.extend(agglomerate(
+        people,
+        edges,
+        &mut Averages::new(walks, people, scores),
+        excludes,
+        cx,
+    )?);
     Ok(merges)
 }
 

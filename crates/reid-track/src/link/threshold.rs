@@ -20,7 +20,9 @@ const FEWEST_TYPICAL: usize = 8;
 pub(super) fn widest_threshold(problem: &Problem<'_>, walks: &[Walk]) -> Option<f32> {
     let sample = Vec::from_iter(walks.iter().step_by(walks.len().div_ceil(SAMPLE_WALKS)));
     let pairs = (0..sample.len()).flat_map(|a| (0..a).map(move |b| [a, b]));
-    let distances = Vec::from_iter(pairs.map(|[a, b]| problem.gauge.distance(&sample[a].look, &sample[b].look)));
+    let distances = Vec::from_iter(
+        pairs.map(|[a, b]| problem.gauge.distance(&sample[a].look, &sample[b].look)),
+    );
     let others = sample.len().saturating_sub(1);
     let widened = (1..others).find_map(|among| {
         let threshold = (problem.threshold)(among)?;
@@ -29,6 +31,7 @@ pub(super) fn widest_threshold(problem: &Problem<'_>, walks: &[Walk]) -> Option<
         (by_chance <= STRANGERS_WITHIN * within as f32).then_some(threshold)
     });
     let threshold = widened.or((problem.threshold)(others))?;
-    let typical = median(distances).filter(|&typical| typical > 0.0 && sample.len() >= FEWEST_TYPICAL);
+    let typical =
+        median(distances).filter(|&typical| typical > 0.0 && sample.len() >= FEWEST_TYPICAL);
     Some(typical.map_or(threshold, |typical| threshold.min(MOST_OF_TYPICAL * typical)))
 }

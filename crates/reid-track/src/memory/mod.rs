@@ -32,6 +32,8 @@ const LEAD_PER_ODDS: f32 = 0.75;
 const RECURRING: [f32; 2] = [0.04, 0.85];
 const FIRST_RECURRING: (f32, usize) = (0.3, 16);
 
+const JUMP_SAMENESS: f32 = 0.3;
+
 const CANDIDATES: usize = 128;
 const RECENT_TRACKS: usize = 256;
 const TRACKS_PER_PERSON: usize = 8;
@@ -145,6 +147,11 @@ impl Memory {
         self.same_track.add(gauge.likeness(a, b));
     }
 
+    /// Whether two looks of one track are so unlike that it may have jumped between them.
+    pub fn are_unlike(&self, gauge: Gauge<'_>, a: &Look, b: &Look) -> bool {
+        self.norms(gauge).is_some_and(|norms| norms.sameness(gauge.likeness(a, b)) < JUMP_SAMENESS)
+    }
+
     /// Learns from the final verdict on a track.
     pub fn learn(&mut self, verdict: Verdict) {
         verdict.stranger.into_iter().for_each(|likeness| self.stranger.add(likeness));
@@ -155,8 +162,10 @@ impl Memory {
 
     fn needed_lead(&self) -> f32 {
         let (Typical(clear, count), (first, weight)) = (self.clear_leads, FIRST_RECURRING);
-        let shown = (clear - CLEAR_AMONG_NEWCOMERS) / (CLEAR_AMONG_RECURRING - CLEAR_AMONG_NEWCOMERS);
-        let weight = if count < RECENT_TRACKS { weight as f32 / (weight + count) as f32 } else { 0.0 };
+        let shown =
+            (clear - CLEAR_AMONG_NEWCOMERS) / (CLEAR_AMONG_RECURRING - CLEAR_AMONG_NEWCOMERS);
+        let weight =
+            if count < RECENT_TRACKS { weight as f32 / (weight + count) as f32 } else { 0.0 };
         let share = (shown + weight * (first - shown)).clamp(RECURRING[0], RECURRING[1]);
         EVEN_LEAD - LEAD_PER_ODDS * (share / (1.0 - share)).ln()
     }

@@ -35,7 +35,9 @@ impl Metric for Plain {
 /// Two codes for each person, which differ by `noise`.
 fn codes(people: usize, noise: f64, rng: &mut Rng) -> Matrix {
     let looks = Matrix::from_fn(people, DIM, |_, _| rng.normal() as f32);
-    Matrix::from_fn(2 * people, DIM, |row, column| looks.row(row / 2)[column] + (noise * rng.normal()) as f32)
+    Matrix::from_fn(2 * people, DIM, |row, column| {
+        looks.row(row / 2)[column] + (noise * rng.normal()) as f32
+    })
 }
 
 fn find(tracks: &[Track], codes: &Matrix, timetable: &Timetable) -> Candidates {
@@ -71,7 +73,8 @@ fn the_surest_mutual_neighbors_equal_a_naive_twins() {
     let score = |a: usize, b: usize| 2.0 * cosine(a, b) - crowding[a] - crowding[b];
     let best = |own| others(own).max_by(|&a, &b| score(own, a).total_cmp(&score(own, b))).unwrap();
     let mutual = (0..2 * PEOPLE).map(|own| vec![own, best(own)]);
-    let mut expected = Vec::from_iter(mutual.filter(|pair| pair[0] < pair[1] && best(pair[1]) == pair[0]));
+    let mut expected =
+        Vec::from_iter(mutual.filter(|pair| pair[0] < pair[1] && best(pair[1]) == pair[0]));
     expected.sort_by(|a, b| score(b[0], b[1]).total_cmp(&score(a[0], a[1])));
     expected.truncate(expected.len() / 2);
     expected.sort();
@@ -84,7 +87,8 @@ fn cameras_are_trusted_only_if_they_share_people() {
     for seed in 0..10 {
         let (mut rng, untimed) = (Rng::new(seed), Timetable::default());
         let tracks = walks(200, &mut rng);
-        let [alike, strangers] = [0.7, 1e3].map(|noise| find(&tracks, &codes(200, noise, &mut rng), &untimed));
+        let [alike, strangers] =
+            [0.7, 1e3].map(|noise| find(&tracks, &codes(200, noise, &mut rng), &untimed));
         assert!(alike.trusted_pairs(&untimed)[&[0, 1]] > 0.3);
         assert!(strangers.trusted_pairs(&untimed).is_empty(), "{}", strangers.standout());
         assert!(strangers.stands_out_far_less_than(&alike));
@@ -97,7 +101,8 @@ fn time_mends_guesses_that_looks_get_wrong() {
     let (tracks, codes) = (walks(300, &mut rng), codes(300, 1.1, &mut rng));
     let by_looks = find(&tracks, &codes, &Timetable::default());
     let timetable = by_looks.travel_times(&cameras(), &tracks, 0.6).timetable(&cameras());
-    let [before, after] = [by_looks, find(&tracks, &codes, &timetable)].map(|own| right(&joined(&own, &tracks, 1.0)));
+    let [before, after] =
+        [by_looks, find(&tracks, &codes, &timetable)].map(|own| right(&joined(&own, &tracks, 1.0)));
     assert!(before < 160 && after > 240, "{before} and {after}");
 }
 
@@ -116,7 +121,8 @@ fn too_many_tracks_for_one_block_still_find_their_matches() {
     let mut rng = Rng::new(4);
     let (timed, codes) = (walks(PEOPLE, &mut rng), codes(PEOPLE, 0.3, &mut rng));
     let untimed = Vec::from_iter(timed.iter().map(|&track| Track { span: None, ..track }));
-    let timetable = TravelTimes::learn(&cameras(), &timed, &true_people(PEOPLE)).timetable(&cameras());
+    let timetable =
+        TravelTimes::learn(&cameras(), &timed, &true_people(PEOPLE)).timetable(&cameras());
     for (tracks, timetable) in [(timed, timetable), (untimed, Timetable::default())] {
         let found = right(&joined(&find(&tracks, &codes, &timetable), &tracks, 1.0));
         assert!(found > PEOPLE * 98 / 100, "{found}");

@@ -17,7 +17,9 @@ fn the_evidence_is_the_log_ratio_of_two_counted_densities() {
     let times = learned(&tracks);
     let [route] = times.routes() else { panic!("{times:?}") };
     for at in [40.0, 45.0, 50.0] {
-        let share = |gaps: &[f64]| gaps.iter().filter(|gap| (*gap - at).abs() <= 3.0).count() as f64 / gaps.len() as f64;
+        let share = |gaps: &[f64]| {
+            gaps.iter().filter(|gap| (*gap - at).abs() <= 3.0).count() as f64 / gaps.len() as f64
+        };
         let counted = (share(&matches) / share(&all)).ln() as f32;
         assert!((route.evidence(at) - counted).abs() < 0.4, "{} for {counted}", route.evidence(at));
     }

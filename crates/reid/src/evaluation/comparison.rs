@@ -131,7 +131,9 @@ impl<'a> Comparison<'a> {
             return Err(Error::input("ranking by time needs times, and the data has none"));
         }
         if self.uses_time && pipelines.iter().any(Pipeline::is_boosted) {
-            return Err(Error::input("the boosted stage ranks by looks alone, and cannot use time"));
+            return Err(Error::input(
+                "the boosted stage ranks by looks alone, and cannot use time",
+            ));
         }
         let trials = self.plan().trials(labels, &self.cx)?;
         let warnings = flattery::warnings(self.input, &trials, &self.cx)?;
@@ -179,7 +181,8 @@ impl<'a> Comparison<'a> {
             true => prepared,
             false => Prepared::new(&baseline, self.input, &self.cx)?,
         };
-        let mut method = |trial: &Trial, cx: &Context| Ok(prepared.run(&baseline, trial, false, cx)?.0);
+        let mut method =
+            |trial: &Trial, cx: &Context| Ok(prepared.run(&baseline, trial, false, cx)?.0);
         let (evaluation, _) = self.evaluate(baseline.name(), &mut method, None, trials)?;
         Ok(Some(Entry::new(baseline.name(), EntryKind::Baseline, evaluation)))
     }

@@ -40,7 +40,8 @@ impl Gallery {
     pub fn set_model(&mut self, model: Model) -> Result<()> {
         self.check_fingerprint(model.fingerprint())?;
         if !model.has_means_of(&self.model) {
-            let message = "the model has other camera means than the gallery's; use `Gallery::adapt`";
+            let message =
+                "the model has other camera means than the gallery's; use `Gallery::adapt`";
             return Err(Error::new(ErrorKind::ModelMismatch, message));
         }
         self.replace_model(model, &[], &self.cx.clone()).map(drop)

@@ -64,11 +64,17 @@ impl Gallery {
 
     /// The hits of each query, by looks alone.
     pub(super) fn find(&self, queries: &[Query<'_>], search: &Search) -> Result<Vec<Vec<Hit>>> {
-        self.with_codes(queries, |tracks| self.store.search_with(self.space(), tracks, search, &self.cx))
+        self.with_codes(queries, |tracks| {
+            self.store.search_with(self.space(), tracks, search, &self.cx)
+        })
     }
 
     /// Hands the codes of each query's frames to `answer`.
-    fn with_codes<T>(&self, queries: &[Query<'_>], answer: impl FnOnce(&[Samples<'_>]) -> Result<T>) -> Result<T> {
+    fn with_codes<T>(
+        &self,
+        queries: &[Query<'_>],
+        answer: impl FnOnce(&[Samples<'_>]) -> Result<T>,
+    ) -> Result<T> {
         self.model.warn_of_unseen(queries.iter().map(|query| query.camera.as_deref()), &self.cx);
         let (mut frames, mut cameras, mut tracks) = (Vec::new(), Vec::new(), Vec::new());
         for (index, query) in queries.iter().enumerate() {

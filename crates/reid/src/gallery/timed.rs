@@ -74,7 +74,12 @@ impl Gallery {
 }
 
 /// The hits that `search` wants, out of the `near` items and once time has had its say.
-fn best(near: Vec<Hit>, times: &TravelTimes, query: Option<Moment<'_>>, search: &Search) -> Vec<Hit> {
+fn best(
+    near: Vec<Hit>,
+    times: &TravelTimes,
+    query: Option<Moment<'_>>,
+    search: &Search,
+) -> Vec<Hit> {
     let timed = |hit: Hit| {
         let item = hit.item().seconds().map(|at| (hit.item().camera().unwrap_or_default(), at));
         let cost = query.zip(item).map_or(0.0, |(query, item)| times.cost(query, item));

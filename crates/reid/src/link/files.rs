@@ -75,7 +75,8 @@ impl<'a> Output<'a> {
                 }
             }
             Origin::Manifest(path, reader) => {
-                let names = people.iter().map(|own| own.map_or(String::new(), |own| links.name_of(own)));
+                let names =
+                    people.iter().map(|own| own.map_or(String::new(), |own| links.name_of(own)));
                 reader.write_people(path, &Vec::from_iter(names), &files[0])?;
             }
             Origin::Memory => {}

@@ -74,7 +74,9 @@ fn half_whitening(layout: &Layout, network_dim: Option<usize>) -> Box<dyn Metric
     let has_bands = layout.blocks().len() > 1 + usize::from(network_dim.is_some());
     let of_descriptor = PerBand::new(pca(if has_bands { 300 } else { 1024 })).with_balancing(false);
     match network_dim {
-        Some(dim) => Box::new(BesideEmbedding::new([Arc::new(of_descriptor), Arc::new(pca(256))], dim)),
+        Some(dim) => {
+            Box::new(BesideEmbedding::new([Arc::new(of_descriptor), Arc::new(pca(256))], dim))
+        }
         None => Box::new(of_descriptor),
     }
 }

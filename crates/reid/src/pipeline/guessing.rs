@@ -47,9 +47,11 @@ impl Guessing<'_> {
         first: FirstCodes,
     ) -> Result<(Option<Learned>, TravelTimes)> {
         let (Timeline { cameras, tracks, .. }, cx) = (self.timeline, &self.cx.silent());
-        let shares = if self.frames.samples().len() <= FEW_FRAMES { &SLOW_SHARES[..] } else { &SHARES };
+        let shares =
+            if self.frames.samples().len() <= FEW_FRAMES { &SLOW_SHARES[..] } else { &SHARES };
         self.cx.progress("learning", 0, shares.len())?;
-        let (mut candidates, mut times, trusted) = self.first_candidates(&*first.metric, first.codes)?;
+        let (mut candidates, mut times, trusted) =
+            self.first_candidates(&*first.metric, first.codes)?;
         let mut learned = None;
         for (round, &share) in shares.iter().enumerate() {
             let guess = candidates.guess(tracks, &trusted, share);

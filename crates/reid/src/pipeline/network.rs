@@ -62,7 +62,9 @@ impl Pipeline {
     pub(super) fn plain(&self, share: f64) -> Learner {
         let plain: Learner = Arc::new(Euclidean::new());
         match self.network_dim {
-            Some(dim) => Arc::new(BesideEmbedding::new([plain.clone(), plain], dim).with_share(share)),
+            Some(dim) => {
+                Arc::new(BesideEmbedding::new([plain.clone(), plain], dim).with_share(share))
+            }
             None => plain,
         }
     }

@@ -90,7 +90,10 @@ impl<'a> Prepared<'a> {
         let gallery = trial.gallery().samples(&gallery, metric.code_layout())?;
         let mut distances = distance_matrix(&**metric, &queries, &gallery, cx)?;
         self.add_time(&mut distances, &fitted.site.travel_times, trial, cx);
-        Ok((Outcome::from_distances(distances).with_train_seconds(seconds), fitted.site.travel_times))
+        Ok((
+            Outcome::from_distances(distances).with_train_seconds(seconds),
+            fitted.site.travel_times,
+        ))
     }
 
     fn add_time(&self, distances: &mut Matrix, times: &TravelTimes, trial: &Trial, cx: &Context) {

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use reid_core::{Component, Context, Extractor, Layout, Metric, MetricLearner, Options, Registry, Result, TrainingSet};
+use reid_core::{
+    Component, Context, Extractor, Layout, Metric, MetricLearner, Options, Registry, Result,
+    TrainingSet,
+};
 use reid_metric::{CameraCentering, GroupCentering, UnitLength};
 
 use super::preset::Preset;
@@ -155,7 +158,8 @@ impl Pipeline {
         match (&self.extractor, &other.extractor) {
             (Some(own), Some(other)) => {
                 // Pipelines that joined one network hold equal descriptors, but not the same one.
-                let is_alike = || own.to_state().is_ok_and(|own| other.to_state().ok() == Some(own));
+                let is_alike =
+                    || own.to_state().is_ok_and(|own| other.to_state().ok() == Some(own));
                 Arc::ptr_eq(own, other) || is_alike()
             }
             (own, other) => own.is_none() && other.is_none(),

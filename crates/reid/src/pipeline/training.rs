@@ -61,7 +61,8 @@ impl Pipeline {
         let mut steps = self.centering(data.samples().layout());
         steps.extend(self.shortening());
         let chained = |rest, step| Arc::new(Chain::new(step, rest)) as Arc<dyn MetricLearner>;
-        let learner = steps.into_iter().rfold(self.for_both(self.learner.clone(), EVEN_SHARE), chained);
+        let learner =
+            steps.into_iter().rfold(self.for_both(self.learner.clone(), EVEN_SHARE), chained);
         let mirror = self.mirror()?;
         if let Some(columns) = mirror {
             data.samples().check_dim(columns.len())?;

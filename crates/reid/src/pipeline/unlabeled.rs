@@ -11,9 +11,9 @@ use super::descriptors::Descriptors;
 use super::examples::Lineup;
 use super::first_codes::FirstCodes;
 use super::fitted::Fitted;
-use super::network::EVEN_SHARE;
 use super::front::{Front, MOST_WHOLE_IMAGES, Sample};
 use super::guessing::{Guessing, Learned};
+use super::network::EVEN_SHARE;
 use super::recipe::Pipeline;
 use super::tracked::{Timeline, Tracked};
 use super::{held_out, travel};
@@ -52,7 +52,8 @@ impl Pipeline {
         let learner = self.learner.for_guesses().map_or_else(|| self.learner.clone(), Arc::from);
         let guesses = learner.needs().labels();
         let wants_first = guesses || self.network_dim.is_some();
-        let first = wants_first.then(|| FirstCodes::of(&guessing, self.network_dim)).transpose()?.flatten();
+        let first =
+            wants_first.then(|| FirstCodes::of(&guessing, self.network_dim)).transpose()?.flatten();
         let share = first.as_ref().map_or(EVEN_SHARE, |first| first.network_share);
         let learner = self.for_both(learner, share);
         let (mut guess, mut joins) = (None, None);

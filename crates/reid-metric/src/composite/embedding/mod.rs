@@ -67,8 +67,7 @@ impl BesideEmbedding {
     ) -> Result<Member> {
         let part = &parts[place.min(1)];
         let own = part.of(data)?;
-        let has_cohort =
-            || own.people().is_ok_and(|people| distinct(people) >= FEWEST_IN_COHORT);
+        let has_cohort = || own.people().is_ok_and(|people| distinct(people) >= FEWEST_IN_COHORT);
         let metric = match self.learners.get(place) {
             Some(learner) => learner.fit(&own, cx)?,
             None if has_cohort() => cohort_of(&own)?,
@@ -110,7 +109,8 @@ impl MetricLearner for BesideEmbedding {
         // Only the descriptor differs between the alternatives.
         for (place, count) in [alternatives.len(), 1].into_iter().enumerate() {
             let own = parts.iter().zip(alternatives).take(count);
-            let own: Vec<_> = own.map(|(parts, data)| parts[place].of(data)).collect::<Result<_>>()?;
+            let own: Vec<_> =
+                own.map(|(parts, data)| parts[place].of(data)).collect::<Result<_>>()?;
             if let Some((alternative, learner)) = self.learners[place].tune(&own, cx)? {
                 (tuned.learners[place], best) = (learner.into(), best.max(alternative));
             }

@@ -84,10 +84,7 @@ fn measure(
     let plain = parts.iter().map(|part| {
         part.member(Euclidean::new().fit(&part.of(&known)?, cx)?).distances_among(&held_out, cx)
     });
-    Ok(Distances {
-        members: members.collect::<Result<_>>()?,
-        plain: plain.collect::<Result<_>>()?,
-    })
+    Ok(Distances { members: members.collect::<Result<_>>()?, plain: plain.collect::<Result<_>>()? })
 }
 
 fn weighted_sum(members: &[Matrix], shares: Shares) -> Matrix {

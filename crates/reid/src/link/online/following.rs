@@ -30,6 +30,8 @@ pub(super) struct Following {
     pub(super) look: Look,
     pub(super) last_look: Option<Look>,
     pub(super) views: Vec<View>,
+    /// The last described frame, if it looked like somebody else. It is left out of the look.
+    pub(super) stray: Option<View>,
     described: usize,
     last_described: i64,
     has_clear_frame: bool,
@@ -45,6 +47,7 @@ impl Following {
             look: Look::default(),
             last_look: None,
             views: Vec::new(),
+            stray: None,
             described: 0,
             last_described: time,
             has_clear_frame: false,
@@ -57,8 +60,16 @@ impl Following {
         match (is_clear, self.has_clear_frame) {
             (true, false) => true,
             (false, true) => false,
-            _ => time - self.last_described >= pause,
+            _ => match &self.stray {
+                Some(stray) => time - stray.time >= PAUSE_STEP,
+                None => time - self.last_described >= pause,
+            },
         }
+    }
+
+    /// Whether its look is settled enough to tell somebody else from.
+    pub(super) fn is_settled(&self) -> bool {
+        self.has_clear_frame && self.described >= 2
     }
 
     /// Takes in a frame, and tells whether so much is new that the answer should be checked. The

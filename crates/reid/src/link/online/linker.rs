@@ -31,6 +31,8 @@ pub(super) struct Camera {
 /// then is the person remembered. [`answers`](Self::answers) tells of both. It uses nothing from the
 /// future, and forgets people after a day, so its memory is flat.
 ///
+/// A track that jumps to somebody who looks quite different gets a final answer, and starts anew.
+///
 /// Numbers count from 1, and are never given out twice. A provisional one may go unused.
 ///
 /// ```

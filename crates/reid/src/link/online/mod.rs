@@ -4,6 +4,7 @@ mod answer;
 mod deciding;
 mod following;
 mod linker;
+mod observing;
 mod resuming;
 
 pub use answer::{Answer, Detection};

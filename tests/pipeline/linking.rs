@@ -1,0 +1,177 @@
+//! Linking all tracks at once, on synthetic embeddings.
+
+use std::collections::HashMap;
+
+use reid::link::Leg;
+use reid::{Filter, Gallery, Linking, Links, Model, Pipeline, Preset};
+
+use crate::visitors::{Visitors, label, learning, noise, site};
+
+fn link(visitors: &Visitors, linking: Linking) -> Links {
+    linking.link_embeddings(&visitors.rows, &visitors.tracks).unwrap()
+}
+
+fn learner() -> Linking {
+    Linking::learning(learning())
+}
+
+fn earlier_days_model() -> Model {
+    Visitors::strangers().teach(learning())
+}
+
+fn place(leg: &Leg) -> (&str, &str) {
+    (leg.camera(), leg.track())
+}
+
+#[test]
+fn people_are_found_by_looks_and_better_with_times() {
+    let visitors = Visitors::of(site());
+    let (timed, untimed) = (link(&visitors, learner()), link(&visitors, learner().without_time()));
+    let scores = [visitors.idf1_unlinked(), visitors.idf1(&untimed), visitors.idf1(&timed)];
+    assert!(scores[0] < 50.0 && scores[1] > 85.0 && scores[2] > scores[1].max(94.0), "{scores:?}");
+    assert!(timed.person_count().abs_diff(400) <= 40, "{}", timed.person_count());
+    assert!(timed.model().travel_times().is_some() && untimed.model().travel_times().is_none());
+}
+
+#[test]
+fn strangers_are_hardly_merged() {
+    let model = earlier_days_model();
+    for (seed, people) in [20, 40, 100, 150, 600].into_iter().enumerate() {
+        let visitors = Visitors::of(
+            site().with_seed(seed as u64).with_people(people).with_crossing_share(0.0),
+        );
+        for linking in [learner(), Linking::new(model.clone())] {
+            for linking in [linking.clone(), linking.without_time()] {
+                let found = link(&visitors, linking).person_count();
+                assert!(20 * found >= 19 * people, "{found} of {people}");
+            }
+        }
+    }
+}
+
+#[test]
+fn linking_gains_where_few_recur_and_on_a_small_site() {
+    let model = earlier_days_model();
+    for site in [site().with_crossing_share(0.1), site().with_people(15), site().with_people(5)] {
+        let visitors = Visitors::of(site);
+        let scores = [
+            visitors.idf1_unlinked(),
+            visitors.idf1(&link(&visitors, Linking::new(model.clone()))),
+        ];
+        assert!(scores[1] > scores[0] + 3.0, "{scores:?} on {site:?}");
+    }
+}
+
+#[test]
+fn the_order_of_the_rows_changes_nothing() {
+    let visitors = Visitors::of(site().with_broken_share(0.2));
+    let mut order = Vec::from_iter(0..visitors.truth.len());
+    order.sort_by(|a, b| noise(a).total_cmp(&noise(b)));
+    let (rows, tracks) = (visitors.rows.view().select(&order), visitors.tracks.select(&order));
+    let (plain, shuffled) =
+        (link(&visitors, learner()), learner().link_embeddings(&rows, &tracks).unwrap());
+    assert!(order.iter().map(|&row| &plain.people()[row]).eq(shuffled.people()));
+}
+
+#[test]
+fn tracks_that_one_camera_sees_at_once_are_never_joined() {
+    let visitors = Visitors::of(site().with_swapped_share(0.1).with_broken_share(0.2));
+    let links = link(&visitors, learner().with_caution(-10.0));
+    assert!(links.person_count() < 400);
+    for legs in links.journeys() {
+        for (a, b) in
+            legs.iter().enumerate().flat_map(|(at, a)| legs[..at].iter().map(move |b| (a, b)))
+        {
+            assert!(a.camera() != b.camera() || b.end() < a.start(), "{a:?} and {b:?}");
+        }
+    }
+}
+
+#[test]
+fn caution_trades_merges_for_splits_and_the_least_sure_links_are_the_wrong_ones() {
+    let (visitors, model) = (Visitors::of(site()), earlier_days_model());
+    let [bold, plain, wary] = [-3.0, 0.0, 3.0]
+        .map(|caution| link(&visitors, Linking::new(model.clone()).with_caution(caution)));
+    assert!(
+        bold.person_count() < plain.person_count() && plain.person_count() < wary.person_count()
+    );
+
+    let rows = visitors.truth.as_slice().iter();
+    let truth: HashMap<_, _> =
+        rows.map(|own| ((own.camera().unwrap(), own.track().unwrap()), own.person())).collect();
+    let wrong = |links: &[reid::link::Link]| {
+        let people = links.iter().map(|link| link.legs().map(|at| truth[&place(&bold.legs()[at])]));
+        people.filter(|[a, b]| a != b).count()
+    };
+    let (doubtful, sure) = bold.links().split_at(bold.links().len() / 4);
+    assert!(wrong(doubtful) > 3 * wrong(sure), "{} and {}", wrong(doubtful), wrong(sure));
+}
+
+#[test]
+fn pins_and_names_are_kept() {
+    let (mut visitors, linking) =
+        (Visitors::of(site().with_people(80)), Linking::new(earlier_days_model()));
+    let plain = link(&visitors, linking.clone());
+    let journeys = Vec::from_iter(plain.journeys().filter(|legs| legs.len() > 1));
+    let (a, b, c) = (&journeys[0][0], &journeys[0][1], &journeys[journeys.len() - 1][0]);
+    let pinned = link(
+        &visitors,
+        linking.clone().with_different(place(a), place(b)).with_same(place(a), place(c)),
+    );
+    let person = |links: &Links, leg| {
+        links.legs().iter().find(|own| place(own) == place(leg)).unwrap().person()
+    };
+    assert!(person(&pinned, a) != person(&pinned, b) && person(&pinned, a) == person(&pinned, c));
+
+    for (linking, cause) in [
+        (
+            linking.clone().with_same(place(a), place(b)).with_different(place(b), place(a)),
+            "cannot be one person",
+        ),
+        (linking.clone().with_same(place(a), ("cam00", "x")), "no track `x`"),
+        (linking.clone().with_caution(f64::NAN), "caution"),
+    ] {
+        let error = linking.link_embeddings(&visitors.rows, &visitors.tracks).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+
+    let named = |own: &reid::Label| {
+        label(
+            ((own.camera().unwrap(), own.track().unwrap()) == place(a)).then_some("Ann"),
+            own,
+            own.time(),
+        )
+    };
+    visitors.tracks = visitors.tracks.as_slice().iter().map(named).collect();
+    let links = link(&visitors, linking);
+    assert_eq!(links.name_of(person(&links, b)), "Ann");
+}
+
+#[test]
+fn a_gallery_gets_each_leg_and_never_one_number_twice() {
+    let model = earlier_days_model();
+    let (gallery, mut legs, mut numbers) =
+        (Gallery::in_memory(model.clone()).unwrap(), 0, Vec::new());
+    for seed in [1, 2] {
+        let mut links = link(
+            &Visitors::of(site().with_people(30).with_seed(seed)),
+            Linking::new(model.clone()),
+        );
+        links.index(&gallery, &reid::Context::new()).unwrap();
+        legs += links.legs().len();
+        numbers.extend(links.journeys().map(|own| own[0].person()));
+    }
+    assert!(numbers.iter().copied().eq(1..=numbers.len()));
+    assert_eq!(gallery.visits(&Filter::new()).unwrap().len(), legs);
+    assert_eq!(gallery.len().unwrap(), 2 * legs);
+}
+
+#[test]
+fn drawn_visitors_are_linked_through_a_trackers_mistakes() {
+    let site =
+        site().with_people(120).with_frames(6).with_broken_share(0.15).with_swapped_share(0.1);
+    let links =
+        Linking::learning(Pipeline::preset(Preset::Fast)).link(&site.unlabeled().unwrap()).unwrap();
+    let score = Visitors::of(site).idf1(&links);
+    assert!(score > 90.0 && links.legs().len() > links.track_count(), "{score}");
+}
