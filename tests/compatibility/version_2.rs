@@ -5,8 +5,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use reid::data::Site;
-use reid::features::Dense;
-use reid::metric::Kissme;
+use reid::features::Fusion;
+use reid::metric::Xqda;
 use reid::{
     Batch, Context, Filter, Gallery, Item, Label, Linker, Model, Pipeline, Query, Result, Visit,
     time_at,
@@ -145,7 +145,7 @@ fn missing_files() -> Result<()> {
     let early =
         (0..tracks.len()).filter(|&at| tracks.labels().as_slice()[at].camera() != Some("b"));
     let early = tracks.select(&Vec::from_iter(early));
-    let pipeline = Pipeline::new(Dense::color(), Kissme::new()).with_pca(8);
+    let pipeline = Pipeline::new(Fusion::light(), Xqda::new().with_max_dim(6));
 
     record("site", || pipeline.train(&early)?.adapted(&tracks, &Context::new()))?;
     record("source", || Model::load(fixture("models/learner-xqda.model"))?.for_source("osnet"))?;

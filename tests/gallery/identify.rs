@@ -6,8 +6,8 @@ use std::path::Path;
 use reid::eval::{Plan, Protocol};
 use reid::metric::Euclidean;
 use reid::{
-    Context, Dataset, ErrorKind, Filter, Gallery, Image, Item, Label, Labels, Matrix, Model,
-    Pipeline, Preset, Query,
+    Context, Dataset, ErrorKind, Filter, Gallery, Image, Item, Label, Labels, Matrix, Pipeline,
+    Preset, Query,
 };
 
 use crate::support::{Dice, Place, euclidean, fixture};
@@ -86,10 +86,9 @@ fn the_rate_holds_for_frames_and_for_tracks_in_any_light() {
 
 #[test]
 fn a_calibration_of_release_0_1_keeps_its_fixed_threshold() {
-    let models = std::fs::read_dir(fixture("models")).unwrap().map(|entry| entry.unwrap().path());
-    let mut models = models.filter_map(|path| Model::load(path).ok());
-    let model =
-        models.find(|own| own.calibration().is_some() && own.extractor().is_some()).unwrap();
+    let place = Place::file();
+    std::fs::copy(fixture("gallery.reid"), place.location()).unwrap();
+    let model = Gallery::open(place.location()).unwrap().model().clone();
     let calibration = model.calibration().unwrap().clone();
     assert!(!calibration.is_relative());
 

@@ -172,6 +172,7 @@ fn drawn_visitors_are_linked_through_a_trackers_mistakes() {
         site().with_people(120).with_frames(6).with_broken_share(0.15).with_swapped_share(0.1);
     let links =
         Linking::learning(Pipeline::preset(Preset::Fast)).link(&site.unlabeled().unwrap()).unwrap();
-    let score = Visitors::of(site).idf1(&links);
-    assert!(score > 90.0 && links.legs().len() > links.track_count(), "{score}");
+    let visitors = Visitors::of(site);
+    let scores = [visitors.idf1_unlinked(), visitors.idf1(&links)];
+    assert!(scores[1] > scores[0] + 30.0 && links.legs().len() > links.track_count(), "{scores:?}");
 }

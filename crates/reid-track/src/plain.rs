@@ -4,7 +4,7 @@ use crate::look::Norms;
 use crate::{Gauge, Look};
 
 /// The share of strangers that may match where a pair has to be judged by its distance alone.
-pub const FALSE_MATCH_RATE: f64 = 0.1;
+pub const FALSE_MATCH_RATE: f64 = 0.05;
 
 /// The sameness from which an uncalibrated model takes two looks for one person.
 const PLAIN_SAMENESS: f32 = 0.85;

@@ -18,6 +18,11 @@ const LIKELY_BY_CHANCE: f32 = 0.1;
 /// The share of nearest neighbors that come at likely times where everybody recurs.
 const LIKELY_AT_MOST: f32 = 0.8;
 
+/// From the first share on, times bound the share that looks suggest, and from the second also the
+/// number of matches.
+const LEAST_TIMED_SHARE: f32 = 0.05;
+const TELLING_SHARE: f32 = 0.3;
+
 /// Among strangers, a gap times its rank still grows with this power of the rank.
 const STRANGERS_GROWTH: f32 = 0.08;
 
@@ -32,6 +37,9 @@ const DROP_PER_SHARE: f32 = 10.0;
 
 /// How much wider the gaps among matches are where everybody recurs.
 const FULL_DROP: f32 = 0.35;
+
+/// The same times their number, where they are few.
+const FULL_DROP_AMONG_FEW: f32 = 1.3;
 
 /// A gap counts up to this many times the usual one, so that a few plain matches do not speak for all.
 const WIDEST_GAP: f32 = 8.0;
@@ -66,15 +74,25 @@ pub(crate) struct Sharing {
     pub(crate) share: f32,
     /// About how many such others the most seen people have; at least 1.
     pub(crate) matches: f32,
+    /// From 0 to 1: how faintly matches stand out, so that the share may be far too high.
+    pub(crate) doubt: f32,
 }
 
 impl Sharing {
     /// `skew` is that of all likenesses: where it is high, strangers too come in look-alike groups.
     pub(crate) fn of(rankings: &[Ranking], skew: f32) -> Self {
         let (by_time, by_looks) = (Self::by_time(rankings), Self::by_looks(rankings, skew));
+        // Time sees fewer matches than there are, but look-alike strangers do not fool it.
+        let most =
+            if by_time.share > TELLING_SHARE { by_time.matches.powi(2) + 1.0 } else { f32::MAX };
+        let matches = by_time.matches.max(by_looks.matches.min(most));
+        let share = by_time.share.max(by_looks.share);
+        let share =
+            if by_time.share > LEAST_TIMED_SHARE { share.min(2.0 * by_time.share) } else { share };
         Self {
-            share: by_time.share.max(by_looks.share),
-            matches: by_time.matches.max(by_looks.matches),
+            share,
+            matches,
+            doubt: if by_time.share > TELLING_SHARE { 0.0 } else { by_looks.doubt },
         }
     }
 
@@ -95,7 +113,7 @@ impl Sharing {
         let matches: f32 = octaves.map(|ranks| ranks.len() as f32 * beyond_chance(ranks)).sum();
         // Squared, since a model that was learned from these very tracks favors likely times.
         let share = (nearest / LIKELY_AT_MOST).powi(2).min(1.0);
-        Self { share, matches: matches / (nearest - LIKELY_BY_CHANCE) }
+        Self { share, matches: matches / (nearest - LIKELY_BY_CHANCE), doubt: 0.0 }
     }
 
     /// A track's matches end in a wide gap, so the rank up to which gaps are most surely wider than
@@ -111,16 +129,19 @@ impl Sharing {
         let sureness = |&rank: &usize| excess(rank, &widths[far..]) * (rank as f32).sqrt();
         let best = (1..=far).max_by(|a, b| sureness(a).total_cmp(&sureness(b)));
         let Some(rank) = best.filter(|rank| sureness(rank) > 0.0) else {
-            return Self { share: 0.0, matches: 1.0 };
+            return Self { share: 0.0, matches: 1.0, doubt: 0.0 };
         };
         let drop = excess(rank, &widths[rank..widths.len().min(2 * rank + 4)]);
         if !is_telling(drop, rank, rankings.len()) {
-            return Self { share: 0.0, matches: 1.0 };
+            return Self { share: 0.0, matches: 1.0, doubt: 0.0 };
         }
         let leading = leading_share(rankings, 0.76 + 0.08 * skew.clamp(0.0, 2.0));
         // The lead of the best match misses those who have many.
-        let in_groups = if rank > LEAD_DEPTH + 1 { drop / FULL_DROP } else { 0.0 };
-        Self { share: leading.max(in_groups).min(1.0), matches: rank as f32 }
+        let (in_groups, doubt) = match rank > LEAD_DEPTH + 1 {
+            true => (drop / FULL_DROP, 0.0),
+            false => (0.0, (1.0 - drop * rank as f32 / FULL_DROP_AMONG_FEW).max(0.0)),
+        };
+        Self { share: leading.max(in_groups).min(1.0), matches: rank as f32, doubt }
     }
 }
 

@@ -92,7 +92,7 @@ fn a_thousand_people_fit_on_a_page() {
     assert!(site.read("report.html").len() < 10 << 20);
     for view in views(&site) {
         let (text, count) = (view["text"].as_str().unwrap(), format!("{people} people"));
-        assert_has(text, &[&count, HOSTILE[0], "40 s"]);
+        assert_has(text, &[&count, HOSTILE[0], "0:00:40"]);
         let places =
             ["Least sure links", "Flows", "Journeys"].map(|title| text.find(title).unwrap());
         assert!(places.is_sorted() && view["pictures"].as_u64().unwrap() >= 2000);

@@ -1,8 +1,8 @@
 //! RTen.
 
 use std::fmt::Display;
-use std::sync::Arc;
-use std::thread;
+use std::sync::{Arc, OnceLock};
+use std::{process, thread};
 
 use reid_core::{Error, ErrorKind, Result};
 use rten::{
@@ -36,6 +36,9 @@ fn outputs_on_zeros(graph: &Graph, input: &Input) -> Result<Vec<Vec<f64>>> {
 }
 
 fn load(graph: &Graph, optimized: bool) -> Result<Model> {
+    // Optimizing uses the engine's global threads, which do not survive a fork.
+    static FIRST_PROCESS: OnceLock<u32> = OnceLock::new();
+    let optimized = optimized && *FIRST_PROCESS.get_or_init(process::id) == process::id();
     let bytes = graph.to_bytes()?;
     apart(|| {
         let mut options = ModelOptions::with_all_ops();

@@ -73,7 +73,10 @@ pub(super) fn join(
     if left.len() > MOST_JUDGED_PLAINLY {
         return Ok(merges);
     }
-    let Some(plain) = Plain::of(widest_threshold(problem, walks), norms) else { return Ok(merges) };
+    let seem_strangers = walks.len() >= FEWEST && merges.is_empty();
+    let Some(plain) = Plain::of(widest_threshold(problem, walks, seem_strangers), norms) else {
+        return Ok(merges);
+    };
     let scores = |a: usize, b: usize| {
         [plain.margin(problem.gauge, &walks[a].look, &walks[b].look) + evidence(a, b)
             - problem.caution; 2]
@@ -139,6 +142,7 @@ impl Crowd {
             true => sharing.matches.max(PAIR_RANK),
             false => PAIR_RANK * (sharing.matches / PAIR_RANK).powf(TIMED_POWER),
         };
+        let rank = rank * (1.0 - sharing.doubt);
         // The mean of the first `depth` scores is the score at rank `depth / e`.
         let stop = (depth as f32 / rank).ln() - 1.0 + caution / 2.0;
         Ok(Some(Self {

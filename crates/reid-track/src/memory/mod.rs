@@ -16,6 +16,10 @@ use crate::{Gauge, Look, Timetable, Track};
 /// The best person is judged against this many after them.
 const RIVALS: usize = 8;
 
+/// The fall from the third score to the eleventh, in scales, where scores thin out exponentially. Where
+/// they fall less, a lead counts for that much more.
+const RIVALS_SPREAD: f32 = 1.43;
+
 /// With fewer people than this, a pair is judged by itself.
 const FEWEST_PEOPLE: usize = 24;
 
@@ -25,8 +29,11 @@ const CLEAR_AMONG_NEWCOMERS: f32 = 0.15;
 const CLEAR_AMONG_RECURRING: f32 = 0.8;
 
 /// The lead that is needed where half of the tracks recur, and its fall with the log of their odds.
-const EVEN_LEAD: f32 = 3.55;
-const LEAD_PER_ODDS: f32 = 0.75;
+const EVEN_LEAD: f32 = 2.85;
+const LEAD_PER_ODDS: f32 = 0.4;
+
+/// The most that is needed within the threshold of the model's calibration.
+const LEAD_WHEN_NEAR: f32 = 2.5;
 
 /// The share of tracks that recur is kept within these, and starts at the first for some tracks.
 const RECURRING: [f32; 2] = [0.04, 0.85];
@@ -35,7 +42,7 @@ const FIRST_RECURRING: (f32, usize) = (0.3, 16);
 const JUMP_SAMENESS: f32 = 0.3;
 
 const CANDIDATES: usize = 128;
-const RECENT_TRACKS: usize = 256;
+const RECENT_TRACKS: usize = 96;
 const TRACKS_PER_PERSON: usize = 8;
 
 #[derive(Debug)]
@@ -78,6 +85,7 @@ pub struct Verdict {
 #[derive(Debug, Clone, Copy)]
 struct Lesson {
     scale: f32,
+    spread: f32,
     lead: f32,
 }
 
@@ -104,6 +112,7 @@ pub struct Memory {
     last_seen: HashMap<usize, i64>,
     clear_leads: Typical,
     scale: Typical,
+    spread: Typical,
     stranger: Typical,
     same_track: Typical,
 }
@@ -157,6 +166,7 @@ impl Memory {
         verdict.stranger.into_iter().for_each(|likeness| self.stranger.add(likeness));
         let Some(lesson) = verdict.lesson else { return };
         self.scale.add(lesson.scale);
+        self.spread.add(lesson.spread);
         self.clear_leads.add(f32::from(lesson.lead > CLEAR_LEAD));
     }
 
@@ -198,11 +208,19 @@ impl Memory {
         if let Some(own_scale) = own_scale.filter(|_| nearest.len() >= FEWEST_PEOPLE) {
             let scale = self.scale.get().unwrap_or(own_scale);
             let scores = nearest.iter().map(|&(at, likeness)| likeness / scale + evidence(at));
-            let scores = highest(&Vec::from_iter(scores), 1 + RIVALS);
-            let rivals = mean(scores[1..].iter().map(|rival| rival.1));
-            let lead = scores[0].1 - rivals.unwrap_or(f32::INFINITY);
-            margins.push((nearest[scores[0].0].0, lead - self.needed_lead()));
-            lesson = Some(Lesson { scale: own_scale, lead });
+            let scores = highest(&Vec::from_iter(scores), 3 + RIVALS);
+            let rivals = mean(scores[1..=RIVALS].iter().map(|rival| rival.1));
+            let spread = (scores[2].1 - scores[scores.len() - 1].1) / RIVALS_SPREAD;
+            let unit = self.spread.get().unwrap_or(spread).clamp(f32::MIN_POSITIVE, 1.0);
+            let lead = (scores[0].1 - rivals.unwrap_or(f32::INFINITY)) / unit;
+            let best = nearest[scores[0].0].0;
+            let is_near = |threshold| gauge.distance(look, &people[best].1.look) <= threshold;
+            let needed = match question.threshold.is_some_and(is_near) {
+                true => self.needed_lead().min(LEAD_WHEN_NEAR),
+                false => self.needed_lead(),
+            };
+            margins.push((best, lead - needed));
+            lesson = Some(Lesson { scale: own_scale, spread, lead });
         } else if let Some(plain) = Plain::of(question.threshold, self.norms(gauge)) {
             let margin = |at: usize| plain.margin(gauge, look, &people[at].1.look) + evidence(at);
             margins.extend(nearest.iter().map(|&(at, _)| (at, margin(at))));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 /// The bounds of the ratio whose logarithm is the evidence.
 pub(super) const LEAST_RATIO: f64 = 0.1;
-pub(super) const MOST_RATIO: f64 = 300.0;
+const MOST_RATIO: f64 = 300.0;
 
 /// The grid follows the bits of an `f32`: 32 steps for each doubling of `FIRST_SECONDS` plus the
 /// distance from the anchor. So the first steps are one second, and the last is at 12 days.

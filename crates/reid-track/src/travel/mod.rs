@@ -88,7 +88,7 @@ impl TravelTimes {
 
     /// The lowest [`cost`](Self::cost) that there can be.
     pub fn least_cost(&self) -> f32 {
-        -self.weight * curve::MOST_RATIO.ln() as f32
+        -self.weight * curve::bounded_evidence(f64::INFINITY) as f32
     }
 
     /// Learns from `people`, each a list of places in `tracks`. `cameras` are the names, sorted.

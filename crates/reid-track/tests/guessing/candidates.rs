@@ -98,7 +98,7 @@ fn cameras_are_trusted_only_if_they_share_people() {
 #[test]
 fn time_mends_guesses_that_looks_get_wrong() {
     let mut rng = Rng::new(2);
-    let (tracks, codes) = (walks(300, &mut rng), codes(300, 1.1, &mut rng));
+    let (tracks, codes) = (walks(300, &mut rng), codes(300, 0.9, &mut rng));
     let by_looks = find(&tracks, &codes, &Timetable::default());
     let timetable = by_looks.travel_times(&cameras(), &tracks, 0.6).timetable(&cameras());
     let [before, after] =

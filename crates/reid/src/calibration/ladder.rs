@@ -10,9 +10,13 @@ use reid_core::{Result, State};
 
 use super::tail::Tail;
 
-/// Beyond the largest size that was measured, the ratio hardly changes, and only for the safer.
+/// Beyond the largest size that was measured, the ratio changes little, and only for the safer.
 pub(super) const SIZES: [usize; 20] =
     [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 24, 32, 40, 48, 60, 80, 100, 128];
+
+/// So the rate may be raised by this power of how much larger a gallery is, up to a limit.
+const WIDENING_POWER: f64 = 0.4;
+const MOST_WIDENING: f64 = 2.5;
 
 /// A ladder that ends below this says too little about a larger gallery.
 const FEWEST_FOR_ALL: usize = 24;
@@ -24,7 +28,7 @@ const LAST_RANK: usize = 12;
 pub(super) type Lookup = Vec<(f32, bool)>;
 
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Ladder {
+pub(crate) struct Ladder {
     /// For the first few of [`SIZES`].
     rungs: Vec<Tail>,
     is_logarithmic: bool,
@@ -45,17 +49,26 @@ impl Ladder {
         Self { rungs: SIZES.iter().map_while(rung).collect(), is_logarithmic }
     }
 
-    /// The distance within which the first of `candidates` matches, unless the ladder does not
-    /// reach their number. They are the distances of the nearest people, in ascending order.
-    pub(super) fn threshold(&self, rate: f64, candidates: &[f32]) -> Option<f32> {
+    /// The distance within which the first of `candidates` matches, and the most that it may be widened
+    /// to among so many `people`, unless the ladder does not reach their number. The candidates are the
+    /// distances of the nearest people, in ascending order.
+    pub(crate) fn thresholds(
+        &self,
+        rate: f64,
+        candidates: &[f32],
+        people: usize,
+    ) -> Option<[f32; 2]> {
         let wanted = SIZES.partition_point(|&size| size <= candidates.len());
         let rung = wanted.min(self.rungs.len()).checked_sub(1)?;
         if rung + 1 < wanted && SIZES[rung] < FEWEST_FOR_ALL {
             return None;
         }
-        let level = self.rungs[rung].quantile(rate / SIZES[rung] as f64).min(0.0) as f32;
-        let reference = reference(&candidates[1..]);
-        Some(if self.is_logarithmic { reference * level.exp() } else { reference + level })
+        let (size, reference) = (SIZES[rung] as f64, reference(&candidates[1..]));
+        let widening = (people as f64 / size).powf(WIDENING_POWER).clamp(1.0, MOST_WIDENING);
+        Some([rate, widening * rate].map(|rate| {
+            let level = self.rungs[rung].quantile(rate / size).min(0.0) as f32;
+            if self.is_logarithmic { reference * level.exp() } else { reference + level }
+        }))
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -24,9 +24,9 @@ pub(crate) struct Measurements {
     /// One distance for each pair of frames.
     pub(super) across_cameras: Vec<f32>,
     pub(super) within_camera: Vec<f32>,
-    /// Searches with one frame, and with several.
-    pub(super) frames: Vec<Lookup>,
-    pub(super) tracks: Vec<Lookup>,
+    /// Searches among all other people, and among those of other cameras: each with one frame, and
+    /// with several.
+    pub(super) lookups: [[Vec<Lookup>; 2]; 2],
 }
 
 impl Measurements {
@@ -48,21 +48,25 @@ impl Measurements {
                 }
             }
         }
-        let mut rng = Rng::new(self.frames.len() as u64);
+        let mut rng = Rng::new(self.lookups[0][0].len() as u64);
         let step = passages.len().div_ceil(MOST_QUERIES).max(1);
         for (query, own) in passages.iter().enumerate().step_by(step) {
             let mut gallery = one_of_each_other(passages, own);
             rng.shuffle(&mut gallery);
-            let lookup = |frames: &[usize]| {
-                let entry = |&other: &usize| {
-                    let each =
-                        frames.iter().map(|&at| distances.row(at)[passages[other].frames[0]]);
-                    (each.sum::<f32>() / frames.len() as f32, differ(query, other))
+            let is_elsewhere = |&&at: &&usize| passages[at].camera != own.camera;
+            let elsewhere = gallery.iter().filter(is_elsewhere).copied().collect();
+            for (gallery, [frames, tracks]) in [gallery, elsewhere].iter().zip(&mut self.lookups) {
+                let lookup = |frames: &[usize]| {
+                    let entry = |&other: &usize| {
+                        let each =
+                            frames.iter().map(|&at| distances.row(at)[passages[other].frames[0]]);
+                        (each.sum::<f32>() / frames.len() as f32, differ(query, other))
+                    };
+                    gallery.iter().map(entry).collect()
                 };
-                gallery.iter().map(entry).collect()
-            };
-            self.frames.push(lookup(&own.frames[..1]));
-            self.tracks.extend((own.frames.len() > 1).then(|| lookup(&own.frames)));
+                frames.push(lookup(&own.frames[..1]));
+                tracks.extend((own.frames.len() > 1).then(|| lookup(&own.frames)));
+            }
         }
     }
 
@@ -73,7 +77,7 @@ impl Measurements {
     }
 
     pub(crate) fn scaled(mut self, factor: f32) -> Self {
-        let searched = self.frames.iter_mut().chain(&mut self.tracks).flatten();
+        let searched = self.lookups.iter_mut().flatten().flatten().flatten();
         let paired = self.across_cameras.iter_mut().chain(&mut self.within_camera);
         paired.chain(searched.map(|(distance, _)| distance)).for_each(|value| *value *= factor);
         self

@@ -24,14 +24,17 @@ const VERSION: u32 = 1;
 /// and nothing of any person.
 ///
 /// The best candidate is judged against the query's other candidates, so the rate holds in any
-/// light. Where a gallery has only one person, or the calibration saw too few, a fixed
-/// [`threshold`](Self::threshold) decides.
+/// light. That grows strict in a gallery of more people than were measured, where the fixed
+/// [`threshold`](Self::threshold) may widen it a little. Where a gallery has only one person, or the
+/// calibration saw too few, the fixed one decides.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Calibration {
     across_cameras: Tail,
     within_camera: Tail,
     /// For single frames and for tracks. Release 0.1 measured neither.
     ladders: Vec<Ladder>,
+    /// The same among other cameras' people alone, where no stranger has the query's own light.
+    ladders_elsewhere: Vec<Ladder>,
 }
 
 impl Calibration {
@@ -77,47 +80,61 @@ impl Calibration {
         !self.ladders.is_empty()
     }
 
-    /// The distance within which the first of `candidates` matches, if they can tell it. They are the
-    /// distances of up to [`CANDIDATES`] nearest people, in ascending order.
-    pub(crate) fn threshold_among(
+    /// The ladders that can judge a search, the most fitting first.
+    pub(crate) fn ladders_for(
         &self,
-        false_match_rate: f64,
-        candidates: &[f32],
         is_track: bool,
-    ) -> Result<Option<f32>> {
-        check_rate(false_match_rate)?;
+        are_elsewhere: bool,
+    ) -> impl Iterator<Item = &Ladder> {
         // A track's mean distances vary less, so the ladder of frames errs on the safe side for it.
-        let ladders = self.ladders.iter().take(1 + usize::from(is_track));
-        Ok(ladders.rev().find_map(|ladder| ladder.threshold(false_match_rate, candidates)))
+        let kinds = [&self.ladders, &self.ladders_elsewhere]
+            .into_iter()
+            .take(1 + usize::from(are_elsewhere));
+        kinds.flat_map(move |own| &own[..own.len().min(1 + usize::from(is_track))]).rev()
     }
 
     /// Where there are too few pairs of one kind, all pairs stand in for them.
     pub(crate) fn fit(measured: &Measurements) -> Result<Self> {
-        let Measurements { across_cameras, within_camera, frames, tracks } = measured;
+        let Measurements { across_cameras, within_camera, lookups } = measured;
         let all = || Tail::fit([&across_cameras[..], within_camera].concat());
         let tail = |distances: &[f32]| Tail::fit(distances.to_vec()).or_else(|_| all());
-        let ladders = [frames, tracks].into_iter().map(|lookups| Ladder::fit(lookups));
+        let [ladders, ladders_elsewhere] = lookups.each_ref().map(|kind| {
+            kind.iter()
+                .map(|own| Ladder::fit(own))
+                .take_while(|ladder| !ladder.is_empty())
+                .collect()
+        });
         Ok(Self {
             across_cameras: tail(across_cameras)?,
             within_camera: tail(within_camera)?,
-            ladders: ladders.take_while(|ladder| !ladder.is_empty()).collect(),
+            ladders,
+            ladders_elsewhere,
         })
     }
 
     /// Release 0.1 reads the two tails and ignores the rest.
     pub(crate) fn to_state(&self) -> State {
         let tails = [&self.across_cameras, &self.within_camera].map(Tail::to_state);
-        let parts = tails.into_iter().chain(self.ladders.iter().map(Ladder::to_state));
+        let ladders = [&self.ladders, &self.ladders_elsewhere].map(|own| {
+            own.iter().map(Ladder::to_state).fold(State::new("ladders", 1), State::with_child)
+        });
+        let parts = tails.into_iter().chain(ladders.into_iter().filter(|_| self.is_relative()));
         parts.fold(State::new(KIND, VERSION), State::with_child)
     }
 
     pub(crate) fn from_state(state: &State) -> Result<Self> {
         state.check(KIND, VERSION)?;
         let tail = |index| Tail::from_state(state.child(index)?);
+        let ladders = |index: usize| -> Result<Vec<Ladder>> {
+            let Some(own) = state.children().get(index) else { return Ok(Vec::new()) };
+            own.check("ladders", 1)?;
+            own.children().iter().map(Ladder::from_state).collect()
+        };
         Ok(Self {
             across_cameras: tail(0)?,
             within_camera: tail(1)?,
-            ladders: state.children()[2..].iter().map(Ladder::from_state).collect::<Result<_>>()?,
+            ladders: ladders(2)?,
+            ladders_elsewhere: ladders(3)?,
         })
     }
 }

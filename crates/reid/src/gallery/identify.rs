@@ -83,18 +83,23 @@ impl Gallery {
             Error::new(ErrorKind::Unsupported, message)
         })?;
         let search = Search::people(CANDIDATES).with_filter(filter.clone());
-        let mut fixed_thresholds = BTreeMap::new();
+        let mut counts = BTreeMap::new();
         let identity = |(query, hits): (&Query<'_>, Vec<Hit>)| {
             let distances = Vec::from_iter(hits.iter().map(Hit::distance));
-            let relative = calibration.threshold_among(rate, &distances, query.frames.len() > 1)?;
-            let threshold = match (relative, fixed_thresholds.entry(query.camera.clone())) {
-                (Some(threshold), _) => threshold,
-                (None, Entry::Occupied(known)) => *known.get(),
-                (None, Entry::Vacant(new)) => {
-                    let [elsewhere, same_camera] = self.items_by_camera(query, filter)?;
-                    *new.insert(calibration.threshold(rate, elsewhere, same_camera)?)
-                }
+            let is_elsewhere = |hit: &Hit| {
+                hit.item().camera().zip(query.camera.as_deref()).is_some_and(|(a, b)| a != b)
             };
+            let (is_track, are_elsewhere) = (query.frames.len() > 1, hits.iter().all(is_elsewhere));
+            let [elsewhere, same_camera] = match counts.entry(query.camera.clone()) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => *new.insert(self.items_by_camera(query, filter)?),
+            };
+            let fixed = calibration.threshold(rate, elsewhere, same_camera)?;
+            let people = if hits.len() < CANDIDATES { hits.len() } else { elsewhere + same_camera };
+            let ladders = calibration.ladders_for(is_track, are_elsewhere);
+            let range =
+                ladders.filter_map(|ladder| ladder.thresholds(rate, &distances, people)).next();
+            let threshold = range.map_or(fixed, |[strict, wide]| fixed.min(wide).max(strict));
             Ok(Identity { nearest: hits.into_iter().next(), threshold })
         };
         queries.iter().zip(self.find(queries, &search)?).map(identity).collect()

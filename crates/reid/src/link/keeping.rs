@@ -40,8 +40,12 @@ impl Links {
                 let name = self.name_of(leg.person);
                 for (&view, appearance) in leg.views.iter().zip(&mut appearances) {
                     let (key, time) = &self.views[view];
+                    // Only a file's path is sure not to come again on another day.
+                    let is_file =
+                        matches!(&self.looks, Looks::Crops(crops) if crops.path(view).is_some());
+                    let key = if is_file { key.clone() } else { format!("{name}/{key}") };
                     batch =
-                        batch.add(item(key, &name, (&leg.camera, &leg.track), *time)?, appearance);
+                        batch.add(item(&key, &name, (&leg.camera, &leg.track), *time)?, appearance);
                 }
                 if let Some(span) = leg.span.filter(|_| !leg.camera.is_empty()) {
                     batch = batch.add_visit(visit(&name, (&leg.camera, &leg.track), span)?);

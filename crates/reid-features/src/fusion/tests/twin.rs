@@ -147,7 +147,8 @@ pub(super) fn hsv_color(canvas: &Canvas, weights: &Cells<f64>) -> Vec<f64> {
         let mut hue = shares(sixths.rem_euclid(6.0), 17, 0.0, 6.0);
         hue[0] += hue[16];
         hue.truncate(16);
-        let saturation = if chroma == 0.0 { 0.0 } else { chroma / value };
+        // A cell that is darker than the first level has less saturation.
+        let saturation = chroma / value.max(1.0);
         joint([hue, shares(saturation, 6, 0.0, 1.0), shares(value, 6, 0.0, 255.0)])
     });
     strips(&votes, weights)
