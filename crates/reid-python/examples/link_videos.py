@@ -52,8 +52,8 @@ def track(video: Path) -> Iterator[Tracked]:
         yield Tracked(number / fps, video.stem, frame, found)
 
 
-def link(model: reid.Model, videos: list[Path], use_time: bool = True) -> list[reid.Answer]:
-    linker, answers = reid.Linker(model, use_time=use_time), []
+def link(model: reid.Model, videos: list[Path]) -> list[reid.Answer]:
+    linker, answers = reid.Linker(model), []
     for seconds, camera, frame, found in heapq.merge(*map(track, videos), key=lambda own: own[0]):
         # The result is each box's person for now, which you could draw on the frame.
         linker.update(camera, seconds, frame, found.xyxy, found.tracker_id, bgr=True)
@@ -61,7 +61,7 @@ def link(model: reid.Model, videos: list[Path], use_time: bool = True) -> list[r
     return [answer for answer in answers + linker.finish() if answer.is_final]
 
 
-def film(folder: Path, visitors: int = 6, fps: int = 5) -> list[Path]:
+def film(folder: Path, travel_seconds: int, visitors: int = 6, fps: int = 5) -> list[Path]:
     """Two videos, in which the same drawn people walk past, one after another."""
     tracks = reid.write_demo_site(folder, people=3 * visitors, cameras=2, seed=1)
     crops: dict[str, dict[str, list[Frame]]] = {}
@@ -72,7 +72,7 @@ def film(folder: Path, visitors: int = 6, fps: int = 5) -> list[Path]:
     walkers = [own for own in crops.values() if len(own) == 2][:visitors]
 
     videos = [folder / "cam00.mp4", folder / "cam01.mp4"]
-    for delay, video in zip((1, 30), videos, strict=True):
+    for delay, video in zip((1, 1 + travel_seconds), videos, strict=True):
         frames = np.full(((delay + 6 * visitors) * fps, 144, 160, 3), (0, 255, 0), np.uint8)
         for number, walker in enumerate(walkers):
             for step in range(4 * fps):
@@ -89,8 +89,9 @@ def main(arguments: list[str]) -> None:
     else:
         with tempfile.TemporaryDirectory() as folder:
             earlier_day = reid.write_demo_site(Path(folder, "earlier"), cameras=2)
-            model = reid.train(earlier_day, preset="fast")
-            answers = link(model, film(Path(folder, "today")), use_time=False)
+            model = reid.train(earlier_day)
+            travel_seconds = round(max(model.travel_times.values()))
+            answers = link(model, film(Path(folder, "today"), travel_seconds))
     people = sorted({answer.person for answer in answers})
     for person in people:
         own = [f"{one.camera} at {one.start:.0f} s" for one in answers if one.person == person]

@@ -12,7 +12,7 @@ use reid_core::{Context, Result};
 use super::agglomerate::{Excludes, Judge, Merge, agglomerate};
 use super::neighbors::{Nearest, Neighbors};
 use super::problem::Problem;
-use super::threshold::widest_threshold;
+use super::threshold::{Trust, widest_threshold};
 use super::walks::Walk;
 use crate::look::{Norms, median};
 use crate::people::People;
@@ -74,11 +74,14 @@ pub(super) fn join(
         return Ok(merges);
     }
     let seem_strangers = walks.len() >= FEWEST && merges.is_empty();
-    let Some(plain) = Plain::of(widest_threshold(problem, walks, seem_strangers), norms) else {
+    let (trust, most_evidence) =
+        if seem_strangers { (Trust::AMONG_STRANGERS, 0.0) } else { (Trust::USUAL, f32::MAX) };
+    let Some(plain) = Plain::of(widest_threshold(problem, walks, trust), norms) else {
         return Ok(merges);
     };
     let scores = |a: usize, b: usize| {
-        [plain.margin(problem.gauge, &walks[a].look, &walks[b].look) + evidence(a, b)
+        [plain.margin(problem.gauge, &walks[a].look, &walks[b].look)
+            + evidence(a, b).min(most_evidence)
             - problem.caution; 2]
     };
     let edges = (0..left.len()).flat_map(|a| (0..a).map(move |b| [b, a]));
