@@ -16,9 +16,15 @@ struct Galleries;
 #[doc = include_str!("getting-started.md")]
 struct GettingStarted;
 
+#[doc = include_str!("linking.md")]
+struct Linking;
+
 #[cfg(feature = "networks")]
 #[doc = include_str!("networks.md")]
 struct Networks;
+
+#[doc = include_str!("tracks.md")]
+struct Tracks;
 
 #[doc = include_str!("two-stage-search.md")]
 struct TwoStageSearch;

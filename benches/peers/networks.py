@@ -48,7 +48,9 @@ def compare(harness: Harness, network: Path, crops: Array, runtime: Path | None)
         outputs = (session.run(None, {given.name: batch}) for batch in batches)
         return np.concatenate([next(one for one in all if one.ndim == 2) for all in outputs])
 
-    engines = {"built-in": []} | ({"ONNX Runtime": [str(runtime)]} if runtime else {})
+    engines: dict[str, list[str]] = {"built-in": []}
+    if runtime:
+        engines["ONNX Runtime"] = [str(runtime)]
     wall_clock, agree = replace(harness, cpu_time=False), True
     for engine, library in engines.items():
         job = Job(["embed", str(network), *library], {"crops": crops})

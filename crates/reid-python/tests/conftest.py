@@ -38,7 +38,9 @@ def command(tmp_path):
     program = os.environ.get("REID_COMMAND") or pytest.skip("set REID_COMMAND to the reid program")
 
     def run(*words):
-        done = subprocess.run([program, *map(str, words)], cwd=tmp_path, capture_output=True)
+        done = subprocess.run(
+            [program, *map(str, words)], cwd=tmp_path, capture_output=True, check=False
+        )
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout) if "--json" in words else None
 

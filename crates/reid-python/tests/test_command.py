@@ -23,9 +23,15 @@ def test_hits(command, manifest, model, rows, crops, tmp_path):
         gallery.add_all([str(row["path"]) for row in rows], crops, **labels)
     flags = ["--camera", "cam00", "--at", 50, "--exclude-camera", "cam00", "--group", "--json"]
     theirs = command("search", "ours", rows[0]["path"], *flags)["hits"]
-    ours = reid.Gallery(tmp_path / "theirs").search(crops[0], camera="cam00", at=50, exclude_camera="cam00", group=True)
-    assert [(hit.key, hit.track, hit.time) for hit in ours] == [(hit["key"], hit["track"], hit["time"]) for hit in theirs]
-    assert [hit.distance for hit in ours] == pytest.approx([hit["distance"] for hit in theirs], abs=1e-4)
+    ours = reid.Gallery(tmp_path / "theirs").search(
+        crops[0], camera="cam00", at=50, exclude_camera="cam00", group=True
+    )
+    assert [(hit.key, hit.track, hit.time) for hit in ours] == [
+        (hit["key"], hit["track"], hit["time"]) for hit in theirs
+    ]
+    assert [hit.distance for hit in ours] == pytest.approx(
+        [hit["distance"] for hit in theirs], abs=1e-4
+    )
 
 
 def test_people(command, manifest, tmp_path):
@@ -40,7 +46,9 @@ def test_people(command, manifest, tmp_path):
 def test_evaluation(command, rows, tmp_path):
     lines = [f"{row['path']},{row['person']},{row['camera']}\n" for row in rows[::4]]
     (tmp_path / "people.csv").write_text("path,person,camera\n" + "".join(lines))
-    theirs = command("eval", "people.csv", "--preset", "thesis", "--trials", 2, "--seed", 3, "--json")
+    theirs = command(
+        "eval", "people.csv", "--preset", "thesis", "--trials", 2, "--seed", 3, "--json"
+    )
     ours = reid.evaluate(tmp_path / "people.csv", preset="thesis", trials=2, seed=3)
     for result in theirs["results"] + ours["results"]:
         del result["train_seconds"]

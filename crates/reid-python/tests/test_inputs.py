@@ -99,7 +99,12 @@ def test_bad_calls_name_their_cause(call, cause):
 def test_names_and_times_have_one_form():
     gallery = reid.Gallery(None, reid.Model.for_embeddings("mine", 1))
     moment = datetime(2026, 3, 1, 8, tzinfo=timezone.utc)
-    times = [moment, moment.timestamp(), "2026-03-01T09:00:00+01:00", np.datetime64("2026-03-01T08")]
+    times = [
+        moment,
+        moment.timestamp(),
+        "2026-03-01T09:00:00+01:00",
+        np.datetime64("2026-03-01T08"),
+    ]
     gallery.add_all(range(4), np.eye(4, 1), person=[7, 7.0, "7", np.int32(7)], time=times)
     assert {(item.person, item.time) for item in gallery.items()} == {("7", moment.timestamp())}
 

@@ -33,16 +33,22 @@ def test_codes_are_linear_and_their_distance_is_the_models(learner):
     X, y = people()
     fitted = learner().fit(X, [f"person {one}" for one in y])
     codes = fitted.transform(X)
-    np.testing.assert_allclose(fitted.transform((X[:9] + X[9:18]) / 2), (codes[:9] + codes[9:18]) / 2, atol=1e-3)
+    np.testing.assert_allclose(
+        fitted.transform((X[:9] + X[9:18]) / 2), (codes[:9] + codes[9:18]) / 2, atol=1e-3
+    )
     gallery = reid.Gallery(None, fitted.model_)
     gallery.add("second", X[1])
-    assert gallery.search(X[0])[0].distance == pytest.approx(np.sum((codes[0] - codes[1]) ** 2), rel=1e-3)
+    assert gallery.search(X[0])[0].distance == pytest.approx(
+        np.sum((codes[0] - codes[1]) ** 2), rel=1e-3
+    )
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_each_parameter_reaches_the_learner(learner):
     for name in learner().get_params():
-        with pytest.raises(reid.InputError, match="`seed`" if name == "random_state" else "cannot be `x`"):
+        with pytest.raises(
+            reid.InputError, match="`seed`" if name == "random_state" else "cannot be `x`"
+        ):
             clone(learner(**{name: "x"})).fit(*people())
 
 
@@ -50,7 +56,12 @@ def test_a_grid_search_finds_the_better_setting():
     pipeline = make_pipeline(reid.learners.Xqda(), KNeighborsClassifier(1))
     search = GridSearchCV(pipeline, {"xqda__max_dim": [1, 2]}, cv=3).fit(*people())
     assert search.best_params_ == {"xqda__max_dim": 2} and search.best_score_ > 0.85
-    assert KNeighborsClassifier(1).fit(*(own[:120] for own in people())).score(*(own[120:] for own in people())) < 0.4
+    assert (
+        KNeighborsClassifier(1)
+        .fit(*(own[:120] for own in people()))
+        .score(*(own[120:] for own in people()))
+        < 0.4
+    )
 
 
 def test_scikit_learn_is_optional():

@@ -68,7 +68,9 @@ def test_a_forked_child_works_and_leaves_its_parent_whole(store, rows, crops, tm
 
     def work():
         np.testing.assert_array_equal(model.embed(crops[:64]), codes)
-        np.testing.assert_allclose(pickle.loads(pickle.dumps(model)).embed(crops[:64]), codes, atol=1e-5)
+        np.testing.assert_allclose(
+            pickle.loads(pickle.dumps(model)).embed(crops[:64]), codes, atol=1e-5
+        )
         gallery.add("child", crops[1])
         gallery.close()
 

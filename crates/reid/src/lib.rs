@@ -1,20 +1,16 @@
-//! Person re-identification without a GPU: given a picture of someone from one camera, rank the
-//! people seen by the others.
+//! Person re-identification without labels or a GPU: who is who across cameras.
 //!
-//! A [`Pipeline`] trains a [`Model`] on labeled crops. A [`Gallery`] holds the people seen so far,
-//! and is searched with that model. A [`Comparison`] measures pipelines on people they have not seen.
+//! [`Linking`] turns a tracker's tracks into people, and a [`Linker`] does so while the cameras run.
+//! A [`Pipeline`] trains a [`Model`] on tracks or on labeled crops. A [`Gallery`] holds the people seen
+//! so far, and is searched with that model. A [`Comparison`] measures pipelines on people they have
+//! not seen.
 //!
 //! ```
-//! use reid::data::Scene;
-//! use reid::{Pipeline, Preset};
+//! use reid::{Linking, Pipeline, Preset, data::Site};
 //!
-//! let training = Scene::new().with_people(40).with_seed(1).dataset()?;
-//! let model = Pipeline::preset(Preset::Thesis).train(&training)?;
-//!
-//! let crops = training.load(&[0, 1, 2], &reid::Context::new())?;
-//! let candidates: Vec<_> = crops.iter().map(|crop| crop.view()).collect();
-//! let ranking = model.rank(candidates[2], &candidates)?;
-//! assert_eq!(ranking[0].0, 2);
+//! let tracks = Site::new().with_people(60).with_frames(2).unlabeled()?;
+//! let links = Linking::learning(Pipeline::preset(Preset::Fast)).link(&tracks)?;
+//! assert!(links.person_count() < links.track_count());
 //! # Ok::<(), reid::Error>(())
 //! ```
 //!

@@ -101,7 +101,8 @@ def read(data: Data, options: Mapping[str, Any]) -> _native.Data:
         raise InputError(f"`{min(unused)}` is for a manifest or a folder")
     if not np.iterable(data) or not len(listed := list(data)):
         raise InputError("the data is a path, or some crops or embeddings")
-    looks = _looks.native(listed, np.ndim(listed[0]) != 1, options.get("bgr", False))
+    first: Any = listed[0]
+    looks = _looks.native(listed, np.ndim(first) != 1, options.get("bgr", False))
     labels = (options.get(name) for name in ("people", "cameras", "tracks", "times"))
     return _native.Data.of(looks, rows_of(len(looks), *labels))
 

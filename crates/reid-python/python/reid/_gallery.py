@@ -119,7 +119,7 @@ class Gallery:
             None if cap is None else whole("cap", cap, 1),
             None if max_age is None else length_of(max_age),
         )
-        opened = _native.Gallery(location, model and model._native, *self._settings)
+        opened = _native.Gallery(location, model._native if model else None, *self._settings)
         is_file = location is not None and os.path.isfile(location)
         self._location = os.path.abspath(location) if location and is_file else location
         self._opened: _native.Gallery | None = opened

@@ -61,14 +61,18 @@ class Linker:
         if gallery is not None and gallery.model.fingerprint != model.fingerprint:
             raise ModelMismatchError("the gallery was made with another model")
         kept = None if gallery is None else gallery._native
-        self._linker = _native.Linker(model._native, kept, caution, use_time, length_of(forget_after))
+        self._linker = _native.Linker(
+            model._native, kept, caution, use_time, length_of(forget_after)
+        )
         self._writer = None if gallery is None else os.getpid()
         self.model, self.answers = model, []
 
     @property
     def _native(self) -> _native.Linker:
         if self._writer not in (None, os.getpid()):
-            raise InputError("only one process may link into a gallery; make the Linker in that one")
+            raise InputError(
+                "only one process may link into a gallery; make the Linker in that one"
+            )
         return self._linker
 
     def update(

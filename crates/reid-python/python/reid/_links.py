@@ -117,7 +117,8 @@ def link(
         raise InputError("a pipeline is for learning a model, and one is given already")
     settings = caution, use_time, _pins(same), _pins(different)
     kept = None if gallery is None else gallery._native
-    return Links(_native.Links(prepared, model and model._native, recipe, settings, kept, progress))
+    given = model._native if model else None
+    return Links(_native.Links(prepared, given, recipe, settings, kept, progress))
 
 
 def _pins(pins: Iterable[Pin]) -> list[list[tuple[str, str]]]:

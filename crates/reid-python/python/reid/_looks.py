@@ -81,7 +81,7 @@ def matrix(values: object, what: str = "embeddings") -> NDArray[np.float32]:
         raise InputTypeError(f"{what} are rows of numbers: {cause}") from cause
     if rows.ndim != 2:
         raise InputError(f"{what} have the shape N × D, not {rows.shape}")
-    return np.require(rows, requirements="CA")
+    return np.require(rows, requirements=["C", "A"])
 
 
 def native(

@@ -93,7 +93,8 @@ def rows_of(
         return None if (name := name_of(value)) == NOBODY else name
 
     def known_time(time: object) -> float | None:
-        return None if time is None or time != time else seconds_of(time)
+        # NaN and NaT alone differ from themselves.
+        return None if time is None or time != time else seconds_of(time)  # noqa: PLR0124
 
     columns = zip(
         map(known, column("people", people, count)),
