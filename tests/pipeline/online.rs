@@ -63,7 +63,6 @@ fn final_answers_owe_nothing_to_the_future() {
                 .legs()
                 .iter()
                 .filter(|leg| leg.end() < Some(370.0))
-                .cloned()
                 .map(|leg| (leg.person(), leg.start())),
         )
     };

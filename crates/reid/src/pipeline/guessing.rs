@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use reid_core::{Context, Matrix, Metric, MetricLearner, Result, Side, TrainingSet};
-use reid_track::{Candidates, Guess, Looks, Timetable, TravelTimes};
+use reid_track::{Candidates, Gauge, Guess, Look, Looks, Problem, Shot, Timetable, TravelTimes};
 
 use super::examples::Examples;
 use super::first_codes::FirstCodes;
@@ -94,6 +94,36 @@ impl Guessing<'_> {
         let candidates = Candidates::find(tracks, &looks, &timetable, self.cx)?;
         let times = candidates.travel_times(cameras, tracks, FIRST_SHARE);
         Ok((candidates, times, trusted))
+    }
+
+    /// The travel times of whole people, as linking finds them with `times`. Best matches alone come
+    /// from the shortest gaps, and would make every longer one seem unlikely.
+    pub(super) fn times_of_linked(
+        &self,
+        metric: &dyn Metric,
+        times: TravelTimes,
+    ) -> Result<TravelTimes> {
+        if times.routes().is_empty() {
+            return Ok(times);
+        }
+        let (Timeline { cameras, tracks, frames }, codes) = (self.timeline, self.codes(metric)?);
+        let shots = frames.iter().enumerate().map(|(track, own)| {
+            let mut look = Look::default();
+            own.iter().for_each(|&frame| look.absorb(&Look::of(codes.row(frame))));
+            Shot { track, span: tracks[track].span, look, motion: None }
+        });
+        let problem = Problem {
+            tracks,
+            shots: &Vec::from_iter(shots),
+            gauge: Gauge::of(metric),
+            timetable: &times.timetable(cameras),
+            same: &[],
+            different: &[],
+            caution: 0.0,
+            threshold: &|_| None,
+        };
+        let linked = TravelTimes::learn(cameras, tracks, &problem.solve(&self.cx.silent())?.people);
+        Ok(if 2 * linked.routes().len() > times.routes().len() { linked } else { times })
     }
 
     /// The frames of the people who have several tracks. The others would only teach that the

@@ -10,7 +10,7 @@ use crate::calibration::distances_among;
 const SAMPLE_IMAGES: usize = 1000;
 
 /// If looks and time were independent, this would be 1.
-const TRUST: f32 = 0.75;
+const TRUST: f32 = 0.52;
 
 /// The travel times of people who are named.
 pub(super) fn of_named(labels: &Labels) -> Result<TravelTimes> {

@@ -80,6 +80,7 @@ impl Pipeline {
             (metric, times)
         };
 
+        let times = guessing.times_of_linked(&*metric, times)?;
         let travel_times = travel::weighed(times, &*metric, &guessing.frames, cx)?;
         let taught = guess.as_ref().map(|guess| (&*learner, guess));
         let calibration =
