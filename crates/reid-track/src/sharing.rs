@@ -16,7 +16,7 @@ pub(crate) const FEWEST: usize = 24;
 const LIKELY_BY_CHANCE: f32 = 0.1;
 
 /// The share of nearest neighbors that come at likely times where everybody recurs.
-const LIKELY_AT_MOST: f32 = 0.8;
+const LIKELY_AT_MOST: f32 = 0.92;
 
 /// From the first share on, times bound the share that looks suggest, and from the second also the
 /// number of matches.

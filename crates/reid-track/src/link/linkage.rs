@@ -27,7 +27,7 @@ const CROWDING_NEIGHBORS: usize = 20;
 const PAIR_RANK: f32 = 1.7;
 
 /// Time lifts a match seen soon after above one seen later, so then the stop grows faster.
-const TIMED_POWER: f32 = 1.4;
+const TIMED_POWER: f32 = 1.35;
 
 /// Two people are joined only if they reach this share of a typical best match's likeness. Where
 /// people are easy to tell apart, that stops long before the rank does.
