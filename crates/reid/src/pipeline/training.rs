@@ -77,7 +77,8 @@ impl Pipeline {
         )
     }
 
-    /// The model of a pipeline that learns nothing, such as [`Preset::Descriptive`].
+    /// The model of a pipeline that learns nothing, such as
+    /// [`Preset::Descriptive`](crate::Preset::Descriptive).
     pub fn untrained(&self) -> Result<Model> {
         let Some(extractor) = &self.extractor else {
             return Err(Error::input("a pipeline for embeddings needs some to know their length"));
