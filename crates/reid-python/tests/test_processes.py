@@ -27,6 +27,8 @@ def test_python_runs_beside_a_long_call(manifest, model, crops):
 
 
 def test_ctrl_c_stops_a_long_call(manifest):
+    # A job that a shell starts in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     stages = []
 
     def interrupt_once(stage, done, total):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,42 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 from . import _looks, _native
 from ._data import Recipe
 from ._model import Model
-from .errors import InputError
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-try:
-    from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-    from sklearn.utils.validation import check_is_fitted, validate_data
-
-    class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
-        def _training_set(self, X: ArrayLike, y: ArrayLike) -> Any:
-            return validate_data(self, X, y, ensure_min_samples=2)
-
-        def _rows(self, X: ArrayLike) -> Any:
-            check_is_fitted(self, "model_")
-            return validate_data(self, X, reset=False)
-
-        def __sklearn_tags__(self) -> Any:
-            tags = super().__sklearn_tags__()
-            tags.target_tags.required = True
-            tags.transformer_tags.preserves_dtype = ["float32"]
-            return tags
-
-except ImportError:
-
-    class Estimator:  # type: ignore[no-redef]
-        def fit_transform(self: Any, X: ArrayLike, y: ArrayLike) -> Any:
-            return self.fit(X, y).transform(X)
-
-        def _training_set(self, X: ArrayLike, y: ArrayLike) -> Any:
-            return X, y
-
-        def _rows(self, X: ArrayLike) -> Any:
-            if not hasattr(self, "model_"):
-                raise InputError("the learner is not fitted yet")
-            return X
+    from ._plain_estimator import Estimator
+else:
+    try:
+        from ._estimator import Estimator
+    except ImportError:
+        from ._plain_estimator import Estimator
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

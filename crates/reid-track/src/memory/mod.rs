@@ -39,7 +39,8 @@ const LEAD_WHEN_NEAR: f32 = 2.5;
 const RECURRING: [f32; 2] = [0.04, 0.85];
 const FIRST_RECURRING: (f32, usize) = (0.3, 16);
 
-const JUMP_SAMENESS: f32 = 0.3;
+/// A cut cannot be taken back, so it takes looks that are nearly as unlike as those of strangers.
+const JUMP_SAMENESS: f32 = 0.15;
 
 const CANDIDATES: usize = 128;
 const RECENT_TRACKS: usize = 96;
