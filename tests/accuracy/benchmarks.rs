@@ -15,7 +15,7 @@ const FLOORS: [(&str, [f64; 2]); 7] = [
     ("gog xqda", [49.0, 34.5]),
     ("fast", [47.5, 39.0]),
     ("balanced", [52.5, 42.5]),
-    ("no labels", [31.0, 35.5]),
+    ("no labels", [31.5, 35.5]),
     ("accurate + hubness", [59.0, 51.0]),
     ("accurate", [56.0, 48.0]),
 ];

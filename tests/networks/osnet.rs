@@ -32,7 +32,7 @@ fn it_finds_vipers_people() {
     let scores =
         Comparison::new(&viper).without_baseline().run(&[pipeline.with_unit_length()]).unwrap();
     println!("{scores}");
-    assert!(scores.entries()[0].evaluation().matching_rate(1).mean() > 0.40, "{scores}");
+    assert!(scores.entries()[0].evaluation().matching_rate(1).mean() > 0.405, "{scores}");
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn joined_to_balanced_it_finds_prids_people_with_labels_and_without() {
         .run(&[joined.clone(), joined.without_labels()])
         .unwrap();
     println!("{scores}");
-    for (entry, floor) in scores.entries().iter().zip([0.51, 0.455]) {
+    for (entry, floor) in scores.entries().iter().zip([0.52, 0.467]) {
         assert!(entry.evaluation().matching_rate(1).mean() >= floor, "{scores}");
     }
 }
