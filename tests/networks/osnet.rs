@@ -32,7 +32,7 @@ fn it_finds_vipers_people() {
     let scores =
         Comparison::new(&viper).without_baseline().run(&[pipeline.with_unit_length()]).unwrap();
     println!("{scores}");
-    assert!(scores.entries()[0].evaluation().matching_rate(1).mean() > 0.405, "{scores}");
+    assert!(scores.entries()[0].evaluation().matching_rate(1).mean() > 0.43, "{scores}");
 }
 
 #[test]
