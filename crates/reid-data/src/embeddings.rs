@@ -26,6 +26,13 @@ pub struct Embeddings {
 }
 
 impl Embeddings {
+    /// Embeddings that were not read from files.
+    #[doc(hidden)]
+    pub fn new(rows: Matrix, labels: Labels) -> Self {
+        let array_rows = (0..rows.nrows()).collect();
+        Self { rows, labels, reading: Reading::default(), array_rows }
+    }
+
     /// The embeddings.
     pub fn rows(&self) -> &Matrix {
         &self.rows
@@ -43,6 +50,7 @@ impl Embeddings {
 
     /// A row's place in the array, which differs once junk is left out. Like slice indexing, it
     /// panics if there is no such row.
+    #[doc(hidden)]
     pub fn array_row(&self, row: usize) -> usize {
         self.array_rows[row]
     }
@@ -76,7 +84,8 @@ impl Embeddings {
         if !is_scaled && long > WIDE_SPREAD * short {
             warnings.push(format!(
                 "the lengths of the embeddings vary widely, from {short:.2e} to {long:.2e} between \
-                 the first and the ninth decile; if only their directions matter, add --unit-length"
+                 the first and the ninth decile; if only their directions matter, add \
+                 --unit-length (in Python, unit_length=True)"
             ));
         }
         warnings

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use reid::data::{Form, Reader, Reading, Site, SiteFile};
+use reid::data::{Embeddings, Form, Reader, Reading, Site, SiteFile};
 use reid::link::{Footage, Origin};
 use reid::{Context, Dataset, Error, Event, Label, Labels, Matrix, Result};
 
@@ -17,7 +17,7 @@ pub(crate) type Row = (Option<String>, Option<String>, Option<String>, Option<f6
 #[derive(Debug)]
 pub(crate) enum Content {
     Crops(Dataset),
-    Embeddings(Matrix, Labels),
+    Embeddings(Embeddings),
     Site(SiteFile),
 }
 
@@ -46,8 +46,8 @@ impl Data {
             let (content, reading, mut warnings) = match (embeddings, reader.form_of(&path)?) {
                 (Some(array), _) => {
                     let own = reader.open_embeddings(&path, array)?;
-                    let content = Content::Embeddings(own.rows().clone(), own.labels().clone());
-                    (content, Some(own.reading().clone()), own.warnings(true))
+                    let reading = own.reading().clone();
+                    (Content::Embeddings(own), Some(reading), Vec::new())
                 }
                 (None, Form::SiteFile) => {
                     let site = SiteFile::open(&path)?;
@@ -71,7 +71,9 @@ impl Data {
     fn of(py: Python<'_>, looks: Looks<'_>, labels: Vec<Row>) -> PyResult<Self> {
         let labels = labels_of(labels);
         let content = match &looks {
-            Looks::Embeddings(array) => Content::Embeddings(rows(array)?.to_matrix(), labels),
+            Looks::Embeddings(array) => {
+                Content::Embeddings(Embeddings::new(rows(array)?.to_matrix(), labels))
+            }
             Looks::Crops(crops) => {
                 let images = crops.iter().map(|crop| Ok(crop.view()?.to_image()));
                 let dataset = Dataset::from_images(images.collect::<PyResult<_>>()?, labels);
@@ -87,6 +89,14 @@ impl Data {
         matches!(self.content, Content::Embeddings(..))
     }
 
+    /// Emits what is odd about embeddings, and returns it.
+    pub(crate) fn warn_of_embeddings(&self, are_scaled: bool, cx: &Context) -> Vec<String> {
+        let Content::Embeddings(own) = &self.content else { return Vec::new() };
+        let warnings = own.warnings(are_scaled);
+        warnings.iter().for_each(|text| cx.emit(&Event::Warning(text)));
+        warnings
+    }
+
     /// Hands crops to the one, or embeddings to the other.
     pub(crate) fn visit<T>(
         &self,
@@ -96,7 +106,7 @@ impl Data {
     ) -> Result<T> {
         match &self.content {
             Content::Crops(dataset) => crops(dataset),
-            Content::Embeddings(rows, labels) => embeddings(rows, labels),
+            Content::Embeddings(own) => embeddings(own.rows(), own.labels()),
             Content::Site(site) => crops(Footage::read(site, cx)?.crops()),
         }
     }

@@ -25,6 +25,7 @@ pub(crate) fn evaluate(
 ) -> PyResult<String> {
     run(py, progress, |cx| {
         let pipelines = [recipe.pipeline(data.has_embeddings(), &cx)?];
+        let oddities = data.warn_of_embeddings(recipe.unit_length, &cx);
         let compare = |comparison: Comparison<'_>| {
             planned(comparison, &plan)?
                 .with_context(cx.clone().with_seed(recipe.seed))
@@ -36,7 +37,7 @@ pub(crate) fn evaluate(
             |rows, labels| compare(Comparison::of_embeddings(rows, labels)?),
         )?;
         let read = data.reading.iter().flat_map(|reading| reading.warnings());
-        let warnings = Vec::from_iter(read.chain(scores.warnings()).cloned());
+        let warnings = Vec::from_iter(read.chain(&oddities).chain(scores.warnings()).cloned());
         Ok(scores.to_json(data.reading.as_ref(), &warnings))
     })
 }

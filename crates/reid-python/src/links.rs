@@ -55,6 +55,7 @@ impl Links {
             for [a, b] in &different {
                 linking = linking.with_different((&a.0, &a.1), (&b.0, &b.1));
             }
+            tracks.warn_of_embeddings(true, &cx);
             let settled = |labels: &Labels| {
                 if recipe.no_labels {
                     return labels.without_people().0;
@@ -69,8 +70,8 @@ impl Links {
                 Content::Crops(crops) => {
                     linking.link(&crops.clone().with_labels(settled(crops.labels()))?)
                 }
-                Content::Embeddings(rows, labels) => {
-                    linking.link_embeddings(rows, &settled(labels))
+                Content::Embeddings(own) => {
+                    linking.link_embeddings(own.rows(), &settled(own.labels()))
                 }
             }?;
             gallery.iter().try_for_each(|gallery| links.index(&gallery.0, &cx))?;

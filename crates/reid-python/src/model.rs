@@ -27,6 +27,7 @@ impl Model {
     ) -> PyResult<Self> {
         run(py, progress, |cx| {
             let pipeline = recipe.pipeline(data.has_embeddings(), &cx)?;
+            data.warn_of_embeddings(recipe.unit_length, &cx);
             data.visit(
                 &cx,
                 |crops| pipeline.train(crops),

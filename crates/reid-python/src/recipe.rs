@@ -14,7 +14,7 @@ pub(crate) struct Recipe {
     pca: Option<usize>,
     network: Option<PathBuf>,
     preprocessing: Option<String>,
-    unit_length: bool,
+    pub(crate) unit_length: bool,
     camera_means: bool,
     pub(crate) no_labels: bool,
     pub(crate) seed: u64,

@@ -129,3 +129,15 @@ def test_cmc_equals_a_plain_loop():
     rates, mean_precision = reid.cmc(distances, query_people, people, query_cameras, cameras)
     assert rates[:20] == pytest.approx([np.mean(np.array(firsts) <= rank) for rank in range(20)])
     assert mean_precision == pytest.approx(np.mean(precisions))
+
+
+def test_embeddings_of_very_different_lengths_get_a_warning_unless_they_are_scaled():
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(40, 16)).repeat(2, axis=0) + 0.3 * random.normal(size=(80, 16))
+    rows *= random.uniform(1, 5, size=(80, 1))
+    labels = {"people": np.arange(80) // 2, "cameras": np.arange(80) % 2}
+    with pytest.warns(reid.ReidWarning, match="vary widely"):
+        reid.train(rows, **labels)
+    for is_scaled in (False, True):
+        result = reid.evaluate(rows, unit_length=is_scaled, trials=1, **labels)
+        assert any("vary widely" in text for text in result["warnings"]) != is_scaled
