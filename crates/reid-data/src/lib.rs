@@ -73,7 +73,9 @@ pub use file_kind::FileKind;
 #[doc(hidden)]
 pub use files::{write_atomically, write_csv};
 pub use image_file::ImageFile;
-pub use npy::{read_npy, read_npy_query, write_npy};
+#[doc(hidden)]
+pub use npy::read_npy_query;
+pub use npy::{read_npy, write_npy};
 #[cfg(feature = "images")]
 #[doc(hidden)]
 pub use output::check_output;

@@ -176,6 +176,7 @@ impl Reader {
     ///
     /// Paths are rewritten to suit the folder of `output`, which must exist. The new manifest has
     /// commas, and needs no settings to be read.
+    #[doc(hidden)]
     pub fn write_people(
         &self,
         manifest: impl AsRef<Path>,

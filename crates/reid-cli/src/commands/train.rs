@@ -67,7 +67,8 @@ impl Train {
             Data::Images(dataset) => pipeline.train(dataset)?,
             Data::Embeddings(own) => pipeline.train_embeddings(own.rows(), own.labels())?,
         };
-        let model = self.pipeline.source.as_deref().into_iter().fold(model, Model::with_source);
+        let model =
+            self.pipeline.source.as_deref().into_iter().try_fold(model, Model::for_source)?;
         let seconds = start.elapsed().as_secs_f64();
         model.save(&self.output)?;
         let (name, dim, path) = (model.name(), model.code_dim(), self.output.display());

@@ -55,12 +55,14 @@ impl Recording {
 
     /// `CAMERA.txt`, or `CAMERA-1.txt` and so on if the camera has several recordings. The name
     /// leads out of no folder, and differs from the site's others in more than case.
+    #[doc(hidden)]
     pub fn file_name(&self) -> &str {
         &self.file_name
     }
 
     /// Writes the tracker's file again, with one of `people` in the second column of each row.
     /// `None` gives -1, and so does a row that had no track. A failure leaves an older file as it was.
+    #[doc(hidden)]
     pub fn write_rows(&self, path: impl AsRef<Path>, people: &[Option<usize>]) -> Result<()> {
         if people.len() != self.rows().len() {
             let (people, rows) = (people.len(), self.rows().len());

@@ -58,6 +58,7 @@ impl Entry {
     }
 
     /// What it learned from and what it ranked by, in words.
+    #[doc(hidden)]
     pub fn basis(&self) -> String {
         let learning = match self.basis.teacher {
             Teacher::Nobody => "used no labels",

@@ -34,7 +34,7 @@ pub struct Model {
     name: String,
     encoder: Encoder,
     fingerprint: Fingerprint,
-    /// The network that [`with_source`](Self::with_source) named.
+    /// The network that [`for_source`](Self::for_source) named.
     source: Option<String>,
     calibration: Option<Calibration>,
     site: Arc<Site>,
@@ -59,17 +59,6 @@ impl Model {
         let metric = Euclidean::new().fit(&data, &Context::new())?;
         let model = Self::new(network, Encoder::new(None, metric.into(), false)?)?;
         Ok(Self { fingerprint: model.fingerprint.with_source(network), ..model })
-    }
-
-    /// Names the network whose embeddings the model takes, as part of its fingerprint. Do so once,
-    /// before a gallery is made.
-    #[must_use]
-    pub fn with_source(self, network: &str) -> Self {
-        Self {
-            fingerprint: self.fingerprint.with_source(network),
-            source: Some(network.to_owned()),
-            ..self
-        }
     }
 
     pub(crate) fn new(name: &str, encoder: Encoder) -> Result<Self> {

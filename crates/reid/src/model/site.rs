@@ -110,6 +110,7 @@ impl Model {
     }
 
     /// Tells the observer of `cx` which of `cameras` get the overall mean.
+    #[doc(hidden)]
     pub fn warn_of_unseen<'a>(
         &self,
         cameras: impl IntoIterator<Item = Option<&'a str>>,

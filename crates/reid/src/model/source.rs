@@ -16,7 +16,11 @@ impl Model {
     /// ```
     pub fn for_source(self, network: &str) -> Result<Self> {
         match self.source()? {
-            None => Ok(self.with_source(network)),
+            None => Ok(Self {
+                fingerprint: self.fingerprint.with_source(network),
+                source: Some(network.to_owned()),
+                ..self
+            }),
             Some(own) if own == network => Ok(self),
             Some(own) => Err(Error::new(
                 ErrorKind::ModelMismatch,

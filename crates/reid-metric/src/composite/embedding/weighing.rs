@@ -17,6 +17,7 @@ const FAR_WORSE: f64 = 0.4;
 
 impl BesideEmbedding {
     /// The warning for a network that does far worse than the descriptor.
+    #[doc(hidden)]
     pub const WEAK_NETWORK: &str = "the network alone does far worse than the built-in descriptor; \
         check that it was trained on people, and that its preprocessing is the one it was trained with";
 }
