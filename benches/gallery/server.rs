@@ -56,7 +56,7 @@ fn search(gallery: &Gallery, codes: usize) -> Result<()> {
     let start = Instant::now();
     gallery.build_hnsw()?;
     println!("  build HNSW           {:9.0} ms", milliseconds(start));
-    for breadth in [10, 40, 100, 400] {
+    for breadth in [10, 40, 100, 400, 1000] {
         let mut found = 0;
         let latency = median(QUERIES, |query| {
             let hits =
