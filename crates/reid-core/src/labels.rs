@@ -190,6 +190,12 @@ impl Labels {
         &self.tracks
     }
 
+    /// The people and the tracks of these labels followed by `others`, without a copy of either.
+    #[doc(hidden)]
+    pub fn numbered_with(&self, others: &Self) -> (Vec<usize>, Vec<usize>) {
+        people_and_tracks(self.rows.iter().chain(&others.rows))
+    }
+
     /// Whether every image names its person.
     pub fn is_fully_named(&self) -> bool {
         self.rows.iter().all(|label| label.person.is_some())
@@ -210,7 +216,7 @@ impl Labels {
     /// assert_eq!((unnamed.tracks(), shared_names), (&[0, 0, 1, 1][..], 1));
     /// ```
     pub fn without_people(&self) -> (Self, usize) {
-        let named = named_frames(&self.rows);
+        let named = named_frames(self.rows.iter());
         let shared_names = named.values().filter(|frames| only_person(frames).is_none()).count();
         let renames = shared_names > 0 && !self.people_contradict_tracks(named);
         let rows = self.rows.iter().zip(&self.tracks).map(|(label, number)| {
@@ -258,37 +264,44 @@ impl Labels {
 impl FromIterator<Label> for Labels {
     fn from_iter<I: IntoIterator<Item = Label>>(labels: I) -> Self {
         let rows: Vec<Label> = labels.into_iter().collect();
-        let named = named_frames(&rows).into_iter();
-        let owners: HashMap<_, _> =
-            named.filter_map(|(name, frames)| Some((name, only_person(&frames)?))).collect();
-        let names: Vec<Option<&str>> = (rows.iter())
-            .map(|label| label.known_person().or_else(|| owners.get(&label.track_name()?).copied()))
-            .collect();
-        let tracks = rows.iter().zip(&names).enumerate();
-        let (tracks, _) = numbered(
-            tracks.map(|(row, (label, person))| label.track_name().zip(Some(person)).ok_or(row)),
-        );
-        let (people, person_count) =
-            numbered(names.iter().zip(&tracks).map(|(name, track)| name.ok_or(track)));
+        let (people, tracks) = people_and_tracks(rows.iter());
+        let person_count = people.iter().max().map_or(0, |last| last + 1);
         let cameras = rows.iter().map(|label| label.camera().map(CameraId::named)).collect();
         Self { rows, people, tracks, cameras, person_count }
     }
 }
 
-/// Each key's number in order of first appearance, and the count of different keys.
-fn numbered<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> (Vec<usize>, usize) {
-    let mut numbers = HashMap::new();
-    let numbered = keys.map(|key| {
-        let next = numbers.len();
-        *numbers.entry(key).or_insert(next)
-    });
-    (numbered.collect(), numbers.len())
+fn people_and_tracks<'a>(
+    rows: impl Iterator<Item = &'a Label> + Clone,
+) -> (Vec<usize>, Vec<usize>) {
+    let named = named_frames(rows.clone()).into_iter();
+    let owners: HashMap<_, _> =
+        named.filter_map(|(name, frames)| Some((name, only_person(&frames)?))).collect();
+    let names: Vec<Option<&str>> = (rows.clone())
+        .map(|label| label.known_person().or_else(|| owners.get(&label.track_name()?).copied()))
+        .collect();
+    let tracks = numbered(rows.zip(&names).map(|(label, name)| label.track_name().zip(Some(name))));
+    let people = numbered(names.iter().zip(&tracks).map(|(name, track)| Some(name.ok_or(track))));
+    (people, tracks)
+}
+
+/// Each key's number in order of first appearance. A missing key gets a number of its own.
+fn numbered<K: Hash + Eq>(keys: impl Iterator<Item = Option<K>>) -> Vec<usize> {
+    let (mut numbers, mut next) = (HashMap::new(), 0);
+    let number = |key: Option<K>| {
+        let number = key.map_or(next, |key| *numbers.entry(key).or_insert(next));
+        next = next.max(number + 1);
+        number
+    };
+    keys.map(number).collect()
 }
 
 /// The labels that name a person, under each track name that has any.
-fn named_frames(rows: &[Label]) -> HashMap<TrackName<'_>, Vec<&Label>> {
+fn named_frames<'a>(
+    rows: impl Iterator<Item = &'a Label>,
+) -> HashMap<TrackName<'a>, Vec<&'a Label>> {
     let mut frames = HashMap::<_, Vec<_>>::new();
-    for label in rows.iter().filter(|label| label.person.is_some()) {
+    for label in rows.filter(|label| label.person.is_some()) {
         if let Some(name) = label.track_name() {
             frames.entry(name).or_default().push(label);
         }

@@ -174,11 +174,11 @@ pub fn score_distances<'a>(
     let mut cameras = queries.cameras().iter().chain(gallery.cameras()).flatten();
     let ignores_same_camera = cameras.next().is_some_and(|first| cameras.any(|next| next != first));
     let mut trial = Trial { ignores_same_camera, ..Trial::default() };
-    let all: Labels = queries.as_slice().iter().chain(gallery.as_slice()).cloned().collect();
+    let (people, tracks) = queries.numbered_with(gallery);
     let sides = [(&mut trial.queries, queries, 0), (&mut trial.gallery, gallery, queries.len())];
     for (subset, labels, start) in sides {
         for (image, &camera) in labels.cameras().iter().enumerate() {
-            subset.push(&[image], all.people()[start + image], camera, all.tracks()[start + image]);
+            subset.push(&[image], people[start + image], camera, tracks[start + image]);
         }
     }
     let score = TrialScore::new(&trial, &Source::from_distances(distances.into(), &trial)?, cx)?;
