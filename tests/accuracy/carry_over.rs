@@ -2,8 +2,11 @@
 
 use reid::data::Scene;
 use reid::features::{Dense, Fusion};
-use reid::metric::{BandedXqda, CameraPairs, Kissme};
-use reid::{Comparison, Dataset, Image, Label, Model, Pipeline, Preset};
+use reid::metric::{BandedXqda, CameraPairs, Chain, Ensemble, Kissme, Pca, UnitLength};
+use reid::{
+    Comparison, Context, Dataset, Extractor, Image, Label, MetricLearner, Model, Pipeline, Preset,
+    Samples, TrainingSet,
+};
 
 use crate::{PRESETS, map, twenty_train};
 
@@ -68,6 +71,36 @@ fn mirroring_is_dropped_where_left_and_right_tell_people_apart() {
     let train = |turns| Pipeline::preset(Preset::Fast).train(&two_tone(turns)).unwrap();
     assert!(train(true).averages_mirror_image());
     assert!(!train(false).averages_mirror_image());
+}
+
+#[test]
+fn a_wrapped_learner_drops_mirroring_too() {
+    for turns in [true, false] {
+        let learners: [Box<dyn MetricLearner>; 4] = [
+            Box::new(CameraPairs::new(BandedXqda::new())),
+            Box::new(Chain::new(Pca::new(40), BandedXqda::new())),
+            Box::new(Chain::new(BandedXqda::new(), UnitLength::new())),
+            Box::new(Ensemble::new().with_member(BandedXqda::new(), 1.0)),
+        ];
+        let dataset = two_tone(turns);
+        let mirrors = learners.map(|learner| {
+            Pipeline::new(Fusion::light(), learner).train(&dataset).unwrap().averages_mirror_image()
+        });
+        assert_eq!(mirrors, [turns; 4]);
+    }
+}
+
+#[test]
+fn training_on_descriptors_drops_mirroring_too() {
+    for turns in [true, false] {
+        let (dataset, fusion, cx) = (two_tone(turns), Fusion::light(), Context::new());
+        let images = dataset.load(&Vec::from_iter(0..dataset.len()), &cx).unwrap();
+        let rows = fusion.extract(&Vec::from_iter(images.iter().map(Image::view)), &cx).unwrap();
+        let samples = Samples::new(&rows).with_layout(fusion.layout()).unwrap();
+        let data = TrainingSet::new(samples, dataset.labels().people()).unwrap();
+        let model = Pipeline::new(fusion, BandedXqda::new()).train_samples(&data).unwrap();
+        assert_eq!(model.averages_mirror_image(), turns);
+    }
 }
 
 #[test]

@@ -67,14 +67,14 @@ impl Needs {
         self.tuning
     }
 
-    /// What serves both of two learners that get the same rows, short of tuning either.
+    /// What serves both of two learners that get the same rows.
     #[must_use]
     pub fn and(self, other: Self) -> Self {
         Self {
             ignores_labels: self.ignores_labels && other.ignores_labels,
             raw_descriptors: self.raw_descriptors || other.raw_descriptors,
             mirroring: self.mirroring || other.mirroring,
-            tuning: false,
+            tuning: self.tuning || other.tuning,
         }
     }
 }

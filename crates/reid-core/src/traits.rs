@@ -56,7 +56,7 @@ pub trait MetricLearner: Component {
     ///
     /// The alternatives describe the same images, of which there may be fewer than will train: with
     /// and without mirroring, say. It gives the number of the best one, and a learner whose settings
-    /// are fixed. By default it gives `None`: the first alternative, and the learner as it is.
+    /// are fixed. By default it gives `None`, and the alternatives are cross-validated for it.
     fn tune(
         &self,
         _alternatives: &[TrainingSet<'_>],

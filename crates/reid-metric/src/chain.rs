@@ -17,12 +17,12 @@ use crate::LinearMetric;
 /// let thesis = Chain::new(Pca::new(80), Eiml::new());
 /// ```
 #[derive(Debug)]
-pub struct Chain(Box<dyn MetricLearner>, Box<dyn MetricLearner>);
+pub struct Chain(Arc<dyn MetricLearner>, Arc<dyn MetricLearner>);
 
 impl Chain {
     /// `first`, then `second`.
     pub fn new(first: impl MetricLearner, second: impl MetricLearner) -> Self {
-        Self(Box::new(first), Box::new(second))
+        Self(Arc::new(first), Arc::new(second))
     }
 
     /// The metric that hands the codes of `first` to `second`.
@@ -51,6 +51,26 @@ impl MetricLearner for Chain {
         let codes = first.encode(data.samples(), Side::Gallery, cx)?;
         let second = self.1.fit(&data.mapped(&codes, first.code_layout())?, cx)?;
         Self::join(first, second)
+    }
+
+    fn tune(
+        &self,
+        alternatives: &[TrainingSet<'_>],
+        cx: &Context,
+    ) -> Result<Option<(usize, Box<dyn MetricLearner>)>> {
+        if !self.1.needs().tuning() {
+            return Ok(None);
+        }
+        let mut encoded = Vec::new();
+        for data in alternatives {
+            let first = self.0.fit(data, cx)?;
+            let codes = first.encode(data.samples(), Side::Gallery, cx)?;
+            encoded.push((codes, first.code_layout().clone()));
+        }
+        let sets = alternatives.iter().zip(&encoded);
+        let sets = sets.map(|(data, (codes, layout))| data.mapped(codes, layout));
+        let tuned = self.1.tune(&sets.collect::<Result<Vec<_>>>()?, cx)?;
+        Ok(tuned.map(|(best, second)| (best, Box::new(Self(self.0.clone(), second.into())) as _)))
     }
 }
 

@@ -31,7 +31,7 @@ mod untrained;
 pub use chain::Chain;
 pub use closed_form::{Eiml, Kissme, Lda, Mahalanobis, QuerySpecificEiml, TraceDifference};
 #[doc(hidden)]
-pub use composite::{BesideEmbedding, ExceptEmbedding};
+pub use composite::{BesideEmbedding, ExceptEmbedding, tuned};
 pub use composite::{CameraPairs, Ensemble, PerBand, cross_validate};
 pub use iterative::{Cml, Itml, Ldml, LdmlMetric, Lmnn, LmnnR, Mcml, Mlr, Pcca, Prdc};
 pub use linear::LinearMetric;

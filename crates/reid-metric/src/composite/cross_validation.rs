@@ -1,5 +1,7 @@
 //! Chooses among learners, or among descriptions of the images, without touching test data.
 
+use std::sync::Arc;
+
 use reid_core::{Context, Error, Matrix, MetricLearner, Result, Samples, Side, TrainingSet};
 use reid_linalg::distance_matrix;
 
@@ -49,6 +51,22 @@ pub fn cross_validate(
         cx.progress("cross-validating", index + 1, candidates.len())?;
     }
     Ok(best.0)
+}
+
+/// The best of `alternatives`, and `learner` as [`MetricLearner::tune`] leaves it.
+pub fn tuned(
+    learner: &Arc<dyn MetricLearner>,
+    alternatives: &[TrainingSet<'_>],
+    cx: &Context,
+) -> Result<(usize, Arc<dyn MetricLearner>)> {
+    if let Some((best, tuned)) = learner.tune(alternatives, cx)? {
+        return Ok((best, tuned.into()));
+    }
+    if alternatives.len() < 2 || !learner.needs().tuning() {
+        return Ok((0, learner.clone()));
+    }
+    let candidates: Vec<_> = alternatives.iter().map(|data| (&**learner, data)).collect();
+    Ok((cross_validate(&candidates, cx)?, learner.clone()))
 }
 
 fn held_out_distances(

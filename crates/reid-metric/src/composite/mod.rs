@@ -12,7 +12,7 @@ mod strips;
 mod tests;
 
 pub use camera_pairs::CameraPairs;
-pub use cross_validation::cross_validate;
+pub use cross_validation::{cross_validate, tuned};
 pub use embedding::{BesideEmbedding, ExceptEmbedding};
 pub use ensemble::Ensemble;
 pub(crate) use folds::{Fold, Person, beats};

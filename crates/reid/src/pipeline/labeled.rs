@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use reid_core::{Context, Labels, Matrix, MetricLearner, Result};
-use reid_metric::Chain;
+use reid_metric::{Chain, tuned};
 
 use super::descriptors::Descriptors;
 use super::examples::{Examples, Lineup};
@@ -84,10 +84,8 @@ impl Pipeline {
         let fronts: Vec<_> = fronts.collect::<Result<_>>()?;
         let alternatives =
             fronts.iter().map(|(front, rows)| pilot.training_set(rows, &front.layout));
-        Ok(match learner.tune(&alternatives.collect::<Result<Vec<_>>>()?, cx)? {
-            Some((best, learner)) => (mirrors.get(best).copied().flatten(), learner.into()),
-            None => (mirror, learner),
-        })
+        let (best, learner) = tuned(&learner, &alternatives.collect::<Result<Vec<_>>>()?, cx)?;
+        Ok((mirrors.get(best).copied().flatten(), learner))
     }
 
     /// The descriptor's mirrored columns, if it has them and the learner asks for them.

@@ -6,7 +6,7 @@ use reid_core::{
     Context, Error, Event, Labels, Matrix, MetricLearner, Result, Role, Samples, TrainingSet,
 };
 use reid_data::Dataset;
-use reid_metric::Chain;
+use reid_metric::{Chain, tuned};
 
 use super::descriptors::Descriptors;
 use super::examples::Examples;
@@ -63,18 +63,21 @@ impl Pipeline {
         let chained = |rest, step| Arc::new(Chain::new(step, rest)) as Arc<dyn MetricLearner>;
         let learner =
             steps.into_iter().rfold(self.for_both(self.learner.clone(), EVEN_SHARE), chained);
-        let mirror = self.mirror()?;
-        if let Some(columns) = mirror {
-            data.samples().check_dim(columns.len())?;
+        let model = |learner: &dyn MetricLearner, data: &TrainingSet<'_>, is_mirrored| {
+            let metric = learner.fit(data, &self.cx)?.into();
+            Model::new(&self.name, Encoder::new(self.extractor.clone(), metric, is_mirrored)?)
+        };
+        let Some(columns) = self.mirror()? else { return model(&*learner, data, false) };
+        data.samples().check_dim(columns.len())?;
+        let rows = average_with_mirror(data.samples().rows().to_matrix(), Some(columns));
+        let mirrored = data.mapped(&rows, data.samples().layout())?;
+        if !self.learner.needs().tuning() {
+            return model(&*learner, &mirrored, true);
         }
-        let mirrored =
-            mirror.map(|_| average_with_mirror(data.samples().rows().to_matrix(), mirror));
-        let rows = mirrored.as_ref().map_or(data.samples().rows(), Matrix::view);
-        let metric = learner.fit(&data.mapped(rows, data.samples().layout())?, &self.cx)?;
-        Model::new(
-            &self.name,
-            Encoder::new(self.extractor.clone(), metric.into(), mirror.is_some())?,
-        )
+        match tuned(&learner, &[mirrored.clone(), data.clone()], &self.cx)? {
+            (0, learner) => model(&*learner, &mirrored, true),
+            (_, learner) => model(&*learner, data, false),
+        }
     }
 
     /// The model of a pipeline that learns nothing, such as

@@ -69,6 +69,10 @@ impl CameraPairs {
         Self { min_people, ..self }
     }
 
+    fn around(&self, shared: Box<dyn MetricLearner>) -> Box<dyn MetricLearner> {
+        Box::new(Self { shared: shared.into(), ..*self })
+    }
+
     /// The prior that ranks held-out people best, if one beats the shared metric.
     fn choose_prior(
         &self,
@@ -127,6 +131,22 @@ impl MetricLearner for CameraPairs {
         let Some(prior) = self.choose_prior(&codes, &people, cx)? else { return Ok(shared) };
         let statistics = Statistics::of(codes.samples(), people.iter())?;
         Chain::join(shared, Box::new(statistics.metric(Some(prior), self.min_people)?))
+    }
+
+    fn tune(
+        &self,
+        alternatives: &[TrainingSet<'_>],
+        cx: &Context,
+    ) -> Result<Option<(usize, Box<dyn MetricLearner>)>> {
+        Ok(self.shared.tune(alternatives, cx)?.map(|(best, shared)| (best, self.around(shared))))
+    }
+
+    fn for_guesses(&self) -> Option<Box<dyn MetricLearner>> {
+        self.shared.for_guesses().map(|shared| self.around(shared))
+    }
+
+    fn reduction(&self) -> Option<Box<dyn MetricLearner>> {
+        self.shared.reduction()
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use parts::{Part, split};
 use reid_core::{Component, Context, Error, Metric, MetricLearner, Needs, Result, TrainingSet};
 
-use super::{Joined, Member};
+use super::{Joined, Member, tuned};
 use crate::Euclidean;
 use crate::subspace::cohort_of;
 
@@ -105,19 +105,18 @@ impl MetricLearner for BesideEmbedding {
     ) -> Result<Option<(usize, Box<dyn MetricLearner>)>> {
         let parts = alternatives.iter().map(|data| split(data, self.embedding_dim));
         let parts: Vec<_> = parts.collect::<Result<_>>()?;
-        let (mut tuned, mut best) = (self.clone(), 0);
+        let (mut both, mut best) = (self.clone(), 0);
         // Only the descriptor differs between the alternatives.
         for (place, count) in [alternatives.len(), 1].into_iter().enumerate() {
             let own = parts.iter().zip(alternatives).take(count);
             let own: Vec<_> =
                 own.map(|(parts, data)| parts[place].of(data)).collect::<Result<_>>()?;
-            if let Some((alternative, learner)) = self.learners[place].tune(&own, cx)? {
-                (tuned.learners[place], best) = (learner.into(), best.max(alternative));
-            }
+            let (alternative, learner) = tuned(&self.learners[place], &own, cx)?;
+            (both.learners[place], best) = (learner, best.max(alternative));
         }
         let Some(data) = alternatives.get(best) else { return Ok(None) };
-        tuned.shares = weighing::best_shares(&tuned, data, cx)?;
-        Ok(Some((best, Box::new(tuned))))
+        both.shares = weighing::best_shares(&both, data, cx)?;
+        Ok(Some((best, Box::new(both))))
     }
 
     fn for_guesses(&self) -> Option<Box<dyn MetricLearner>> {
