@@ -2,7 +2,7 @@
 
 use reid::data::Scene;
 use reid::features::{Dense, Fusion};
-use reid::metric::{BandedXqda, CameraPairs, Chain, Ensemble, Kissme, Pca, UnitLength};
+use reid::metric::{BandedXqda, CameraPairs, Chain, Ensemble, Kissme, Pca, PerBand, UnitLength};
 use reid::{
     Comparison, Context, Dataset, Extractor, Image, Label, MetricLearner, Model, Pipeline, Preset,
     Samples, TrainingSet,
@@ -76,17 +76,18 @@ fn mirroring_is_dropped_where_left_and_right_tell_people_apart() {
 #[test]
 fn a_wrapped_learner_drops_mirroring_too() {
     for turns in [true, false] {
-        let learners: [Box<dyn MetricLearner>; 4] = [
+        let learners: [Box<dyn MetricLearner>; 5] = [
             Box::new(CameraPairs::new(BandedXqda::new())),
             Box::new(Chain::new(Pca::new(40), BandedXqda::new())),
             Box::new(Chain::new(BandedXqda::new(), UnitLength::new())),
             Box::new(Ensemble::new().with_member(BandedXqda::new(), 1.0)),
+            Box::new(PerBand::new(BandedXqda::new())),
         ];
         let dataset = two_tone(turns);
         let mirrors = learners.map(|learner| {
             Pipeline::new(Fusion::light(), learner).train(&dataset).unwrap().averages_mirror_image()
         });
-        assert_eq!(mirrors, [turns; 4]);
+        assert_eq!(mirrors, [turns; 5]);
     }
 }
 

@@ -34,6 +34,13 @@ impl Chain {
         }
     }
 
+    /// The first metric, and its codes of `data`.
+    fn fit_first(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<(Box<dyn Metric>, Matrix)> {
+        let first = self.0.fit(data, cx)?;
+        let codes = first.encode(data.samples(), Side::Gallery, cx)?;
+        Ok((first, codes))
+    }
+
     pub(crate) fn load(state: &State, registry: &Registry) -> Result<Box<dyn Metric>> {
         Self::join(registry.load_metric(state.child(0)?)?, registry.load_metric(state.child(1)?)?)
     }
@@ -47,8 +54,7 @@ impl MetricLearner for Chain {
     }
 
     fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
-        let first = self.0.fit(data, cx)?;
-        let codes = first.encode(data.samples(), Side::Gallery, cx)?;
+        let (first, codes) = self.fit_first(data, cx)?;
         let second = self.1.fit(&data.mapped(&codes, first.code_layout())?, cx)?;
         Self::join(first, second)
     }
@@ -61,14 +67,10 @@ impl MetricLearner for Chain {
         if !self.1.needs().tuning() {
             return Ok(None);
         }
-        let mut encoded = Vec::new();
-        for data in alternatives {
-            let first = self.0.fit(data, cx)?;
-            let codes = first.encode(data.samples(), Side::Gallery, cx)?;
-            encoded.push((codes, first.code_layout().clone()));
-        }
-        let sets = alternatives.iter().zip(&encoded);
-        let sets = sets.map(|(data, (codes, layout))| data.mapped(codes, layout));
+        let firsts = alternatives.iter().map(|data| self.fit_first(data, cx));
+        let firsts: Vec<_> = firsts.collect::<Result<_>>()?;
+        let sets = alternatives.iter().zip(&firsts);
+        let sets = sets.map(|(data, (first, codes))| data.mapped(codes, first.code_layout()));
         let tuned = self.1.tune(&sets.collect::<Result<Vec<_>>>()?, cx)?;
         Ok(tuned.map(|(best, second)| (best, Box::new(Self(self.0.clone(), second.into())) as _)))
     }

@@ -71,6 +71,7 @@ impl Pipeline {
         data.samples().check_dim(columns.len())?;
         let rows = average_with_mirror(data.samples().rows().to_matrix(), Some(columns));
         let mirrored = data.mapped(&rows, data.samples().layout())?;
+        // Not `learner`, which beside a network always asks: tuning takes people, and pairs name none.
         if !self.learner.needs().tuning() {
             return model(&*learner, &mirrored, true);
         }

@@ -42,10 +42,11 @@ pub(super) const FIRST_RIDGE: f64 = 0.1;
 /// matched people nothing is tuned, and step 3 is left out. Each strip's Gram matrix is computed
 /// once, so tuning costs only small eigenproblems.
 ///
-/// A pipeline averages descriptors with their mirror images for it, unless that clearly hurts. There
-/// it is tuned on a sample of the images and gets shortened descriptors where they are many, so its
-/// cost grows with their number and no faster. Fitted directly, it refuses data with more than 6,000
-/// of both rows and columns. It needs person labels.
+/// A pipeline averages descriptors with their mirror images for it, unless labels show that this
+/// clearly hurts. There it is tuned on a sample of the images and gets shortened descriptors where
+/// they are many, so its cost grows with their number and no faster. Fitted directly, or inside a
+/// [`Chain`], an [`Ensemble`](crate::Ensemble) or a [`PerBand`](crate::PerBand), it refuses data with
+/// more than 6,000 of both rows and columns. It needs person labels.
 ///
 /// ```
 /// use reid_core::{Context, Rows, Samples, Side, TrainingSet};
