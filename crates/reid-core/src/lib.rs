@@ -21,6 +21,7 @@ mod registry;
 mod samples;
 mod shared;
 mod state;
+mod time;
 mod traits;
 
 pub use context::{CancelToken, Context, Event, FitReport, StopReason};
@@ -34,6 +35,7 @@ pub use options::Options;
 pub use registry::{Factory, Loader, Registry};
 pub use samples::{Sample, Samples, Supervision, TrainingSet};
 pub use state::{Parameter, State, Value};
+pub use time::{Span, Time};
 pub use traits::{
     Component, Extractor, FeaturePool, Feedback, Geometry, Metric, MetricLearner, Refiner, Scorer,
     Side,
