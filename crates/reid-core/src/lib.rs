@@ -10,6 +10,7 @@
 
 mod context;
 mod convert;
+mod cue;
 mod error;
 mod image;
 mod labels;
@@ -22,9 +23,11 @@ mod samples;
 mod shared;
 mod state;
 mod time;
+mod tracklet;
 mod traits;
 
 pub use context::{CancelToken, Context, Event, FitReport, StopReason};
+pub use cue::{Cue, FittedCue};
 pub use error::{Error, ErrorKind, Result};
 pub use image::{BoundingBox, Image, ImageView, PixelFormat};
 pub use labels::{CameraId, Label, Labels, PersonSplit, Role};
@@ -36,6 +39,7 @@ pub use registry::{Factory, Loader, Registry};
 pub use samples::{Sample, Samples, Supervision, TrainingSet};
 pub use state::{Parameter, State, Value};
 pub use time::{Span, Time};
+pub use tracklet::{Sighting, Tracklet};
 pub use traits::{
     Component, Extractor, FeaturePool, Feedback, Geometry, Metric, MetricLearner, Refiner, Scorer,
     Side,

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Error, ErrorKind, Extractor, Metric, MetricLearner, Options, Result, State};
+use crate::{
+    Error, ErrorKind, Extractor, FittedCue, Metric, MetricLearner, Options, Result, State,
+};
 
 /// Rebuilds a component from its state. It gets the registry so that it can load its own parts.
 pub type Loader<T> = fn(&State, &Registry) -> Result<Box<T>>;
@@ -18,6 +20,7 @@ pub type Factory<T> = fn(&mut Options) -> Result<Box<T>>;
 pub struct Registry {
     extractor_loaders: BTreeMap<String, (u32, Loader<dyn Extractor>)>,
     metric_loaders: BTreeMap<String, (u32, Loader<dyn Metric>)>,
+    cue_loaders: BTreeMap<String, (u32, Loader<dyn FittedCue>)>,
     extractors: BTreeMap<String, Factory<dyn Extractor>>,
     learners: BTreeMap<String, Factory<dyn MetricLearner>>,
 }
@@ -38,6 +41,11 @@ impl Registry {
         self.metric_loaders.insert(kind.to_owned(), (version, load));
     }
 
+    /// Adds the loader for cues saved as `kind`, in any version up to `version`.
+    pub fn add_cue_loader(&mut self, kind: &str, version: u32, load: Loader<dyn FittedCue>) {
+        self.cue_loaders.insert(kind.to_owned(), (version, load));
+    }
+
     /// Offers an extractor under `name`.
     pub fn add_extractor(&mut self, name: &str, make: Factory<dyn Extractor>) {
         self.extractors.insert(name.to_owned(), make);
@@ -56,6 +64,11 @@ impl Registry {
     /// Rebuilds a saved metric.
     pub fn load_metric(&self, state: &State) -> Result<Box<dyn Metric>> {
         self.load(&self.metric_loaders, state)
+    }
+
+    /// Rebuilds a saved cue.
+    pub fn load_cue(&self, state: &State) -> Result<Box<dyn FittedCue>> {
+        self.load(&self.cue_loaders, state)
     }
 
     /// The extractor called `name`.
