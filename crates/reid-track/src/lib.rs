@@ -3,6 +3,7 @@
 //! Use it through the `reid` crate: what that does not re-export may change in any release.
 
 mod blocks;
+mod cues;
 mod guess;
 mod link;
 mod look;
@@ -15,6 +16,7 @@ mod sharing;
 mod track;
 mod travel;
 
+pub use cues::{Floor, Overlap, SharedFloors};
 pub use guess::{Candidates, Guess, PairGuess};
 pub use link::{Problem, Shot, Solution, contradiction};
 pub use look::{Gauge, Look};
