@@ -27,6 +27,8 @@ mod overlap;
 mod saved;
 mod search;
 mod support;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::collections::BTreeMap;
