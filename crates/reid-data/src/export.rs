@@ -78,7 +78,7 @@ fn folders_of(label: &Label) -> Result<PathBuf> {
     folders.collect()
 }
 
-fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
+pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
     if path.exists() {
         let is_same = fs::read(path).is_ok_and(|old| old == bytes);
         let problem = "another file is already there; choose an empty folder";

@@ -2,7 +2,8 @@
 //!
 //! A [`Dataset`] is a list of labeled crops whose pixels are read, or drawn, on demand. It comes
 //! from a [`Benchmark`]'s folder, a tree of folders, a CSV manifest, images in memory, a
-//! [`Scene`] or a [`Site`]. A [`SiteFile`] lists trackers' output with the videos that it is for.
+//! [`Scene`] or a [`Site`]. A [`SiteFile`] lists trackers' output with the videos that it is for,
+//! and a `Film` generates one.
 //!
 //! ```
 //! use reid_core::Context;
@@ -31,6 +32,8 @@ mod export;
 #[cfg(feature = "images")]
 mod file_kind;
 mod files;
+#[cfg(feature = "images")]
+mod film;
 mod folder;
 mod image_file;
 mod junk;
@@ -72,6 +75,8 @@ pub use embeddings::Embeddings;
 pub use file_kind::FileKind;
 #[doc(hidden)]
 pub use files::{write_atomically, write_csv};
+#[cfg(feature = "images")]
+pub use film::{Film, FilmTruth};
 pub use image_file::ImageFile;
 #[doc(hidden)]
 pub use npy::read_npy_query;

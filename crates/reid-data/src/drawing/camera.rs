@@ -23,8 +23,8 @@ pub(super) struct Camera {
     /// The way that most people walk.
     pub(super) heading: f32,
     pub(super) side_light: f32,
-    wall: Color,
-    ground: Color,
+    pub(super) wall: Color,
+    pub(super) ground: Color,
     horizon: f32,
     /// The direction of the color cast, as an angle on the color wheel.
     cast: f32,

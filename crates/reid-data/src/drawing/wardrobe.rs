@@ -135,3 +135,16 @@ impl Person {
         }
     }
 }
+
+#[cfg(feature = "images")]
+impl Person {
+    /// The same body and luggage in the clothes of `other`, a shade lighter or darker.
+    pub(super) fn dressed_like(self, other: Self, dice: &mut Dice) -> Self {
+        let [top, legwear] = [other.top, other.legwear].map(|fabric| Fabric {
+            ground: super::canvas::lit(fabric.ground, 1.0 + dice.spread(0.08)),
+            ..fabric
+        });
+        let Self { build, skin, hair, hair_end, shoes, load, .. } = self;
+        Self { build, skin, hair, hair_end, shoes, load, top, legwear, ..other }
+    }
+}

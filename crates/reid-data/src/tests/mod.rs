@@ -1,6 +1,8 @@
 //! Tests of the public interface, on files that they write themselves.
 
 #[cfg(feature = "images")]
+mod film;
+#[cfg(feature = "images")]
 mod images;
 mod layouts;
 mod manifests;
