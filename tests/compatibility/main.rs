@@ -1,7 +1,8 @@
 //! Files that a release saved must open, and give the same answers, in every later one.
 //!
-//! The files under `v1/` and `v2/` show generated people. They are never made again: see `docs/formats.md`.
+//! The files under `v1/`, `v2/` and `v3/` show generated people. They are never made again: see `docs/formats.md`.
 
+mod floors;
 mod galleries;
 mod models;
 mod record;

@@ -174,5 +174,5 @@ fn drawn_visitors_are_linked_through_a_trackers_mistakes() {
         Linking::learning(Pipeline::preset(Preset::Fast)).link(&site.unlabeled().unwrap()).unwrap();
     let visitors = Visitors::of(site);
     let scores = [visitors.idf1_unlinked(), visitors.idf1(&links)];
-    assert!(scores[1] > scores[0] + 30.0 && links.legs().len() > links.track_count(), "{scores:?}");
+    assert!(scores[1] > 81.0 && links.legs().len() > links.track_count(), "{scores:?}");
 }

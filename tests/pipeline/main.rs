@@ -2,12 +2,16 @@
 
 mod adapting;
 mod comparison;
+mod evidence;
+mod films;
 mod linking;
 mod model_file;
 mod needs;
 mod network;
 mod online;
 mod peer;
+#[path = "../sites/scoring.rs"]
+mod scoring;
 mod thesis;
 mod training;
 mod travel;

@@ -21,9 +21,18 @@ fn routes(model: &Model) -> &[Route] {
     model.travel_times().map_or(&[], TravelTimes::routes)
 }
 
+/// Nobody was seen to walk a route that the user stated.
+fn is_stated(route: &Route) -> bool {
+    route.people() == 0
+}
+
+fn findings(model: &Model) -> Vec<String> {
+    model.cues().flat_map(|cue| cue.findings()).collect()
+}
+
 pub(crate) fn model_json(kind: &str, model: &Model) -> Value {
     let joins = |joins: &Joins| json!({ "cameras": joins.cameras(), "count": joins.count(), "sureness": joins.sureness() });
-    let route = |route: &Route| json!({ "cameras": route.cameras(), "people": route.people(), "likeliest_gap": route.likeliest_gap() });
+    let route = |route: &Route| json!({ "cameras": route.cameras(), "people": route.people(), "likeliest_gap": route.likeliest_gap(), "stated": is_stated(route) });
     json!({
         "kind": kind,
         "model": model.name(),
@@ -37,6 +46,8 @@ pub(crate) fn model_json(kind: &str, model: &Model) -> Value {
         "camera_means": camera_means(model),
         "joins": model.joins().map(|all| Value::from_iter(all.iter().map(joins))),
         "travel_times": Value::from_iter(routes(model).iter().map(route)),
+        "cues": Value::from_iter(model.cues().map(|cue| cue.name())),
+        "findings": findings(model),
     })
 }
 
@@ -82,6 +93,10 @@ pub(crate) fn site_lines(model: &Model) -> Vec<String> {
     }
     for route in routes(model) {
         let ([mut from, mut to], gap) = (route.cameras().map(printable), route.likeliest_gap());
+        if is_stated(route) {
+            lines.push(format!("Travel time: between {from} and {to}: stated"));
+            continue;
+        }
         if gap < 0.0 {
             (from, to) = (to, from);
         }
@@ -90,5 +105,8 @@ pub(crate) fn site_lines(model: &Model) -> Vec<String> {
             "Travel time: {from} to {to}: likeliest {gap:.0} s, from {people} people"
         ));
     }
+    lines.extend(
+        findings(model).iter().map(|finding| format!("Found:       {}", printable(finding))),
+    );
     lines
 }

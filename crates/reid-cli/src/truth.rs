@@ -1,5 +1,6 @@
 //! Who the tracks really are. It is only scored against.
 
+use std::hash::Hash;
 use std::path::Path;
 
 use reid::data::{Reader, SiteFile, TrackRow};
@@ -48,25 +49,52 @@ impl Truth {
         unmatched.first().map_or(Ok(Self::Boxes(boxes, given)), |(camera, _)| Err(mismatch(camera)))
     }
 
-    pub(crate) fn score(&self, links: &Links) -> IdentityScore {
+    /// IDF1, IDP and IDR. A row that is left to nobody is a miss.
+    pub(crate) fn rates(&self, links: &Links) -> [f64; 3] {
         let given = links.people().iter();
         match self {
-            Self::People(people) => IdentityScore::of_items(
+            Self::People(people) => rates_of_rows(
                 people
                     .iter()
                     .zip(given)
-                    .filter_map(|(true_one, given)| Some((true_one.as_ref()?, given))),
+                    .filter_map(|(true_one, &given)| Some((true_one.as_ref()?, given))),
             ),
             Self::Boxes(truth, rows) => {
                 let boxes = rows.iter().zip(given).filter_map(|(&(recording, row), &person)| {
                     Some(person_box(recording, row, person? as u64))
                 });
-                IdentityScore::of_boxes(truth, &Vec::from_iter(boxes))
+                let score = IdentityScore::of_boxes(truth, &Vec::from_iter(boxes));
+                [score.idf1(), score.idp(), score.idr()]
             }
         }
     }
 }
 
+/// IDF1, IDP and IDR of rows, each with its true person and the one that it was given, if any.
+pub(crate) fn rates_of_rows<T: Hash + Eq>(
+    rows: impl Iterator<Item = (T, Option<usize>)>,
+) -> [f64; 3] {
+    let rows = Vec::from_iter(rows);
+    let named =
+        Vec::from_iter(rows.iter().filter_map(|(true_one, given)| Some((true_one, (*given)?))));
+    let (true_count, given_count) = (rows.len(), named.len());
+    let right = IdentityScore::of_items(named).true_positives();
+    [(2 * right, true_count + given_count), (right, given_count), (right, true_count)]
+        .map(|(part, whole)| part as f64 / whole.max(1) as f64)
+}
+
 fn person_box(recording: usize, row: TrackRow, person: u64) -> PersonBox {
     PersonBox::new(recording, row.frame(), person, row.bounds())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::rates_of_rows;
+
+    #[test]
+    fn a_row_left_to_nobody_is_a_miss() {
+        let rows = [("ann", Some(1)), ("ann", Some(1)), ("bob", None), ("bob", None)];
+        assert_eq!(rates_of_rows(rows.into_iter()), [2.0 / 3.0, 1.0, 0.5]);
+        assert_eq!(rates_of_rows(rows.into_iter().skip(2)), [0.0; 3]);
+    }
 }

@@ -47,6 +47,10 @@ macro_rules! forward {
                 (**self).tune(alternatives, cx)
             }
 
+            fn for_sure_groups(&self) -> Option<Box<dyn MetricLearner>> {
+                (**self).for_sure_groups()
+            }
+
             fn for_guesses(&self) -> Option<Box<dyn MetricLearner>> {
                 (**self).for_guesses()
             }

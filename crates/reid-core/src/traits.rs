@@ -71,6 +71,12 @@ pub trait MetricLearner: Component {
         None
     }
 
+    /// The learner with settings that suit sure groups: each is one person, but so are many of them
+    /// together. By default it is the one [for guesses](Self::for_guesses).
+    fn for_sure_groups(&self) -> Option<Box<dyn MetricLearner>> {
+        self.for_guesses()
+    }
+
     /// A step that shortens the descriptors of a large training set without labels. A pipeline fits
     /// it on a sample and applies it as images are described, so long descriptors never pile up.
     fn reduction(&self) -> Option<Box<dyn MetricLearner>> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use reid::data::{FileKind, check_output};
-use reid::link::{Footage, Output};
+use reid::link::{Evidence, Footage, Link, Output};
 use reid::report::Report;
 use reid::{Event, Labels, Linking};
 
@@ -16,6 +16,12 @@ use crate::work::{Progress, run};
 
 /// Pairs of tracks, each a camera and a name.
 type Pins = Vec<[(String, String); 2]>;
+
+/// Two cameras, and the least and the most seconds between them.
+type Travel = Vec<(String, String, f64, f64)>;
+
+/// Two legs, the probability, the prior and each cue's share.
+type Explained = ([usize; 2], f32, f32, Vec<(String, f32)>);
 
 /// A person, a camera, a track, the start and the end.
 type Leg = (usize, String, String, Option<f64>, Option<f64>);
@@ -29,18 +35,19 @@ pub(crate) struct Links {
 
 #[pymethods]
 impl Links {
-    /// `settings` are the caution, whether times count, and the pairs that are the same and different.
+    /// `settings` are the caution, whether times count, the pairs that are the same and different, and
+    /// the stated travel times.
     #[new]
     fn new(
         py: Python<'_>,
         data: Py<Data>,
         model: Option<&Model>,
         recipe: Recipe,
-        settings: (f64, bool, Pins, Pins),
+        settings: (f64, bool, Pins, Pins, Travel),
         gallery: Option<&Gallery>,
         progress: Progress<'_>,
     ) -> PyResult<Self> {
-        let ((caution, uses_time, same, different), tracks) = (settings, data.get());
+        let ((caution, uses_time, same, different, travel), tracks) = (settings, data.get());
         let links = run(py, progress, |cx| {
             let linking = match model {
                 Some(model) => Linking::new(model.0.clone()),
@@ -54,6 +61,9 @@ impl Links {
             }
             for [a, b] in &different {
                 linking = linking.with_different((&a.0, &a.1), (&b.0, &b.1));
+            }
+            for (camera, other, least, most) in &travel {
+                linking = linking.with_travel(camera, other, *least..=*most);
             }
             tracks.warn_of_embeddings(true, &cx);
             let settled = |labels: &Labels| {
@@ -92,9 +102,18 @@ impl Links {
         self.links.name_of(person)
     }
 
-    /// The people and the tracks.
-    fn counts(&self) -> (usize, usize) {
-        (self.links.person_count(), self.links.track_count())
+    /// The people, the tracks, and the tracks that were left to nobody.
+    fn counts(&self) -> (usize, usize, usize) {
+        (self.links.person_count(), self.links.track_count(), self.links.unassigned_track_count())
+    }
+
+    fn count_range(&self) -> (usize, usize) {
+        let count = self.links.person_count();
+        self.links.count_range().unwrap_or(count..=count).into_inner()
+    }
+
+    fn findings(&self) -> Vec<String> {
+        self.links.findings().to_vec()
     }
 
     fn legs(&self) -> Vec<Leg> {
@@ -105,8 +124,12 @@ impl Links {
         .collect()
     }
 
-    fn links(&self) -> Vec<([usize; 2], f32)> {
-        self.links.links().iter().map(|link| (link.legs(), link.confidence())).collect()
+    fn links(&self) -> Vec<Explained> {
+        self.links.links().iter().map(|link| self.explained(link)).collect()
+    }
+
+    fn near_misses(&self) -> Vec<Explained> {
+        self.links.near_misses().iter().map(|link| self.explained(link)).collect()
     }
 
     fn save(&self, py: Python<'_>, folder: PathBuf) -> PyResult<()> {
@@ -123,5 +146,14 @@ impl Links {
             check_output(&path, FileKind::Report, None::<&str>)?;
             Report::of_links(&self.links)?.save(&path)
         })
+    }
+}
+
+impl Links {
+    fn explained(&self, link: &Link) -> Explained {
+        let evidence = self.links.evidence(link);
+        let shares = evidence.into_iter().flat_map(Evidence::shares);
+        let shares = shares.map(|(cue, share)| (cue.to_owned(), share)).collect();
+        (link.legs(), link.confidence(), evidence.map_or(0.0, Evidence::prior), shares)
     }
 }

@@ -1,5 +1,7 @@
 """Python and the command agree, and open each other's files."""
 
+from datetime import timedelta
+
 import numpy as np
 import pytest
 
@@ -38,9 +40,20 @@ def test_people(command, manifest, tmp_path):
     result = command("link", manifest, "--preset", "fast", "-o", "theirs", "--json")
     links = reid.link(manifest, preset="fast")
     assert (links.track_count, links.person_count) == (result["tracks"], result["people"])
+    assert links.count_range == (result["fewest_people"], result["most_people"])
+    assert links.unassigned_track_count == result["unassigned_tracks"]
+    assert links.findings == result["findings"]
     links.save(tmp_path / "ours")
     for name in ("people.csv", "visits.csv", "site.model"):
         assert (tmp_path / "ours" / name).read_bytes() == (tmp_path / "theirs" / name).read_bytes()
+
+
+def test_stated_travel_times(command, manifest, tmp_path):
+    command("link", manifest, "--preset", "fast", "--travel", "cam00", "cam01", 10, 60, "-o", "out")
+    travel = {("cam01", "cam00"): (10, timedelta(minutes=1))}
+    reid.link(manifest, preset="fast", travel=travel).model.save(tmp_path / "ours")
+    assert (tmp_path / "ours").read_bytes() == (tmp_path / "out/site.model").read_bytes()
+    assert command("info", "ours", "--json")["travel_times"][0]["stated"]
 
 
 def test_evaluation(command, rows, tmp_path):

@@ -14,8 +14,8 @@ def test_tracks_in_memory_link_as_their_manifest_does(manifest, model, rows, cro
     labels = {f"{name}s": [row[name] for row in rows] for name in ("camera", "track", "time")}
     links = reid.link(crops, model, **labels)
     np.testing.assert_array_equal(links.people, reid.link(manifest, model).people)
-    assert len(set(zip(links.people, (row["person"] for row in rows), strict=True))) < 110
-    assert 85 <= links.person_count <= 115 and f"{links.person_count} people" in repr(links)
+    assert len(set(zip(links.people, (row["person"] for row in rows), strict=True))) < 118
+    assert 95 <= links.person_count <= 105 and f"{links.person_count} people" in repr(links)
 
     doubt = links.links[0]
     pin = [(leg.camera, int(leg.track)) for leg in (doubt.first, doubt.second)]

@@ -3,11 +3,11 @@
 //! A few thousand tracks are all compared with each other. More are dealt into overlapping blocks,
 //! by time and by looks, and compared within those.
 
-use reid_core::Matrix;
+use reid_core::{Matrix, Time};
 use reid_linalg::{Rng, multiply_transposed};
 
-use crate::looks::{highest, means, normalize};
-use crate::{Looks, Timetable, Track};
+use crate::codes::{Codes, means, normalize};
+use crate::statistics::highest;
 
 const MOST_IN_ONE_BLOCK: usize = 8192;
 const BLOCK: usize = 2048;
@@ -17,30 +17,21 @@ const CELLS_PER_TRACK: usize = 4;
 const SAMPLES_PER_CELL: usize = 32;
 const CELL_ROUNDS: usize = 4;
 
-/// The places of the tracks in each block, in ascending order.
-pub(crate) fn blocks(
-    tracks: &[Track],
-    looks: &Looks<'_>,
-    timetable: &Timetable,
-) -> Vec<Vec<usize>> {
-    if tracks.len() <= MOST_IN_ONE_BLOCK {
-        return vec![(0..tracks.len()).collect()];
+/// The places of the tracks in each block, in ascending order. Their `times` are on one clock.
+pub(crate) fn blocks(times: &[Option<Time>], codes: &Codes<'_>) -> Vec<Vec<usize>> {
+    if times.len() <= MOST_IN_ONE_BLOCK {
+        return vec![(0..times.len()).collect()];
     }
-    let mut blocks = by_time(tracks, timetable);
-    let all_timed = tracks.iter().all(|track| track.span.is_some());
-    blocks.extend(by_looks(&looks.codes, CELLS_PER_TRACK - 2 * usize::from(all_timed)));
+    let mut blocks = by_time(times);
+    let all_timed = times.iter().all(Option::is_some);
+    blocks.extend(by_looks(&codes.codes, CELLS_PER_TRACK - 2 * usize::from(all_timed)));
     blocks.iter_mut().for_each(|block| block.sort_unstable());
     blocks
 }
 
-/// Runs of time that overlap by half, on clocks that are first set to agree.
-fn by_time(tracks: &[Track], timetable: &Timetable) -> Vec<Vec<usize>> {
-    let delays = timetable.delays();
-    let time = |at: usize| {
-        let delay = delays.get(tracks[at].camera).unwrap_or(&0);
-        Some((tracks[at].middle()?.saturating_sub(*delay), at))
-    };
-    let mut order: Vec<_> = (0..tracks.len()).filter_map(time).collect();
+/// Runs of time that overlap by half.
+fn by_time(times: &[Option<Time>]) -> Vec<Vec<usize>> {
+    let mut order = Vec::from_iter((0..times.len()).filter_map(|at| Some((times[at]?, at))));
     order.sort_unstable();
     let halves = order.len().div_ceil(BLOCK / 2).max(2);
     let edge = |half: usize| half * order.len() / halves;

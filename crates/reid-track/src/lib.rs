@@ -1,28 +1,53 @@
-//! Guesses which tracks show one person, from codes, cameras and times.
+//! Tells which tracks show one person, from boxes, codes, cameras and times. It needs no labels, and
+//! reads no pixels.
 //!
-//! Use it through the `reid` crate: what that does not re-export may change in any release.
+//! [`cutting`] makes tracklets of a tracker's boxes, [`cues`] are fitted to those, and a [`Problem`]
+//! adds up their evidence into people. The `reid` crate does all of it from files.
+//!
+//! ```
+//! use reid_core::{BoundingBox, Context, Cue, Sighting, Time, Tracklet};
+//! use reid_track::Problem;
+//! use reid_track::cues::{Motion, SideBySide};
+//!
+//! // The tracker loses a walker after two seconds, and finds her again under a new number.
+//! let walk = |track, first: f32| {
+//!     let at = |step| {
+//!         let seconds = first + 0.1 * step as f32;
+//!         let bounds = BoundingBox::new(80.0 * seconds, 0.0, 40.0, 100.0);
+//!         Sighting::new(Time::default().shifted(seconds.into()), bounds)
+//!     };
+//!     Tracklet::new("door", track).with_sightings((0..20).map(at).collect()).with_code(vec![], 2.0)
+//! };
+//! let (tracklets, cx) = ([walk(0, 0.0), walk(1, 2.0)], Context::new());
+//! let cues = [Motion::new().fit(&tracklets, &cx)?, SideBySide::new().fit(&tracklets, &cx)?];
+//! let solution = Problem::new(&tracklets, cues.map(Into::into).to_vec()).with_caution(-1.0).solve(&cx)?;
+//! assert_eq!(solution.person_count(), 1);
+//! assert!(solution.links()[0].evidence().shares().any(|(cue, share)| cue == "motion" && share > 0.0));
+//! # Ok::<(), reid_core::Error>(())
+//! ```
 
 mod blocks;
-mod cues;
+mod codes;
+pub mod cues;
+pub mod cutting;
 mod guess;
 mod link;
-mod look;
-mod looks;
-mod memory;
-mod motion;
+#[doc(hidden)]
+pub mod live;
 mod people;
-mod plain;
-mod sharing;
+mod solver;
+mod statistics;
+pub mod suite;
 mod track;
-mod travel;
 
-pub use cues::{Floor, Overlap, SharedFloors};
-pub use guess::{Candidates, Guess, PairGuess};
-pub use link::{Problem, Shot, Solution, contradiction};
-pub use look::{Gauge, Look};
-pub use looks::Looks;
-pub use memory::{Memory, Question, Verdict};
-pub use motion::{Motion, Run, Step, covers, is_clear, runs};
-pub use plain::FALSE_MATCH_RATE;
-pub use track::{Span, Track, microseconds, simultaneous};
-pub use travel::{Route, Timetable, TravelTimes};
+#[doc(hidden)]
+pub use codes::Codes;
+#[doc(hidden)]
+pub use cues::Timetable;
+pub use cues::{Route, TravelTimes};
+#[doc(hidden)]
+pub use guess::{Candidates, Guess, Learned, PairGuess, Rounds};
+pub use link::{Corrections, Decision, Evidence, Problem, Solution, sure_groups};
+pub use track::Track;
+#[doc(hidden)]
+pub use track::simultaneous;

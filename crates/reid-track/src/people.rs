@@ -29,10 +29,6 @@ impl People {
         }
     }
 
-    pub(crate) fn track_count(&self) -> usize {
-        self.of_track.len()
-    }
-
     pub(crate) fn of(&self, track: usize) -> usize {
         self.of_track[track]
     }

@@ -1,44 +1,6 @@
 //! Where and when a tracker followed somebody.
 
-/// A time in whole microseconds, so that shifting a clock changes no gap, not even by rounding.
-pub fn microseconds(seconds: f64) -> i64 {
-    /// Far beyond any date, and small enough that sums and differences of times cannot overflow.
-    const LATEST: f64 = 1e18;
-    (seconds * 1e6).round().clamp(-LATEST, LATEST) as i64
-}
-
-/// The times of a track's first and last frames, in [`microseconds`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Span {
-    /// The first.
-    pub start: i64,
-    /// The last.
-    pub end: i64,
-}
-
-impl Span {
-    /// From the earliest to the latest of `seconds`, if there are any.
-    pub fn of(seconds: impl IntoIterator<Item = f64>) -> Option<Self> {
-        let moments = seconds.into_iter().map(microseconds).map(|at| Self { start: at, end: at });
-        moments.reduce(Self::with)
-    }
-
-    /// From the earlier start to the later end.
-    #[must_use]
-    pub fn with(self, other: Self) -> Self {
-        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
-    }
-
-    /// The time halfway through.
-    pub fn middle(self) -> i64 {
-        self.start + (self.end - self.start) / 2
-    }
-
-    /// Whether the two share a moment.
-    pub fn overlaps(self, other: Self) -> bool {
-        self.start <= other.end && other.start <= self.end
-    }
-}
+use reid_core::Span;
 
 /// One person's passage through one camera's view.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,15 +19,16 @@ impl Track {
         self.camera == other.camera && self.span.zip(other.span).is_some_and(|(a, b)| a.overlaps(b))
     }
 
+    /// In microseconds.
     pub(crate) fn middle(&self) -> Option<i64> {
-        self.span.map(Span::middle)
+        self.span.map(|span| span.middle().micros())
     }
 }
 
 /// Pairs of tracks that one camera sees at once: each track with up to `most` that start after it.
 pub fn simultaneous(tracks: &[Track], most: usize) -> Vec<[usize; 2]> {
     let mut order = Vec::from_iter(0..tracks.len());
-    order.sort_by_key(|&at| (tracks[at].camera, tracks[at].span.map(|span| span.start)));
+    order.sort_by_key(|&at| (tracks[at].camera, tracks[at].span.map(|span| span.start())));
     let pairs = order.iter().enumerate().flat_map(|(place, &first)| {
         let later = order[place + 1..].iter().take(most);
         later

@@ -56,6 +56,7 @@ pub use reid_gallery::{Changes, Filter, Hit, Item, Record, Search, Visit, time_a
 pub use reid_metric as metric;
 #[cfg(any(feature = "onnx", feature = "onnxruntime"))]
 pub use reid_onnx::{Engine, Network, NetworkOptions, Preprocessing};
+pub use reid_track as track;
 pub use reid_track::{Route, TravelTimes};
 
 /// A registry of every built-in descriptor, learner and loader. Add your own components to it.
@@ -64,6 +65,7 @@ pub fn registry() -> Registry {
     reid_descriptive::register(&mut registry);
     reid_features::register(&mut registry);
     reid_metric::register(&mut registry);
+    reid_track::cues::SharedFloors::register(&mut registry);
     #[cfg(any(feature = "onnx", feature = "onnxruntime"))]
     reid_onnx::register(&mut registry);
     #[cfg(not(any(feature = "onnx", feature = "onnxruntime")))]

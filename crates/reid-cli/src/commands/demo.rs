@@ -2,13 +2,13 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use reid::data::{Reader, Site};
-use reid::eval::IdentityScore;
 use reid::link::{Origin, Output};
 use reid::report::Report;
 use reid::{Linking, Pipeline, Preset};
 
 use crate::console::Console;
 use crate::failure::Result;
+use crate::truth::rates_of_rows;
 
 const PEOPLE: usize = 200;
 
@@ -46,7 +46,8 @@ impl Demo {
         output.write(&links)?;
         Report::of_links(&links)?.save(&report)?;
         let truth = site.dataset()?;
-        let score = IdentityScore::of_items(truth.labels().people().iter().zip(links.people()));
+        let [idf1, ..] =
+            rates_of_rows(truth.labels().people().iter().zip(links.people().iter().copied()));
 
         let [manifest, query] = [&*manifest, Path::new(tracks.key(0))].map(quoted);
         let [again, rows, model, gallery, hits, people] =
@@ -62,7 +63,7 @@ impl Demo {
              reid eval {people} --preset fast --trials 1",
             links.track_count(),
             links.person_count(),
-            100.0 * score.idf1(),
+            100.0 * idf1,
             report.display()
         ))
     }

@@ -1,3 +1,4 @@
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -7,7 +8,7 @@ use reid::report::Report;
 use reid::{Context, ErrorKind, Gallery, Linker, Linking, Links, Location, Model};
 use serde_json::json;
 
-use crate::console::{Console, counted};
+use crate::console::{Console, counted, printable};
 use crate::failure::{Failure, Result};
 use crate::galleries;
 use crate::pipeline_args::PipelineArgs;
@@ -29,9 +30,14 @@ Examples:
   reid link site.csv -o people --report people.html
   reid link tuesday.csv --model people/site.model -o tuesday
   reid link site.csv --different door 12 hall 7 -o people
+  reid link site.csv --travel door hall 20 45 -o people
 
 DIR gets visits.csv, the input's rows with people in place of tracks, and the model if one was learned.
+Rows of scraps, duplicates and things that never move are nobody's: they get -1, or an empty person.
 A link is a lead to check, never proof of identity.";
+
+/// Two cameras, and the seconds between them.
+type Travel<'a> = (&'a str, &'a str, RangeInclusive<f64>);
 
 /// Tell who is who in a tracker's output, and how many came
 #[derive(Debug, Args)]
@@ -58,6 +64,12 @@ pub(crate) struct Link {
     /// Neither learn nor use the travel times between cameras
     #[arg(long)]
     no_time: bool,
+
+    /// State the seconds from leaving one camera's view to entering the other's, in either direction,
+    /// in place of learning them. May be repeated
+    #[arg(long, num_args = 4, value_names = ["CAMERA", "CAMERA", "LEAST", "MOST"])]
+    #[arg(allow_negative_numbers = true, conflicts_with_all = ["no_time", "online"])]
+    travel: Vec<String>,
 
     /// Ignore the people that a manifest names, which are otherwise kept as certain
     #[arg(long)]
@@ -91,7 +103,7 @@ pub(crate) struct Link {
     #[arg(long)]
     json: bool,
 
-    /// Write a page with the count, the least sure links, the flows and each person's journey
+    /// Write a page with the count, each person's journey, the doubts with their reasons, and the flows
     #[arg(long, value_name = "HTML")]
     report: Option<PathBuf>,
 
@@ -109,6 +121,7 @@ pub(crate) struct Link {
 impl Link {
     pub(super) fn run(self, console: &Console) -> Result {
         let (cx, reader) = (console.context().with_seed(self.seed), self.reader.reader());
+        let travel = self.stated_travel()?;
         let model = self.given_model()?;
         let source = (&*self.tracks, self.pipeline.embeddings.as_deref());
         let tracks = Tracks::open(source, &reader, !self.no_labels && !self.online, console)?;
@@ -124,7 +137,7 @@ impl Link {
 
         let links = match model {
             Some(model) if self.online => self.replay(model, &tracks, &cx, console)?,
-            model => self.link(model, &tracks, &cx, console)?,
+            model => self.link(model, travel, &tracks, &cx, console)?,
         };
         let report =
             self.report.as_ref().map(|path| Report::of_links(&links).map(|page| (page, path)));
@@ -132,6 +145,32 @@ impl Link {
         output.write(&links)?;
         report.iter().try_for_each(|(page, path)| page.save(path))?;
         self.sum_up(&links, truth, console)
+    }
+
+    fn stated_travel(&self) -> Result<Vec<Travel<'_>>> {
+        let mut routes = Vec::<Travel<'_>>::new();
+        for [camera, other, least, most] in self.travel.as_chunks().0 {
+            let wrong = |problem: &str| {
+                Failure::Usage(format!("--travel {camera} {other} {least} {most}: {problem}"))
+            };
+            let seconds = |text: &str| {
+                let seconds = text.parse().ok().filter(|own| (0.0..f64::INFINITY).contains(own));
+                seconds
+                    .ok_or_else(|| wrong(&format!("`{text}` is not a number of seconds from 0 up")))
+            };
+            let (cameras, seconds) =
+                ([camera.as_str(), other.as_str()], seconds(least)?..=seconds(most)?);
+            if seconds.is_empty() {
+                return Err(wrong("give the least seconds first, and then the most"));
+            }
+            if routes.iter().any(|&(a, b, _)| [a, b] == cameras || [b, a] == cameras) {
+                return Err(wrong(
+                    "these cameras are given twice; one range holds for both directions",
+                ));
+            }
+            routes.push((camera, other, seconds));
+        }
+        Ok(routes)
     }
 
     fn given_model(&self) -> Result<Option<Model>> {
@@ -155,6 +194,7 @@ impl Link {
     fn link(
         &self,
         model: Option<Model>,
+        travel: Vec<Travel<'_>>,
         tracks: &Tracks,
         cx: &Context,
         console: &Console,
@@ -166,6 +206,9 @@ impl Link {
         let mut linking = linking.with_caution(self.caution).with_context(cx.clone());
         if self.no_time {
             linking = linking.without_time();
+        }
+        for (camera, other, seconds) in travel {
+            linking = linking.with_travel(camera, other, seconds);
         }
         for [camera, track, other_camera, other] in self.same.as_chunks().0 {
             linking = linking.with_same((camera, track), (other_camera, other));
@@ -224,26 +267,52 @@ impl Link {
 
     fn sum_up(&self, links: &Links, truth: Option<Truth>, console: &Console) -> Result {
         let (tracks, people) = (links.track_count(), links.person_count());
-        let score = truth
-            .map(|truth| truth.score(links))
-            .map(|score| [score.idf1(), score.idp(), score.idr()]);
+        let score = truth.map(|truth| truth.rates(links));
         if self.json {
-            let mut result =
-                json!({ "tracks": tracks, "people": people, "warnings": console.warnings() });
+            let range = links.count_range();
+            let mut result = json!({
+                "tracks": tracks,
+                "people": people,
+                "fewest_people": range.as_ref().map(RangeInclusive::start),
+                "most_people": range.as_ref().map(RangeInclusive::end),
+                "unassigned_tracks": links.unassigned_track_count(),
+                "findings": links.findings(),
+                "warnings": console.warnings(),
+            });
             for (name, rate) in ["idf1", "idp", "idr"].into_iter().zip(score.into_iter().flatten())
             {
                 result[name] = rate.into();
             }
             return console.print(format_args!("{result:#}"));
         }
+        let verb = if tracks == 1 { "is" } else { "are" };
         let (tracks, noun) =
             (counted(tracks, "track"), if people == 1 { "person" } else { "people" });
-        console
-            .print(format_args!("{tracks} are {people} {noun}. Wrote {}", self.output.display()))?;
+        console.print(format_args!(
+            "{tracks} {verb} {people} {noun}. Wrote {}",
+            self.output.display()
+        ))?;
+        remarks(links).iter().try_for_each(|line| console.print(line))?;
         let Some([idf1, idp, idr]) = score.map(|rates| rates.map(|rate| 100.0 * rate)) else {
             return Ok(());
         };
         console
             .print(format_args!("Against the truth: IDF1 {idf1:.1}%, IDP {idp:.1}%, IDR {idr:.1}%"))
     }
+}
+
+/// What there is to say beside the count, a line each.
+fn remarks(links: &Links) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(range) = links.count_range().filter(|range| range.start() < range.end()) {
+        lines.push(format!("There may have been {} to {} people.", range.start(), range.end()));
+    }
+    if links.unassigned_track_count() > 0 {
+        let tracks = counted(links.unassigned_track_count(), "track");
+        lines.push(format!(
+            "Left to nobody: {tracks} (scraps, duplicates or things that never move)."
+        ));
+    }
+    lines.extend(links.findings().iter().map(|finding| format!("Found: {}.", printable(finding))));
+    lines
 }

@@ -77,6 +77,20 @@ fn a_search_shows_hostile_names_as_text() {
 
 #[test]
 #[cfg_attr(not(chromium), ignore = "set REID_CHROMIUM to the browser's path")]
+fn findings_and_reasons_fit_and_show_hostile_names_as_text() {
+    let site = crate::evidence::shared_floor();
+    site.write(
+        "site.csv",
+        site.read("site.csv").replace("\ncam01,", &format!("\n{},", HOSTILE[0])),
+    );
+    site.run("link site.csv --preset fast --report report.html -o out");
+    for view in views(&site) {
+        assert_has(view["text"].as_str().unwrap(), &[HOSTILE[0], "share a floor", "prior", "sum"]);
+    }
+}
+
+#[test]
+#[cfg_attr(not(chromium), ignore = "set REID_CHROMIUM to the browser's path")]
 fn a_thousand_people_fit_on_a_page() {
     let (site, mut manifest) = (Site::new(), "path\tcamera\ttrack\ttime\tperson\n".to_owned());
     for person in 0..1000 {
@@ -94,7 +108,7 @@ fn a_thousand_people_fit_on_a_page() {
         let (text, count) = (view["text"].as_str().unwrap(), format!("{people} people"));
         assert_has(text, &[&count, HOSTILE[0], "0:00:40"]);
         let places =
-            ["Least sure links", "Flows", "Journeys"].map(|title| text.find(title).unwrap());
+            ["Journeys", "Least sure links", "Flows"].map(|title| text.find(title).unwrap());
         assert!(places.is_sorted() && view["pictures"].as_u64().unwrap() >= 2000);
     }
 }

@@ -17,7 +17,7 @@ fn a_manifest_is_linked_into_one_that_trains_and_a_model_that_runs_online() {
         .unwrap();
     let result =
         site.json("link tracks.csv --preset fast --truth truth.csv --gallery g -o out/day");
-    assert!(result["idf1"].as_f64().unwrap() > 0.8, "{result}");
+    assert!(result["idf1"].as_f64().unwrap() > 0.88, "{result}");
     let people = site.json("info out/day/people.csv");
     assert_eq!([&people["people"], &site.json("info g")["people"]], [&result["people"]; 2]);
     assert_eq!(people["images"], site.read("tracks.csv").lines().count() - 1);
@@ -29,14 +29,14 @@ fn a_manifest_is_linked_into_one_that_trains_and_a_model_that_runs_online() {
     let online =
         site.json("link tracks.csv --online --model out/day/site.model --truth truth.csv -o live");
     assert!(
-        online["idf1"].as_f64().unwrap() > 0.7 && !site.path("live/site.model").exists(),
+        online["idf1"].as_f64().unwrap() > 0.77 && !site.path("live/site.model").exists(),
         "{online}"
     );
 
     site.run("embed out/day/site.model tracks.csv -o e.npy");
     let link = "link tracks.csv --embeddings e.npy --truth truth.csv";
     let learned = site.json(&format!("{link} --source mine -o e"));
-    assert!(learned["idf1"].as_f64().unwrap() > 0.8, "{learned}");
+    assert!(learned["idf1"].as_f64().unwrap() > 0.87, "{learned}");
     assert_eq!(
         site.json(&format!("{link} --model e/site.model -o f"))["people"],
         learned["people"]

@@ -2,6 +2,7 @@
 
 mod browser;
 mod evaluating;
+mod evidence;
 mod galleries;
 mod gallery_search;
 mod gallery_upkeep;

@@ -35,6 +35,10 @@ fn every_stored_field_is_still_printed() {
     for (line, stored) in [
         ("eval people.csv --preset thesis --trials 2", include_str!("../json/eval.json")),
         ("search site.reid a/00.png --top 2", include_str!("../json/search.json")),
+        (
+            "link people.csv --no-labels --model site.model -o out",
+            include_str!("../json/link.json"),
+        ),
         ("info site.model", include_str!("../json/info-model.json")),
         ("info site.reid --keys", include_str!("../json/info-gallery.json")),
     ] {

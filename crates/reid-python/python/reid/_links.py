@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +14,18 @@ from . import _data, _native
 from ._data import Data, Options
 from ._gallery import Gallery
 from ._model import Model
-from ._values import FilePath, Name, Progress, required_name
-from .errors import InputError
+from ._values import Duration, FilePath, Name, Progress, length_of, required_name
+from .errors import InputError, InputTypeError
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 # Two tracks, each a camera and a track's name.
 Pin: TypeAlias = tuple[tuple[Name, Name], tuple[Name, Name]]
+
+# The least and the most time between two cameras. The keys hold names, but a mapping's key type is
+# invariant, so `Name` would refuse a dict whose keys are pairs of `str`.
+Travel: TypeAlias = Mapping[tuple[Any, Any], tuple[Duration, Duration]]
 
 
 @dataclass(frozen=True)
@@ -37,11 +41,23 @@ class Leg:
 
 @dataclass(frozen=True)
 class Link:
-    """A decision that two legs are one person. `confidence` is from 0.5, for only just, to 1."""
+    """The evidence that two legs, each with all that belongs to it, are one person.
+
+    `confidence` is the probability that they are. `prior` is the log odds before any cue has
+    spoken, and `shares` holds what each cue adds, such as "looks", "travel" or "floor". A positive
+    share speaks for one person, and a cue with nothing to say is left out.
+    """
 
     first: Leg
     second: Leg
     confidence: float
+    prior: float = 0.0
+    shares: dict[str, float] = field(default_factory=dict, hash=False)
+
+    @property
+    def log_odds(self) -> float:
+        """The prior plus all shares. `confidence` is lower where somebody else fits too."""
+        return self.prior + sum(self.shares.values())
 
 
 class Links:
@@ -49,18 +65,28 @@ class Links:
 
     person_count: int
     """How many people there were."""
+    count_range: tuple[int, int]
+    """The fewest and the most people, if near misses are right or doubtful links are wrong."""
     track_count: int
     """How many tracks there were."""
+    unassigned_track_count: int
+    """How many of them were left to nobody: scraps, duplicates and things that never move."""
+    findings: list[str]
+    """What was found out about the site, such as which cameras share a floor, as sentences."""
     model: Model
     """The model that compared looks. It serves for the site's later days, and for a `Linker`."""
 
     def __init__(self, native: _native.Links) -> None:
         self._native, self.model = native, Model(native.model())
-        self.person_count, self.track_count = native.counts()
+        self.person_count, self.track_count, self.unassigned_track_count = native.counts()
+        self.count_range, self.findings = native.count_range(), native.findings()
 
     @cached_property
     def people(self) -> NDArray[np.int64]:
-        """The person of each row of the data, or -1 for a row that belongs to no track."""
+        """The person of each row of the data, or -1 for a row that is nobody's.
+
+        Such a row belongs to no track, or is a scrap, a duplicate or a thing that never moves.
+        """
         return np.array([own or -1 for own in self._native.people()], np.int64)
 
     @cached_property
@@ -71,18 +97,29 @@ class Links:
     @cached_property
     def links(self) -> list[Link]:
         """The links, the least sure first."""
-        return [Link(self.legs[a], self.legs[b], sure) for (a, b), sure in self._native.links()]
+        return self._explained(self._native.links())
+
+    @cached_property
+    def near_misses(self) -> list[Link]:
+        """The pairs of people who were nearly taken for one, the likeliest first."""
+        return self._explained(self._native.near_misses())
+
+    def _explained(self, links: list[_native._Explained]) -> list[Link]:
+        return [
+            Link(self.legs[a], self.legs[b], confidence, prior, dict(shares))
+            for (a, b), confidence, prior, shares in links
+        ]
 
     def name_of(self, person: int) -> str:
-        """The name that the data gave this person, or else the number as text."""
-        return self._native.name_of(person)
+        """The name that the data gave this person, or else the number as text. It is "" for -1."""
+        return "" if person == -1 else self._native.name_of(person)
 
     def save(self, folder: FilePath) -> None:
         """Writes the files of `reid link`: the rows with their people, the visits and the model."""
         self._native.save(folder)
 
     def report(self, path: FilePath) -> None:
-        """Writes a page with the count, the least sure links, the flows and each journey."""
+        """Writes a page with the count, each journey, the doubts and their reasons, and flows."""
         self._native.report(path)
 
     def __repr__(self) -> str:
@@ -95,13 +132,14 @@ def link(
     *,
     caution: float = 0.0,
     use_time: bool = True,
+    travel: Travel | None = None,
     same: Iterable[Pin] = (),
     different: Iterable[Pin] = (),
     gallery: Gallery | None = None,
     progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> Links:
-    """Links tracks into people, by looks and travel times.
+    """Links tracks into people, by looks, motion, shared floors and travel times.
 
     `data` is a site file or a manifest, or crops or embeddings with `cameras`, `tracks` and `times`.
     Without a `model` or a `gallery`, it learns a model from them, with the keywords of `train`.
@@ -109,16 +147,41 @@ def link(
     Raise `caution` to 1 or 2 to merge fewer strangers, or lower it to split fewer people. `same` and
     `different` pin pairs of tracks, such as `[(("door", 12), ("hall", 7))]`. A `gallery` gets each
     person's clear views and visits, under numbers that it has not used yet.
+
+    `travel` states the least and the most seconds from leaving one camera's view to entering
+    another's, in either direction, such as `{("door", "hall"): (20, 45)}`. That takes the place of
+    what would be learned for the two.
     """
     prepared, recipe = _data.prepare(data, options)
     if model is None and gallery is not None:
         model = gallery.model
     if model is not None and recipe.is_chosen:
         raise InputError("a pipeline is for learning a model, and one is given already")
-    settings = caution, use_time, _pins(same), _pins(different)
+    routes = [] if travel is None else _routes(travel)
+    if routes and not use_time:
+        raise InputError("`travel` states travel times, which `use_time=False` turns off")
+    settings = caution, use_time, _pins(same), _pins(different), routes
     kept = None if gallery is None else gallery._native
     given = model._native if model else None
     return Links(_native.Links(prepared, given, recipe, settings, kept, progress))
+
+
+def _routes(travel: Travel) -> list[tuple[str, str, float, float]]:
+    try:
+        stated = [
+            (camera, other, float(length_of(least)), float(length_of(most)))
+            for (camera, other), (least, most) in travel.items()
+        ]
+    except (AttributeError, TypeError, ValueError):
+        example = '{("door", "hall"): (20, 45)}'
+        raise InputTypeError(f"`travel` is a dict such as {example}, not {travel!r}") from None
+    routes = [
+        (required_name("camera", camera), required_name("camera", other), least, most)
+        for camera, other, least, most in stated
+    ]
+    if len({frozenset(route[:2]) for route in routes}) < len(routes):
+        raise InputError("`travel` gives two cameras twice; one range holds for both directions")
+    return routes
 
 
 def _pins(pins: Iterable[Pin]) -> list[list[tuple[str, str]]]:

@@ -60,7 +60,10 @@ class Model:
 
     @property
     def travel_times(self) -> dict[tuple[str, str], float]:
-        """The likeliest seconds from one camera to another, where the tracks showed a pattern."""
+        """The likeliest seconds from one camera to another, where the tracks showed a pattern.
+
+        For a time that was stated, this is only one of the gaps that it allows.
+        """
         routes = self._native.routes()
         return {((a, b) if gap >= 0 else (b, a)): abs(gap) for (a, b), gap in routes}
 

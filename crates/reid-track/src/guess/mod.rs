@@ -6,6 +6,7 @@
 //! do, or if their gaps in time show a pattern.
 
 mod pair;
+mod rounds;
 
 use std::collections::BTreeMap;
 
@@ -14,8 +15,9 @@ use reid_core::{Context, Result};
 use crate::blocks::blocks;
 use crate::people::People;
 use crate::track::by_camera;
-use crate::{Looks, Timetable, Track, TravelTimes};
+use crate::{Codes, Timetable, Track, TravelTimes};
 use pair::{Match, Pair};
+pub use rounds::{Learned, Rounds};
 
 /// With fewer tracks on a camera, nothing can be said to stand out.
 const FEWEST_TRACKS: usize = 18;
@@ -50,12 +52,12 @@ impl Candidates {
     /// Finds them by `looks`, and by `timetable` as far as it knows the cameras.
     pub fn find(
         tracks: &[Track],
-        looks: &Looks<'_>,
+        looks: &Codes<'_>,
         timetable: &Timetable,
         cx: &Context,
     ) -> Result<Self> {
         let mut pairs = BTreeMap::<_, Pair>::new();
-        for block in blocks(tracks, looks, timetable) {
+        for block in blocks(&timetable.on_one_clock(tracks), looks) {
             let mut cameras = by_camera(tracks, &block);
             cameras.retain(|own| own.len() >= FEWEST_TRACKS);
             for (place, first) in cameras.iter().enumerate() {

@@ -9,8 +9,9 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 use reid_core::{Context, Matrix, Result};
 
-use crate::looks::{highest, transposed};
-use crate::{Looks, Timetable, Track};
+use crate::codes::transposed;
+use crate::statistics::highest;
+use crate::{Codes, Timetable, Track};
 
 /// A track's *crowding* is its mean likeness to this many nearest on the other camera. Taking it
 /// off keeps plain looks from matching everyone (Conneau et al., ICLR 2018).
@@ -48,7 +49,7 @@ impl Pair {
     pub(super) fn compare(
         tracks: &[Track],
         sides: [&[usize]; 2],
-        looks: &Looks<'_>,
+        looks: &Codes<'_>,
         timetable: &Timetable,
         cx: &Context,
     ) -> Result<Self> {

@@ -1,69 +1,136 @@
-//! Links tracks into people, all at once. The result is a pure function of its inputs.
+//! Links tracklets into people, all at once. The result is a pure function of its inputs.
 //!
-//! 1. A track is split into *pieces* where its looks change.
-//! 2. Pieces on one camera are stitched into *walks* where looks, position and speed carry on.
-//! 3. Walks are joined by average linkage on looks and travel times, as far as people seem to recur.
+//! Whether two groups of tracklets are one person is a prior plus a sum of log likelihood ratios, as
+//! in record linkage (Fellegi and Sunter, 1969).
+//!
+//! 1. The cues of neighbors join tracklets into sure groups.
+//! 2. The prior, looks and travel times are learned from the people that they themselves find.
+//! 3. The solver joins whatever is more likely than not, and lets parts change sides.
+//! 4. Scraps, duplicates and things that never move are left to nobody.
 
-mod agglomerate;
-mod linkage;
-mod neighbors;
+mod corrections;
+mod evidence;
+mod explaining;
+mod graph;
+mod learning;
+mod nobody;
 mod pieces;
+mod prior;
 mod problem;
-mod stitch;
-#[cfg(test)]
-mod tests;
-mod threshold;
-mod walks;
+mod routes;
+mod scorer;
+mod settling;
+mod site;
+mod sure;
+mod survey;
+mod tree;
 
-use std::ops::Range;
+use std::ops::RangeInclusive;
 
 use reid_core::{Context, Result};
 
-use crate::people::People;
-use crate::plain::confidence;
-use agglomerate::Merge;
-pub use problem::{Problem, Shot, contradiction};
-use walks::Walk;
+use crate::cues::TravelTimes;
+pub use corrections::Corrections;
+pub use evidence::Evidence;
+pub use explaining::Decision;
+use explaining::Explainer;
+pub use problem::Problem;
+use scorer::Scorer;
+use site::Site;
+pub use sure::sure_groups;
 
-/// Who is who.
+/// Who is who, and why.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Solution {
-    /// The shots of each piece, in order.
-    pub pieces: Vec<Range<usize>>,
-    /// The pieces of each person.
-    pub people: Vec<Vec<usize>>,
-    /// Pairs of pieces whose joining made the people, each with a confidence from a half to 1.
-    pub links: Vec<([usize; 2], f32)>,
+    people: Vec<Option<usize>>,
+    duplicates: Vec<[usize; 2]>,
+    person_count: usize,
+    links: Vec<Decision>,
+    near_misses: Vec<Decision>,
+    travel_times: TravelTimes,
+}
+
+impl Solution {
+    /// The person of each tracklet, numbered from 0, or `None` if it is nobody's.
+    pub fn people(&self) -> &[Option<usize>] {
+        &self.people
+    }
+
+    /// Whether a tracklet's box at `place` is a second one on its person, and so is nobody's.
+    pub fn is_duplicate(&self, tracklet: usize, place: usize) -> bool {
+        self.duplicates.binary_search(&[tracklet, place]).is_ok()
+    }
+
+    /// How many people there were.
+    pub fn person_count(&self) -> usize {
+        self.person_count
+    }
+
+    /// How many there may have been, if doubtful links are wrong or near misses are right.
+    pub fn count_range(&self) -> RangeInclusive<usize> {
+        let wrong = self.links.iter().filter(|own| own.is_whole).map(|own| 1.0 - own.probability());
+        let missed = self.near_misses.iter().map(Decision::probability);
+        let fewest = self.person_count.saturating_sub(likely_most(missed));
+        fewest.max(self.person_count.min(1))..=self.person_count + likely_most(wrong)
+    }
+
+    /// The decisions that made the people.
+    pub fn links(&self) -> &[Decision] {
+        &self.links
+    }
+
+    /// The pairs of people that were nearly taken for one.
+    pub fn near_misses(&self) -> &[Decision] {
+        &self.near_misses
+    }
+
+    /// Those that were given, and those that the people show.
+    pub fn travel_times(&self) -> &TravelTimes {
+        &self.travel_times
+    }
+}
+
+/// The number of independent events that is exceeded about one time in twenty.
+fn likely_most(probabilities: impl Iterator<Item = f32>) -> usize {
+    let add = |[mean, variance]: [f32; 2], own: f32| [mean + own, variance + own * (1.0 - own)];
+    let [mean, variance] = probabilities.fold([0.0; 2], add);
+    (mean + 1.64 * variance.sqrt()).round() as usize
 }
 
 impl Problem<'_> {
-    /// Links them.
+    /// Links the tracklets.
     pub fn solve(&self, cx: &Context) -> Result<Solution> {
-        let norms = pieces::norms(self);
-        let pieces = pieces::split(self, norms);
-        let tracks = Vec::from_iter(pieces.iter().map(|piece| piece.track));
-        let mut people = People::new(&tracks);
-        let mut links = Vec::new();
-        for pair in self.same {
-            let [a, b] = pair.map(|track| pieces.partition_point(|piece| piece.origin < track));
-            if people.of(a) != people.of(b) {
-                people.join(a, b);
-                links.push(Merge { ends: [a, b], margin: f32::INFINITY });
+        self.check()?;
+        let mut site = Site::of(self, cx)?;
+        let (mut beliefs, found) = learning::learn(&site, cx)?;
+        if self.travel.is_some() {
+            let visits = learning::visits(&site, &found, cx)?;
+            let passages =
+                routes::passage_edges(Scorer { site: &site, beliefs: &beliefs }, &visits)?;
+            if !passages.is_empty() {
+                site.add(TravelTimes::NAME, passages);
+                beliefs = learning::learn(&site, cx)?.0;
             }
         }
-        let excludes = |a: usize, b: usize| {
-            tracks[a].is_beside(&tracks[b]) || self.differ(pieces[a].origin, pieces[b].origin)
-        };
+        let beliefs = &beliefs;
+        let mut people = settling::people(Scorer { site: &site, beliefs }, cx)?;
+        let pins = self.corrections.same_edges(&site.pieces, &people);
+        if !pins.is_empty() {
+            site.correct(pins, cx)?;
+            people = settling::people(Scorer { site: &site, beliefs }, cx)?;
+        }
+        let mut people = nobody::people_among(&site, people);
+        let duplicates = nobody::drop_duplicates(&site, &mut people);
 
-        let stitches = stitch::stitch(self, &pieces, norms, &mut people, &excludes, cx)?;
-        let walks = Walk::all_of(&pieces, &stitches);
-        links.extend(stitches);
-        links.extend(linkage::join(self, &walks, norms, &mut people, &excludes, cx)?);
-
+        let explainer = Explainer::new(Scorer { site: &site, beliefs }, &people);
+        let person_of = crate::solver::owners(&people, site.pieces.len());
         Ok(Solution {
-            people: people.groups(),
-            links: links.into_iter().map(|merge| (merge.ends, confidence(merge.margin))).collect(),
-            pieces: pieces.iter().map(|piece| piece.shots.clone()).collect(),
+            people: site.pieces.owners().into_iter().map(|piece| person_of[piece]).collect(),
+            duplicates,
+            person_count: people.len(),
+            links: explainer.links(&people, cx)?,
+            near_misses: explainer.near_misses()?,
+            travel_times: routes::travel_times(&site, &people),
         })
     }
 }

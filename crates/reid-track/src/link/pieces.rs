@@ -1,104 +1,149 @@
-//! Splits a track where it jumps to another person.
+//! Runs of tracklets that change sides only together, which keeps the solver's work small.
 
 use std::ops::Range;
 
-use rayon::prelude::*;
+use reid_core::{Result, Span, Tracklet};
+use reid_linalg::Rng;
 
-use super::problem::{Problem, Shot};
-use crate::look::{Norms, median};
-use crate::{Look, Span, Track};
+use super::graph::Graph;
+use crate::cues::{Compared, Likeness};
+use crate::statistics::evenly;
 
-/// The sameness that both sides of a cut need to stay together: where the boxes suggest a jump, where
-/// they do not, and where one side is a single frame that may just be a bad one.
-const AFTER_DOUBT: f32 = 0.85;
-const WITHOUT_DOUBT: f32 = 0.45;
-const BESIDE_ONE_FRAME: f32 = 0.15;
+/// Neighbors stay in one piece only with this much evidence.
+const FIRM: f32 = 4.0;
 
-/// The shots on either side of a cut that are compared.
-const WINDOW: usize = 3;
+/// A piece of a video holds up to this many tracklets, and one of crops that many.
+const MOST_WITH_BOXES: usize = 4;
+const MOST_CROPS: usize = 16;
 
-const SAMPLE_PAIRS: usize = 2000;
+/// Halves that reach only this share of the way from strangers to one track may be two people.
+const CUT_SHARE: f32 = 0.4;
+
+const SAMPLE: usize = 500;
 
 #[derive(Debug)]
-pub(super) struct Piece {
-    /// The tracker's track.
-    pub(super) origin: usize,
-    pub(super) shots: Range<usize>,
-    pub(super) track: Track,
-    pub(super) look: Look,
+pub(super) struct Pieces {
+    /// The tracklets of each.
+    pub(super) ranges: Vec<Range<usize>>,
+    /// Each as one tracklet.
+    pub(super) pooled: Vec<Tracklet>,
+    /// The usual likeness of a piece's two halves.
+    pub(super) within_track: Option<Compared>,
 }
 
-/// `None` if no track has two shots, or there is only one track.
-pub(super) fn norms(problem: &Problem<'_>) -> Option<Norms> {
-    let shots = problem.shots;
-    let typical = |pairs: Vec<[&Shot; 2]>| {
-        let sample = pairs.iter().step_by(pairs.len().div_ceil(SAMPLE_PAIRS).max(1));
-        median(sample.map(|[a, b]| problem.gauge.likeness(&a.look, &b.look)).collect())
-    };
-    let neighbors =
-        shots.array_windows().filter(|[a, b]| a.track == b.track).map(<[_; 2]>::each_ref);
-    let distant = (1..8).flat_map(|eighths| {
-        let shifted = shots.iter().cycle().skip(eighths * shots.len() / 8);
-        shots.iter().zip(shifted).filter(|(a, b)| a.track != b.track).map(|(a, b)| [a, b])
-    });
-    Some(Norms { same_track: typical(neighbors.collect())?, stranger: typical(distant.collect())? })
-}
+impl Pieces {
+    /// A run ends where `graph` has a doubt, and where its halves look more like two people than one.
+    pub(super) fn of(
+        tracklets: &[Tracklet],
+        graph: &Graph,
+        likeness: Likeness<'_>,
+    ) -> Result<Self> {
+        let places = Vec::from_iter(0..tracklets.len());
+        let runs = places.chunk_by(|&a, &b| {
+            tracklets[a].track() == tracklets[b].track() && graph.total(&[a], &[b]) >= FIRM
+        });
+        let runs = runs.flat_map(|run| {
+            let has_boxes = !tracklets[run[0]].sightings().is_empty();
+            let most = if has_boxes { MOST_WITH_BOXES } else { MOST_CROPS };
+            run.chunks(run.len().div_ceil(run.len().div_ceil(most)))
+        });
+        let mut runs = Vec::from_iter(runs.map(|run| run[0]..run[run.len() - 1] + 1));
 
-/// The pieces of all tracks, in order. A track about which the user said something stays whole.
-pub(super) fn split(problem: &Problem<'_>, norms: Option<Norms>) -> Vec<Piece> {
-    let mut is_pinned = Vec::from_iter(problem.tracks.iter().map(|track| track.person.is_some()));
-    problem
-        .same
-        .iter()
-        .chain(problem.different)
-        .flatten()
-        .for_each(|&track| is_pinned[track] = true);
-    let start_of = |track: usize| problem.shots.partition_point(|shot| shot.track < track);
-    let pieces = (0..problem.tracks.len()).into_par_iter().flat_map_iter(|origin| {
-        let all = start_of(origin)..start_of(origin + 1);
-        let parts = match norms.filter(|_| !is_pinned[origin]) {
-            Some(norms) => parts(problem, all, norms),
-            None => vec![all],
+        let alike = |sides: [Range<usize>; 2]| {
+            let [a, b] =
+                sides.map(|side| likeness.profile(&[&pooled(&tracklets[side])], |_| [0.0; 2]));
+            likeness.compare(&a, &b)
         };
-        parts.into_iter().map(move |shots| {
-            let own = &problem.shots[shots.clone()];
-            let span = own.iter().filter_map(|shot| shot.span).reduce(Span::with);
-            let look = Look::pooled(own.iter().map(|shot| &shot.look));
-            Piece { origin, shots, track: Track { span, ..problem.tracks[origin] }, look }
-        })
-    });
-    pieces.collect()
-}
+        let typical = |pairs: Vec<[Range<usize>; 2]>| -> Result<Option<Compared>> {
+            let each = pairs.into_iter().filter_map(|pair| alike(pair).transpose());
+            let mut each: Vec<_> = each.collect::<Result<_>>()?;
+            each.sort_by(|a, b| a.likeness().total_cmp(&b.likeness()));
+            Ok(each.get(each.len() / 2).copied())
+        };
+        let long = Vec::from_iter(runs.iter().filter(|run| run.len() > 1));
+        let halves = |run: &Range<usize>| divided(run, run.start.midpoint(run.end));
+        let within_track = typical(evenly(&long, SAMPLE).map(|run| halves(run)).collect())?;
+        let mut rng = Rng::new(0);
+        let any_two = |_| [0; 2].map(|_| runs[rng.below(runs.len())].clone());
+        let strangers = typical((0..SAMPLE).map(any_two).collect())?;
+        let least = within_track.zip(strangers);
+        let least = least.map_or(f32::MIN, |(one, two)| {
+            two.likeness() + CUT_SHARE * (one.likeness() - two.likeness())
+        });
 
-/// Starts from single shots, and closes the cut whose sides are most alike until all that are left
-/// are too unlike.
-fn parts(problem: &Problem<'_>, all: Range<usize>, norms: Norms) -> Vec<Range<usize>> {
-    let margin = |[start, cut, end]: [usize; 3]| {
-        let (last, next) = (&problem.shots[cut - 1], &problem.shots[cut]);
-        if last.span.zip(next.span).is_none_or(|(last, next)| last.end >= next.start) {
-            return f32::INFINITY;
+        let mut ranges = Vec::new();
+        runs.reverse();
+        while let Some(run) = runs.pop() {
+            let mut worst = (least, None);
+            for at in run.start + 1..run.end {
+                if let Some(own) =
+                    alike(divided(&run, at))?.map(Compared::likeness).filter(|&own| own < worst.0)
+                {
+                    worst = (own, Some(at));
+                }
+            }
+            match worst.1 {
+                Some(at) => runs.extend(divided(&run, at).into_iter().rev()),
+                None => ranges.push(run),
+            }
         }
-        let sides = [start.max(cut.saturating_sub(WINDOW))..cut, cut..end.min(cut + WINDOW)];
-        let [before, after] =
-            sides.map(|side| Look::pooled(problem.shots[side].iter().map(|shot| &shot.look)));
-        let needed = match next.motion {
-            Some(motion) if motion.follows_doubt => AFTER_DOUBT,
-            _ if before.weight.min(after.weight) < 2.0 => BESIDE_ONE_FRAME,
-            _ => WITHOUT_DOUBT,
-        };
-        norms.sameness(problem.gauge.likeness(&before, &after)) - needed
-    };
-    let mut edges = Vec::from_iter(all.start..=all.end);
-    let mut margins = Vec::from_iter(edges.array_windows().map(|&three| margin(three)));
-    while let Some((best, _)) = (margins.iter().enumerate())
-        .filter(|(_, margin)| **margin >= 0.0)
-        .max_by(|a, b| a.1.total_cmp(b.1))
-    {
-        edges.remove(best + 1);
-        margins.remove(best);
-        for at in best.saturating_sub(1)..margins.len().min(best + 1) {
-            margins[at] = margin([edges[at], edges[at + 1], edges[at + 2]]);
+        let pooled = ranges.iter().map(|range| pooled(&tracklets[range.clone()])).collect();
+        Ok(Self { ranges, pooled, within_track })
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.ranges.len()
+    }
+
+    /// The piece of each tracklet.
+    pub(super) fn owners(&self) -> Vec<usize> {
+        self.ranges
+            .iter()
+            .enumerate()
+            .flat_map(|(at, range)| range.clone().map(move |_| at))
+            .collect()
+    }
+
+    pub(super) fn clear_seconds(&self, group: &[usize]) -> f32 {
+        group.iter().map(|&piece| self.pooled[piece].clear_seconds()).sum()
+    }
+
+    /// The pieces of each track among those of `group`.
+    pub(super) fn by_track<'a>(&'a self, group: &'a [usize]) -> impl Iterator<Item = &'a [usize]> {
+        group.chunk_by(|&a, &b| self.pooled[a].track() == self.pooled[b].track())
+    }
+
+    /// The runs of `group` that nobody else interrupts.
+    pub(super) fn legs<'a>(&'a self, group: &'a [usize]) -> impl Iterator<Item = &'a [usize]> {
+        self.by_track(group).flat_map(|own| own.chunk_by(|a, b| a + 1 == *b))
+    }
+
+    pub(super) fn pool(&self, pieces: &[usize]) -> Tracklet {
+        pooled(pieces.iter().map(|&piece| &self.pooled[piece]))
+    }
+}
+
+fn divided(range: &Range<usize>, at: usize) -> [Range<usize>; 2] {
+    [range.start..at, at..range.end]
+}
+
+/// Some tracklets of one track as one, without their boxes.
+fn pooled<'a>(tracklets: impl IntoIterator<Item = &'a Tracklet>) -> Tracklet {
+    let (mut code, mut total, mut seconds, mut span, mut first) =
+        (Vec::new(), 0.0, 0.0, None, None);
+    for own in tracklets {
+        first = first.or(Some(own));
+        span = span.into_iter().chain(own.span()).reduce(Span::with);
+        seconds += own.clear_seconds();
+        if !own.code().is_empty() {
+            let weight = own.clear_seconds().max(1e-4);
+            total += weight;
+            code.resize(own.code().len(), 0.0);
+            let share = weight / total;
+            code.iter_mut().zip(own.code()).for_each(|(mean, new)| *mean += share * (new - *mean));
         }
     }
-    edges.array_windows().map(|&[start, end]| start..end).collect()
+    let (camera, track, place) =
+        first.map_or(("", 0, 0), |own| (own.camera(), own.track(), own.place()));
+    Tracklet::new(camera, track).with_place(place).with_span(span).with_code(code, seconds)
 }

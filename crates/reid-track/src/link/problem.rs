@@ -1,72 +1,73 @@
 //! What there is to link, and what is known of it.
 
-use crate::people::People;
-use crate::{Gauge, Look, Motion, Span, Timetable, Track};
+use std::sync::Arc;
 
-/// A frame, or a short run of frames, that shows one person.
+use reid_core::{Error, FittedCue, Metric, Result, Tracklet};
+
+use super::corrections::Corrections;
+use crate::cues::TravelTimes;
+
+/// Tracklets to be linked into people. [`solve`](Self::solve) does it.
 #[derive(Debug, Clone)]
-pub struct Shot {
-    /// Its place among the tracks. A track's shots follow each other, in order of time.
-    pub track: usize,
-    /// When.
-    pub span: Option<Span>,
-    /// What it looks like.
-    pub look: Look,
-    /// Where, if boxes are known.
-    pub motion: Option<Motion>,
-}
-
-/// Tracks to be linked.
-#[derive(Clone, Copy)]
 pub struct Problem<'a> {
-    /// In order of camera. Each has a shot.
-    pub tracks: &'a [Track],
-    /// Track after track.
-    pub shots: &'a [Shot],
-    /// Compares the shots' looks.
-    pub gauge: Gauge<'a>,
-    /// The travel times, as far as they are known and wanted.
-    pub timetable: &'a Timetable,
-    /// Pairs of tracks that are one person, none of which is ruled out otherwise.
-    pub same: &'a [[usize; 2]],
-    /// Pairs of tracks that are not.
-    pub different: &'a [[usize; 2]],
-    /// Each unit asks for `e` times the odds before anything is joined.
-    pub caution: f32,
-    /// The distance that strangers seldom reach among so many others, if the model is calibrated.
-    pub threshold: &'a (dyn Fn(usize) -> Option<f32> + Sync),
+    pub(super) tracklets: &'a [Tracklet],
+    pub(super) cues: Vec<Arc<dyn FittedCue>>,
+    pub(super) metric: Option<&'a dyn Metric>,
+    pub(super) travel: Option<TravelTimes>,
+    pub(super) corrections: Corrections,
+    pub(super) caution: f32,
 }
 
-impl std::fmt::Debug for Problem<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Problem({} tracks)", self.tracks.len())
+impl<'a> Problem<'a> {
+    /// `tracklets` come track after track, each track's in order. Looks and travel times are learned
+    /// on the way, and count beside `cues`.
+    pub fn new(tracklets: &'a [Tracklet], cues: Vec<Arc<dyn FittedCue>>) -> Self {
+        let (travel, corrections) = (Some(TravelTimes::default()), Corrections::new());
+        Self { tracklets, cues, metric: None, travel, corrections, caution: 0.0 }
     }
-}
 
-impl Problem<'_> {
-    pub(super) fn differ(&self, a: usize, b: usize) -> bool {
-        are_paired(self.different, a, b)
+    /// Names the metric that made the codes. Without one, they are compared by their cosine.
+    #[must_use]
+    pub fn with_metric(self, metric: &'a dyn Metric) -> Self {
+        Self { metric: Some(metric), ..self }
     }
-}
 
-/// The first of the pairs `same` that goes against the others, the names, the pairs `different`, or
-/// one camera seeing two tracks at once.
-pub fn contradiction(
-    tracks: &[Track],
-    same: &[[usize; 2]],
-    different: &[[usize; 2]],
-) -> Option<usize> {
-    let excludes =
-        |a: usize, b: usize| tracks[a].is_beside(&tracks[b]) || are_paired(different, a, b);
-    let mut people = People::new(tracks);
-    same.iter().position(|&[a, b]| {
-        if people.can_join(a, b, excludes) {
-            people.join(a, b);
+    /// Sets the travel times that are known already. With `None`, none are learned or used.
+    #[must_use]
+    pub fn with_travel_times(self, travel: Option<TravelTimes>) -> Self {
+        Self { travel, ..self }
+    }
+
+    /// Sets what a person has said.
+    #[must_use]
+    pub fn with_corrections(self, corrections: Corrections) -> Self {
+        Self { corrections, ..self }
+    }
+
+    /// Sets the log odds that a link needs. The default of 0 joins what is more likely than not.
+    #[must_use]
+    pub fn with_caution(self, caution: f32) -> Self {
+        Self { caution, ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        if self.tracklets.is_empty() {
+            return Err(Error::input("there are no tracks to link"));
         }
-        people.of(a) != people.of(b)
-    })
-}
-
-fn are_paired(pairs: &[[usize; 2]], a: usize, b: usize) -> bool {
-    pairs.iter().any(|pair| *pair == [a, b] || *pair == [b, a])
+        if !self.caution.is_finite() {
+            return Err(Error::parameter(
+                "caution",
+                format!("must be finite, not {}", self.caution),
+            ));
+        }
+        if !self.tracklets.is_sorted_by(|a, b| (a.track(), a.place()) < (b.track(), b.place())) {
+            return Err(Error::input("the tracklets must be in order of their tracks and places"));
+        }
+        let mut codes = self.tracklets.iter().map(Tracklet::code).filter(|code| !code.is_empty());
+        let dim = codes.clone().next().map_or(0, <[_]>::len);
+        if !codes.all(|code| code.len() == dim && code.iter().all(|value| value.is_finite())) {
+            return Err(Error::input("the tracklets' codes must be finite, and of one length"));
+        }
+        Ok(())
+    }
 }

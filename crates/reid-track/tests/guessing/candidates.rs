@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use reid_core::{Component, Context, Geometry, Layout, Matrix, Metric, Result, Sample, Samples};
 use reid_linalg::{Rng, dot, squared_distances};
-use reid_track::{Candidates, Looks, Timetable, Track, TravelTimes};
+use reid_track::{Candidates, Codes, Timetable, Track, TravelTimes};
 
 use crate::{cameras, true_people, walks};
 
@@ -42,7 +42,7 @@ fn codes(people: usize, noise: f64, rng: &mut Rng) -> Matrix {
 
 fn find(tracks: &[Track], codes: &Matrix, timetable: &Timetable) -> Candidates {
     let metric = Plain(Layout::vector(DIM));
-    let looks = Looks::new(&Samples::new(codes), &Vec::from_iter(0..tracks.len()), &metric);
+    let looks = Codes::new(&Samples::new(codes), &Vec::from_iter(0..tracks.len()), &metric);
     Candidates::find(tracks, &looks, timetable, &Context::new()).unwrap()
 }
 

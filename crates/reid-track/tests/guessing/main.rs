@@ -3,8 +3,9 @@
 mod candidates;
 mod travel;
 
+use reid_core::Time;
 use reid_linalg::Rng;
-use reid_track::{Span, Track};
+use reid_track::Track;
 
 const TRAVEL_SECONDS: f64 = 45.0;
 
@@ -13,7 +14,7 @@ fn cameras() -> [String; 2] {
 }
 
 fn track(camera: usize, seconds: f64) -> Track {
-    Track { camera, span: Span::of([seconds]), person: None }
+    Track { camera, span: Some(Time::from_seconds(seconds).unwrap().into()), person: None }
 }
 
 /// Person `n` has the tracks `2n` at the door and `2n + 1` in the hall.

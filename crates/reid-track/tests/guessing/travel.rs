@@ -1,5 +1,5 @@
 use reid_linalg::Rng;
-use reid_track::{Span, Track, TravelTimes};
+use reid_track::{Track, TravelTimes};
 
 use crate::{TRAVEL_SECONDS, cameras, true_people, walks};
 
@@ -10,7 +10,7 @@ fn learned(tracks: &[Track]) -> TravelTimes {
 #[test]
 fn the_evidence_is_the_log_ratio_of_two_counted_densities() {
     let tracks = walks(250, &mut Rng::new(1));
-    let seconds = |at: usize| tracks[at].span.unwrap().start as f64 / 1e6;
+    let seconds = |at: usize| tracks[at].span.unwrap().start().seconds();
     let gap = |from: usize, to: usize| seconds(2 * to + 1) - seconds(2 * from);
     let matches = Vec::from_iter((0..250).map(|person| gap(person, person)));
     let all = Vec::from_iter((0..250 * 250).map(|pair| gap(pair / 250, pair % 250)));
@@ -43,9 +43,9 @@ fn costs_are_bounded_and_the_same_from_either_side() {
 #[test]
 fn a_shifted_clock_only_shifts_the_gaps() {
     let tracks = walks(100, &mut Rng::new(3));
-    let shift = |track: &Track| {
-        let moment = track.span.unwrap().start + 600_000_000 * track.camera as i64;
-        Track { span: Some(Span { start: moment, end: moment }), ..*track }
+    let shift = |track: &Track| Track {
+        span: track.span.map(|span| span.shifted(600.0 * track.camera as f64)),
+        ..*track
     };
     let (right, late) = (learned(&tracks), learned(&Vec::from_iter(tracks.iter().map(shift))));
     for gap in (-300..300).map(f64::from) {

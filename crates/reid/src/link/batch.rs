@@ -1,34 +1,32 @@
 //! Links all tracks at once.
 
-use reid_core::{Context, Error, Event, Label, Labels, Result, Rows};
-use reid_data::Dataset;
-use reid_track::{Candidates, FALSE_MATCH_RATE, Gauge, Look, Looks, Problem, Shot, Timetable};
+use std::ops::RangeInclusive;
+use std::sync::Arc;
 
+use reid_core::{Context, Cue, Error, Labels, Result, Rows};
+use reid_data::Dataset;
+use reid_track::cues::StatedRoute;
+use reid_track::{Corrections, Problem, TravelTimes};
+
+use super::cues::Cues;
 use super::links::Links;
+use super::looks::{Looks, Origin};
 use super::material::Material;
-use crate::model::Model;
-use crate::pipeline::{Input, Pipeline, Timeline};
+use crate::model::{Model, Site};
+use crate::pipeline::{Input, Pipeline, Preset};
 
 const MOST_CAUTION: f64 = 10.0;
-
-/// The shares of the likeliest matches from which missing travel times are learned, round by round.
-const TIMETABLE_SHARES: [f64; 2] = [0.6, 0.8];
 
 /// A camera and a track's name.
 type TrackName = (String, String);
 
-#[derive(Debug, Clone)]
-enum Eyes {
-    Given(Model),
-    Learned(Pipeline),
-}
-
 /// Links tracks into people, all at once.
 ///
-/// It splits a track that jumps to another person, carries tracks across short gaps where boxes are
-/// known, and joins them by looks and travel times. It works out for itself how many people recur, so
-/// there is no threshold to find. Tracks that one camera sees at once are never joined, and people
-/// that the data names are kept as certain. The order of the rows changes nothing.
+/// Whether two tracks are one person is a learned prior plus the evidence of each
+/// [cue](reid_track::cues), all fitted to the site's own tracks. So there is no threshold to find, and
+/// each link has a probability and its reasons. A track that jumps to somebody else is split. Scraps
+/// and things that never move are nobody. People that the data names are kept as certain. The order
+/// of the rows changes nothing.
 ///
 /// ```
 /// use reid::{Linking, Pipeline, Preset, data::Site};
@@ -43,7 +41,9 @@ enum Eyes {
 /// ```
 #[derive(Debug, Clone)]
 pub struct Linking {
-    eyes: Eyes,
+    origin: Origin,
+    cues: Cues,
+    routes: Vec<StatedRoute>,
     caution: f64,
     uses_time: bool,
     same: Vec<[TrackName; 2]>,
@@ -51,20 +51,29 @@ pub struct Linking {
     cx: Context,
 }
 
+impl Default for Linking {
+    /// Learns the default [`Preset`] from the tracks.
+    fn default() -> Self {
+        Self::learning(Pipeline::preset(Preset::default()))
+    }
+}
+
 impl Linking {
     /// Links with a model that you have.
     pub fn new(model: Model) -> Self {
-        Self::of(Eyes::Given(model))
+        Self::of(Origin::Given(model))
     }
 
     /// First trains `pipeline` on the tracks that are to be linked. [`Links::model`] is the result.
     pub fn learning(pipeline: Pipeline) -> Self {
-        Self::of(Eyes::Learned(pipeline))
+        Self::of(Origin::Learned(pipeline))
     }
 
-    fn of(eyes: Eyes) -> Self {
+    fn of(origin: Origin) -> Self {
         Self {
-            eyes,
+            origin,
+            cues: Cues::default(),
+            routes: vec![],
             caution: 0.0,
             uses_time: true,
             same: vec![],
@@ -73,8 +82,8 @@ impl Linking {
         }
     }
 
-    /// Trades one error for the other. From the default of 0, a step up to 1 or 2 merges fewer
-    /// strangers and splits more people, and a step down does the opposite.
+    /// Sets the log odds that a link needs. The default of 0 joins what is more likely than not. A
+    /// step up to 1 or 2 merges fewer strangers and splits more people, and a step down does the opposite.
     #[must_use]
     pub fn with_caution(self, caution: f64) -> Self {
         Self { caution, ..self }
@@ -86,7 +95,31 @@ impl Linking {
         Self { uses_time: false, ..self }
     }
 
-    /// Pins two tracks, each a camera and a track's name, as one person.
+    /// States how many `seconds` people take from leaving one camera's view to entering the other's,
+    /// in either direction. That takes the place of what would be learned for the two.
+    #[must_use]
+    pub fn with_travel(mut self, camera: &str, other: &str, seconds: RangeInclusive<f64>) -> Self {
+        self.routes.push(StatedRoute::new(camera, other, seconds));
+        self
+    }
+
+    /// Adds a cue of your own. It is fitted to the tracks, and kept in the [model](Links::model), where
+    /// it takes the place of one of the same name.
+    #[must_use]
+    pub fn with_cue(mut self, cue: impl Cue) -> Self {
+        self.cues.added.push(Arc::new(cue));
+        self
+    }
+
+    /// Leaves out the cue of this name, such as `floor` or `looks`, to see what it adds.
+    #[must_use]
+    pub fn without_cue(mut self, name: &str) -> Self {
+        self.cues.left_out.push(name.to_owned());
+        self
+    }
+
+    /// Pins two tracks, each a camera and a track's name, as one person. If the tracker jumped within
+    /// one, the pin holds for the person whom it shows most.
     #[must_use]
     pub fn with_same(mut self, a: (&str, &str), b: (&str, &str)) -> Self {
         self.same.push([a, b].map(|(camera, track)| (camera.to_owned(), track.to_owned())));
@@ -130,80 +163,56 @@ impl Linking {
 
     fn link_material(&self, input: Input<'_>, material: &Material) -> Result<Links> {
         let caution = checked_caution(self.caution)?;
-        if material.takes.is_empty() {
+        if material.tracklets.is_empty() {
             return Err(Error::input("there are no tracks to link"));
         }
-        let (tracks, cx) = (&material.timeline.tracks[..], &self.cx);
-        let (same, different) = (places(&self.same, material)?, places(&self.different, material)?);
-        if let Some(pair) = reid_track::contradiction(tracks, &same, &different) {
-            let [(camera, track), (other_camera, other_track)] = &self.same[pair];
-            return Err(Error::input(format!(
-                "track `{track}` of `{camera}` and track `{other_track}` of `{other_camera}` cannot be \
-                 one person: that would join tracks that are seen at once, named apart or pinned apart"
-            )));
-        }
-        let model = self.model(input)?;
-        let shots = material.shots(&model, input, cx)?;
-        let gauge = Gauge::of(model.metric());
-        let timetable = self.timetable(&model, &material.timeline, &shots)?;
-        let threshold = |others| model.calibration()?.threshold(FALSE_MATCH_RATE, others, 0).ok();
-        let (same, different, timetable, threshold) =
-            (&same[..], &different[..], &timetable, &threshold);
-        let problem = Problem {
-            tracks,
-            shots: &shots,
-            gauge,
-            timetable,
-            same,
-            different,
-            caution,
-            threshold,
+        let (cx, timeline) = (&self.cx, &material.timeline);
+        let corrections = self.corrections(material)?;
+        let stated = TravelTimes::stated(&self.routes, &timeline.cameras, &timeline.tracks)?;
+        let saved = self.origin.saved_cues();
+        let of_boxes = self.cues.of_boxes(&material.tracklets, saved, cx)?;
+        let Looks { model, codes, is_by_model } =
+            self.origin.looks(input, material, &of_boxes, self.uses_time, cx)?;
+        let tracklets = match self.cues.uses("looks") {
+            true => material.described(&codes),
+            false => material.tracklets.clone(),
         };
-        let solution = problem.solve(cx)?;
-        Ok(Links::of_solution(model.clone(), input, material, &solution))
+        drop(codes);
+        let own_cues = self.cues.of_others(&tracklets, saved, cx)?;
+        let kept = Cues::worth_keeping(&of_boxes, &own_cues);
+        let cues = [of_boxes, own_cues].concat();
+        let findings = cues.iter().flat_map(|cue| cue.findings()).collect();
+
+        let known_times = model.site().travel_times.clone().with_routes_of(&stated);
+        let uses_time = self.uses_time && self.cues.uses("travel");
+        let problem = Problem::new(&tracklets, cues)
+            .with_travel_times(uses_time.then_some(known_times))
+            .with_corrections(corrections)
+            .with_caution(caution);
+        let solution =
+            if is_by_model { problem.with_metric(model.metric()) } else { problem }.solve(cx)?;
+
+        let mut site = Site { cues: kept, ..model.site().clone() };
+        if matches!(self.origin, Origin::Learned(_)) {
+            site.travel_times = solution.travel_times().clone();
+        }
+        Ok(Links::of_solution(model.with_site(site), input, material, &solution, findings))
     }
 
-    fn model(&self, input: Input<'_>) -> Result<Model> {
-        let pipeline = match &self.eyes {
-            Eyes::Learned(pipeline) => pipeline.clone().with_context(self.cx.clone()),
-            Eyes::Given(model) => {
-                model.warn_of_unseen(input.labels().as_slice().iter().map(Label::camera), &self.cx);
-                return Ok(model.clone());
-            }
-        };
-        if self.uses_time {
-            return pipeline.train_on(input);
-        }
-        let untimed =
-            input.labels().as_slice().iter().map(|label| label.clone().with_time(f64::NAN));
-        let (labels, pipeline) = (Labels::from_iter(untimed), pipeline.with_calibration_share(0.0));
-        match input {
-            Input::Images(dataset) => pipeline.train(&dataset.clone().with_labels(labels)?),
-            Input::Embeddings(rows, _) => pipeline.train_embeddings(rows, &labels),
-        }
-    }
-
-    /// The model's travel times, or if it has none for these cameras, those that the tracks show.
-    fn timetable(&self, model: &Model, timeline: &Timeline, shots: &[Shot]) -> Result<Timetable> {
-        let Timeline { cameras, tracks, .. } = timeline;
-        if !self.uses_time || tracks.iter().all(|track| track.span.is_none()) {
-            return Ok(Timetable::default());
-        }
-        let mut timetable =
-            model.travel_times().map(|times| times.timetable(cameras)).unwrap_or_default();
-        if timetable.is_empty() && matches!(self.eyes, Eyes::Given(_)) {
-            let mut looks = vec![Look::default(); tracks.len()];
-            shots.iter().for_each(|shot| looks[shot.track].absorb(&shot.look));
-            let looks = Looks::of(looks.iter(), Gauge::of(model.metric()))?;
-            for share in TIMETABLE_SHARES {
-                let candidates = Candidates::find(tracks, &looks, &timetable, &self.cx)?;
-                timetable = candidates.travel_times(cameras, tracks, share).timetable(cameras);
-            }
-        }
-        if timetable.is_empty() && cameras.len() > 1 {
-            self.cx.emit(&Event::Warning("the times show no pattern, so looks alone decide"));
-        }
-        Ok(timetable)
+    fn corrections(&self, material: &Material) -> Result<Corrections> {
+        let tracks = &material.timeline.tracks;
+        let named = tracks.iter().enumerate().filter_map(|(at, track)| Some((at, track.person?)));
+        let said =
+            named.fold(Corrections::new(), |said, (track, person)| said.with_name(track, person));
+        let said = places(&self.same, material)?.into_iter().fold(said, Corrections::with_same);
+        let said =
+            places(&self.different, material)?.into_iter().fold(said, Corrections::with_different);
+        let Some(pair) = said.contradiction(tracks) else { return Ok(said) };
+        let [(camera, track), (other_camera, other_track)] = &self.same[pair];
+        Err(Error::input(format!(
+            "track `{track}` of `{camera}` and track `{other_track}` of `{other_camera}` cannot be \
+             one person: that would join tracks that are seen at once, named apart or pinned apart"
+        )))
     }
 }
 

@@ -1,12 +1,13 @@
 //! The crops of a site file's tracks.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use reid_core::{Context, Error, Image, ImageView, Label, Result};
+use reid_core::{Context, Error, Image, ImageView, Label, Result, Sighting, Span, Time, Tracklet};
 use reid_data::{Dataset, Recording, SiteFile, Spool, TrackRow};
-use reid_track::{Span, Step, Track, covers, runs};
+use reid_track::Track;
+use reid_track::cutting::{Cut, TrackedBox, cut};
 
-use super::material::{Material, Take};
+use super::material::{Material, Source};
 use crate::pipeline::Timeline;
 
 /// No descriptor or common network looks at more pixels than this.
@@ -30,11 +31,11 @@ pub struct Footage {
 }
 
 /// A track before tracks are put in order.
-struct Cut {
+struct Filmed {
     camera: usize,
     name: String,
-    first_box: [u32; 4],
-    takes: Vec<Take>,
+    /// The boxes, the clear seconds and the source of each tracklet.
+    tracklets: Vec<(Vec<Sighting>, f32, Source)>,
 }
 
 impl Footage {
@@ -44,16 +45,16 @@ impl Footage {
             Vec::from_iter(site.recordings().iter().map(|own| own.camera().to_owned()));
         cameras.sort_unstable();
         cameras.dedup();
-        let (spool, mut crops, mut cuts, mut row_count) =
+        let (spool, mut crops, mut tracks, mut row_count) =
             (Spool::new()?, Vec::new(), Vec::new(), 0);
         for (number, recording) in site.recordings().iter().enumerate() {
-            let camera = cameras.partition_point(|name| name.as_str() < recording.camera());
-            let mut own = cut(recording, camera, |track| track_name(site, number, track));
-            let takes = own.iter().flat_map(|cut| &cut.takes);
-            let mut images: HashMap<_, _> =
-                takes.flat_map(|take| &take.images).map(|&row| (row, None)).collect();
+            let (rows, cuts) = cuts_of(recording)?;
+            let shown = cuts.iter().flat_map(Cut::shown);
+            let mut images: HashMap<_, _> = shown.map(|&at| (rows[at], None)).collect();
+            let mut frame_height = 0;
             for frame in recording.frames(cx)? {
                 let frame = frame?;
+                frame_height = frame.image().height();
                 for row in frame.rows() {
                     let (Some(image), row) = (images.get_mut(row), recording.rows()[*row]) else {
                         continue;
@@ -64,24 +65,34 @@ impl Footage {
                     crops.push((key, spool.keep(&small_enough(crop)?)?, label));
                 }
             }
-            for cut in &mut own {
-                for take in &mut cut.takes {
-                    take.images = take.images.iter().filter_map(|row| images[row]).collect();
-                    take.rows.iter_mut().for_each(|row| *row += row_count);
-                }
-                cut.takes = without_blind(std::mem::take(&mut cut.takes));
-            }
-            cuts.extend(own.into_iter().filter(|cut| !cut.takes.is_empty()));
+            let tracklet = |cut: &Cut| {
+                let sightings = cut.sightings(frame_height);
+                let source = Source {
+                    rows: cut.boxes().iter().map(|&at| row_count + rows[at]).collect(),
+                    images: cut.shown().iter().filter_map(|&at| images[&rows[at]]).collect(),
+                    span: Span::of(sightings.iter().map(|own| own.time())),
+                };
+                (
+                    sightings,
+                    if source.images.is_empty() { 0.0 } else { cut.clear_seconds() },
+                    source,
+                )
+            };
+            tracks.extend(cuts.chunk_by(|a, b| a.track() == b.track()).map(|own| Filmed {
+                camera: cameras.partition_point(|name| name.as_str() < recording.camera()),
+                name: track_name(site, number, own[0].track()),
+                tracklets: own.iter().map(tracklet).collect(),
+            }));
             row_count += recording.rows().len();
         }
-        if cuts.is_empty() {
+        if crops.is_empty() {
             return Err(Error::input(
                 "there is no track: every row has the number -1 or lies outside",
             ));
         }
         Ok(Self {
             crops: Dataset::from_spool(crops.into_iter()),
-            material: in_order(cameras, cuts, row_count),
+            material: in_order(cameras, tracks, row_count),
         })
     }
 
@@ -118,72 +129,47 @@ pub(super) fn small_enough(crop: ImageView<'_>) -> Result<Image> {
     reid_data::scale_to_fit(crop, width as u32, height as u32)
 }
 
-/// The recording's tracks. The images of their takes are still rows.
-fn cut(recording: &Recording, camera: usize, name: impl Fn(u64) -> String) -> Vec<Cut> {
-    let rows = recording.rows();
-    let bounds = |row: usize| rows[row].bounding_box().bounds();
-    let mut order = Vec::from_iter(0..rows.len());
-    order.sort_by_key(|&row| (rows[row].frame(), bounds(row).map(f32::to_bits)));
-    let mut tracks = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
-    for frame in order.chunk_by(|&a, &b| rows[a].frame() == rows[b].frame()) {
-        // A box without a track is often a second box on somebody who has one.
-        let tracked =
-            Vec::from_iter(frame.iter().filter_map(|&row| Some((row, rows[row].track()?))));
-        let covers = covers(&Vec::from_iter(tracked.iter().map(|&(row, _)| bounds(row))));
-        for ((row, track), cover) in tracked.into_iter().zip(covers) {
-            let (own_rows, steps) = tracks.entry(track).or_default();
-            own_rows.push(row);
-            steps.push(Step {
-                seconds: recording.time_of(rows[row].frame()),
-                bounds: bounds(row),
-                cover,
-            });
-        }
+/// The rows that have a track, and the tracklets among those. A box without a track is often a second
+/// box on somebody who has one.
+fn cuts_of(recording: &Recording) -> Result<(Vec<usize>, Vec<Cut>)> {
+    let (mut rows, mut boxes) = (Vec::new(), Vec::new());
+    for (place, row) in recording.rows().iter().enumerate() {
+        let Some(track) = row.track() else { continue };
+        let own = TrackedBox::new(
+            track,
+            Time::from_seconds(recording.time_of(row.frame()))?,
+            row.bounding_box(),
+        );
+        boxes.push(
+            row.confidence().map_or(own, |confidence| own.with_confidence(confidence as f32)),
+        );
+        rows.push(place);
     }
-    let cuts = tracks.into_iter().map(|(track, (own_rows, steps))| {
-        let takes = runs(&steps).into_iter().map(|run| Take {
-            track: 0,
-            rows: own_rows[run.steps].to_vec(),
-            images: run.shown.iter().map(|&step| own_rows[step]).collect(),
-            is_clear: run.is_clear,
-            span: run.span,
-            motion: run.motion,
-        });
-        Cut {
-            camera,
-            name: name(track),
-            first_box: steps[0].bounds.map(f32::to_bits),
-            takes: takes.collect(),
-        }
+    Ok((rows, cut(&boxes)))
+}
+
+/// The order owes nothing to the rows, or to the tracker's numbers.
+fn in_order(cameras: Vec<String>, mut filmed: Vec<Filmed>, row_count: usize) -> Material {
+    filmed.sort_by_key(|own| {
+        let first = own.tracklets[0].0[0];
+        (own.camera, first.time(), first.bounds().bounds().map(f32::to_bits))
     });
-    cuts.collect()
-}
-
-/// Gives the rows of a take whose boxes all missed the frame to a neighbor.
-fn without_blind(takes: Vec<Take>) -> Vec<Take> {
-    let (mut seeing, blind): (Vec<_>, Vec<_>) =
-        takes.into_iter().partition(|take| !take.images.is_empty());
-    for take in blind {
-        let start = |take: &Take| take.span.map(|span| span.start);
-        let before = seeing.partition_point(|own| start(own) < start(&take)).saturating_sub(1);
-        if let Some(neighbor) = seeing.get_mut(before) {
-            neighbor.span = neighbor.span.into_iter().chain(take.span).reduce(Span::with);
-            neighbor.rows.extend(take.rows);
+    let (mut tracks, mut names, mut tracklets, mut sources) = (vec![], vec![], vec![], vec![]);
+    for (track, Filmed { camera, name, tracklets: own }) in filmed.into_iter().enumerate() {
+        let span = own.iter().filter_map(|(.., source)| source.span).reduce(Span::with);
+        tracks.push(Track { camera, span, person: None });
+        names.push((name, None));
+        for (place, (sightings, seconds, source)) in own.into_iter().enumerate() {
+            let tracklet = Tracklet::new(&cameras[camera], track).with_place(place);
+            tracklets.push(tracklet.with_sightings(sightings).with_code(Vec::new(), seconds));
+            sources.push(source);
         }
     }
-    seeing
-}
-
-fn in_order(cameras: Vec<String>, mut cuts: Vec<Cut>, row_count: usize) -> Material {
-    let span = |cut: &Cut| cut.takes.iter().filter_map(|take| take.span).reduce(Span::with);
-    cuts.sort_by_cached_key(|cut| (cut.camera, span(cut).map(|span| span.start), cut.first_box));
-    let tracks = cuts
-        .iter()
-        .map(|cut| Track { camera: cut.camera, span: span(cut), person: None })
-        .collect();
-    let names = cuts.iter().map(|cut| (cut.name.clone(), None)).collect();
-    let numbered =
-        |(track, cut): (usize, Cut)| cut.takes.into_iter().map(move |take| Take { track, ..take });
-    let takes = cuts.into_iter().enumerate().flat_map(numbered).collect();
-    Material { timeline: Timeline { cameras, tracks, frames: Vec::new() }, names, takes, row_count }
+    Material {
+        timeline: Timeline { cameras, tracks, frames: Vec::new() },
+        names,
+        tracklets,
+        sources,
+        row_count,
+    }
 }

@@ -1,10 +1,9 @@
 //! Linked people in a gallery: their views as items, and their legs as visits.
 
-use reid_core::{Context, Error, ErrorKind, Result};
+use reid_core::{Context, Error, ErrorKind, Result, Span};
 use reid_gallery::{Filter, Item, Visit, time_at};
-use reid_track::Span;
 
-use super::links::{Leg, Links, Looks};
+use super::links::{Leg, Links, Views};
 use crate::gallery::{Batch, Gallery};
 use crate::model::{Appearance, Model};
 
@@ -27,11 +26,11 @@ impl Links {
             let views = Vec::from_iter(legs.iter().flat_map(|leg| leg.views.iter().copied()));
             let crops;
             let appearances: Vec<Appearance<'_>> = match &self.looks {
-                Looks::Crops(dataset) => {
+                Views::Crops(dataset) => {
                     crops = dataset.load(&views, cx)?;
                     crops.iter().map(Into::into).collect()
                 }
-                Looks::Embeddings(rows) => {
+                Views::Embeddings(rows) => {
                     views.iter().map(|&view| rows.row(view).into()).collect()
                 }
             };
@@ -42,7 +41,7 @@ impl Links {
                     let (key, time) = &self.views[view];
                     // Only a file's path is sure not to come again on another day.
                     let is_file =
-                        matches!(&self.looks, Looks::Crops(crops) if crops.path(view).is_some());
+                        matches!(&self.looks, Views::Crops(crops) if crops.path(view).is_some());
                     let key = if is_file { key.clone() } else { format!("{name}/{key}") };
                     batch =
                         batch.add(item(&key, &name, (&leg.camera, &leg.track), *time)?, appearance);
@@ -98,6 +97,6 @@ pub(super) fn item(
 }
 
 pub(super) fn visit(person: &str, (camera, track): (&str, &str), span: Span) -> Result<Visit> {
-    let [start, end] = [span.start, span.end].map(|time| time_at(time as f64 / 1e6));
+    let [start, end] = [span.start(), span.end()].map(|time| time_at(time.seconds()));
     Ok(Visit::new(person, camera, track, start?, end?))
 }

@@ -1,17 +1,14 @@
 //! The result of linking.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::RangeInclusive;
 use std::path::Path;
 
-use reid_core::{Image, Matrix, Result};
+use reid_core::{Image, Matrix, Result, Span};
 use reid_data::Dataset;
-use reid_track::{Solution, Span};
+use reid_track::Evidence;
 
-use super::material::{Material, key_of};
 use crate::model::Model;
-use crate::pipeline::Input;
-
-const VIEWS_PER_LEG: usize = 3;
 
 /// One person's part of one track: the whole of it, unless the tracker jumped.
 #[derive(Debug, Clone, PartialEq)]
@@ -43,20 +40,22 @@ impl Leg {
 
     /// The time of the first frame, in seconds.
     pub fn start(&self) -> Option<f64> {
-        self.span.map(|span| span.start as f64 / 1e6)
+        self.span.map(|span| span.start().seconds())
     }
 
     /// The time of the last frame, in seconds.
     pub fn end(&self) -> Option<f64> {
-        self.span.map(|span| span.end as f64 / 1e6)
+        self.span.map(|span| span.end().seconds())
     }
 }
 
-/// A decision that two legs, and all that were joined to them by then, are one person.
+/// The judgement that two legs, each with all that belongs to it, are one person.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Link {
     pub(super) legs: [usize; 2],
     pub(super) confidence: f32,
+    /// Its place among the result's evidence.
+    pub(super) evidence: Option<usize>,
 }
 
 impl Link {
@@ -65,8 +64,8 @@ impl Link {
         self.legs
     }
 
-    /// From a half, for a link that was only just made, to 1. It orders links for checking, and is no
-    /// probability.
+    /// The probability that they are. [`Links::evidence`] has the reasons. From a
+    /// [`Linker`](crate::Linker) it only orders the links, from a half to 1.
     pub fn confidence(&self) -> f32 {
         self.confidence
     }
@@ -74,7 +73,7 @@ impl Link {
 
 /// The clear crops or the embeddings of all legs.
 #[derive(Debug, Clone)]
-pub(super) enum Looks {
+pub(super) enum Views {
     Crops(Dataset),
     Embeddings(Matrix),
 }
@@ -85,23 +84,18 @@ pub struct Links {
     pub(super) model: Model,
     pub(super) people: Vec<Option<usize>>,
     pub(super) legs: Vec<Leg>,
-    links: Vec<Link>,
-    track_count: usize,
+    pub(super) links: Vec<Link>,
+    pub(super) near_misses: Vec<Link>,
+    pub(super) evidence: Vec<Evidence>,
+    pub(super) track_count: usize,
+    pub(super) unassigned_track_count: usize,
+    pub(super) count_range: Option<RangeInclusive<usize>>,
+    pub(super) findings: Vec<String>,
     /// The names that the data gave.
     pub(super) names: BTreeMap<usize, String>,
-    pub(super) looks: Looks,
+    pub(super) looks: Views,
     /// The key and time of each of the looks.
     pub(super) views: Vec<(String, Option<f64>)>,
-}
-
-/// [`Links`] but for its order and its pictures.
-#[derive(Debug, Default)]
-pub(super) struct Draft {
-    pub(super) people: Vec<Option<usize>>,
-    pub(super) legs: Vec<Leg>,
-    pub(super) links: Vec<Link>,
-    pub(super) track_count: usize,
-    pub(super) names: BTreeMap<usize, String>,
 }
 
 impl Links {
@@ -116,7 +110,8 @@ impl Links {
         Ok(Self { model: self.model.for_source(network)?, ..self })
     }
 
-    /// The person of each row. A row that belongs to no track has none.
+    /// The person of each row. A row has none if it belongs to no track, or is a scrap, a
+    /// duplicate or a thing that never moves.
     pub fn people(&self) -> &[Option<usize>] {
         &self.people
     }
@@ -129,6 +124,22 @@ impl Links {
     /// How many people there were.
     pub fn person_count(&self) -> usize {
         self.journeys().count()
+    }
+
+    /// How many there may have been, if doubtful links are wrong or near misses are right. A
+    /// [`Linker`](crate::Linker) gives no range.
+    pub fn count_range(&self) -> Option<RangeInclusive<usize>> {
+        self.count_range.clone()
+    }
+
+    /// How many of the tracks were left to nobody.
+    pub fn unassigned_track_count(&self) -> usize {
+        self.unassigned_track_count
+    }
+
+    /// What the cues found out about the site, such as which cameras share a floor, as sentences.
+    pub fn findings(&self) -> &[String] {
+        &self.findings
     }
 
     /// How many tracks there were.
@@ -151,10 +162,21 @@ impl Links {
         &self.links
     }
 
+    /// The pairs of people who were nearly taken for one, the likeliest first.
+    pub fn near_misses(&self) -> &[Link] {
+        &self.near_misses
+    }
+
+    /// The prior and each cue's share in one of the links or near misses. A
+    /// [`Linker`](crate::Linker) gives none.
+    pub fn evidence(&self, link: &Link) -> Option<&Evidence> {
+        self.evidence.get(link.evidence?)
+    }
+
     /// A clear crop of one of the legs. There is none for embeddings.
     pub fn picture(&self, leg: &Leg) -> Result<Option<Image>> {
         match (&self.looks, leg.views.get(leg.views.len() / 2)) {
-            (Looks::Crops(crops), Some(&view)) => crops.image(view).map(Some),
+            (Views::Crops(crops), Some(&view)) => crops.image(view).map(Some),
             _ => Ok(None),
         }
     }
@@ -168,93 +190,6 @@ impl Links {
             [self.name_of(leg.person), leg.camera.clone(), leg.track.clone(), start, end]
         });
         reid_data::write_csv(path.as_ref(), [header].into_iter().chain(rows))
-    }
-
-    pub(super) fn of_solution(
-        model: Model,
-        input: Input<'_>,
-        material: &Material,
-        solution: &Solution,
-    ) -> Self {
-        let mut person_of = vec![0; solution.pieces.len()];
-        for (person, pieces) in solution.people.iter().enumerate() {
-            pieces.iter().for_each(|&piece| person_of[piece] = person);
-        }
-        let people = vec![None; material.row_count];
-        let mut draft = Draft { people, track_count: material.names.len(), ..Draft::default() };
-        let track_of = |piece: usize| material.takes[solution.pieces[piece].start].track;
-        let (pieces, mut leg_of) = (Vec::from_iter(0..solution.pieces.len()), Vec::new());
-        for own in
-            pieces.chunk_by(|&a, &b| (track_of(a), person_of[a]) == (track_of(b), person_of[b]))
-        {
-            let (track, person) = (track_of(own[0]), person_of[own[0]]);
-            let takes = &material.takes
-                [solution.pieces[own[0]].start..solution.pieces[own[own.len() - 1]].end];
-            takes
-                .iter()
-                .flat_map(|take| &take.rows)
-                .for_each(|&row| draft.people[row] = Some(person));
-            let any_is_clear = takes.iter().any(|take| take.is_clear);
-            let shown = takes.iter().filter(|take| take.is_clear == any_is_clear);
-            let (name, given) = material.names[track].clone();
-            draft.names.extend(given.map(|given| (person, given)));
-            leg_of.resize(leg_of.len() + own.len(), draft.legs.len());
-            draft.legs.push(Leg {
-                person,
-                camera: material.camera(track).to_owned(),
-                track: name,
-                span: takes.iter().filter_map(|take| take.span).reduce(Span::with),
-                views: shown.flat_map(|take| take.images.iter().copied()).collect(),
-            });
-        }
-        let links = solution
-            .links
-            .iter()
-            .map(|&(pieces, confidence)| Link { legs: pieces.map(|at| leg_of[at]), confidence });
-        draft.links = links.filter(|link| link.legs[0] != link.legs[1]).collect();
-        let mut links = Self::of_draft(model, input, draft);
-        links.number_from(1);
-        links
-    }
-
-    /// Puts the legs in order, and keeps a few views of each. People keep their numbers.
-    pub(super) fn of_draft(model: Model, input: Input<'_>, draft: Draft) -> Self {
-        let Draft { people, legs, mut links, track_count, names } = draft;
-        let mut order = Vec::from_iter(0..legs.len());
-        order.sort_by_key(|&at| legs[at].span.map(|span| span.start));
-        let mut firsts = HashMap::new();
-        for (place, &at) in order.iter().enumerate() {
-            firsts.entry(legs[at].person).or_insert(place);
-        }
-        order.sort_by_key(|&at| firsts[&legs[at].person]);
-        let mut place_of = vec![0; legs.len()];
-        order.iter().enumerate().for_each(|(place, &at)| place_of[at] = place);
-        links.iter_mut().for_each(|link| link.legs = link.legs.map(|at| place_of[at]));
-        links.sort_by(|a, b| a.confidence.total_cmp(&b.confidence));
-
-        let mut images = Vec::new();
-        let with_views = |&at: &usize| {
-            let (all, first) = (&legs[at].views, images.len());
-            let count = all.len().min(VIEWS_PER_LEG);
-            images.extend((0..count).map(|part| all[(2 * part + 1) * all.len() / (2 * count)]));
-            Leg { views: (first..images.len()).collect(), ..legs[at].clone() }
-        };
-        let legs = order.iter().map(with_views).collect();
-        let view = |&image: &usize| (key_of(input, image), input.labels().as_slice()[image].time());
-        let looks = match input {
-            Input::Images(dataset) => Looks::Crops(dataset.select(&images)),
-            Input::Embeddings(rows, _) => Looks::Embeddings(rows.select(&images)),
-        };
-        Self {
-            model,
-            people,
-            legs,
-            links,
-            track_count,
-            names,
-            looks,
-            views: images.iter().map(view).collect(),
-        }
     }
 
     /// Numbers the people in order, passing over numbers that are somebody's given name.

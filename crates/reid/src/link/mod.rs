@@ -4,12 +4,15 @@
 //! come. A link says that two tracks look alike at likely times. It is never proof of identity.
 
 mod batch;
+mod cues;
+mod draft;
 #[cfg(feature = "images")]
 mod files;
 #[cfg(feature = "images")]
 mod footage;
 mod keeping;
 mod links;
+mod looks;
 mod material;
 mod online;
 mod replay;
@@ -24,3 +27,4 @@ pub use files::{Origin, Output};
 pub use footage::Footage;
 pub use links::{Leg, Link, Links};
 pub use online::{Answer, Detection, Linker};
+pub use reid_track::Evidence;

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use reid_core::{Context, Error, Labels, Result, Rows};
+use reid_core::{Context, Error, Labels, Result, Rows, Time};
 use reid_data::Dataset;
-use reid_track::microseconds;
 
-use super::links::{Draft, Leg, Link, Links};
+use super::draft::Draft;
+use super::links::{Leg, Link, Links};
 use super::material::key_of;
 use super::online::{Answer, Linker};
 use crate::model::Appearance;
@@ -20,9 +20,9 @@ const BATCH: usize = 256;
 pub(super) struct Playing {
     pub(super) name: String,
     /// The time and the place of each row.
-    pub(super) rows: Vec<(i64, usize)>,
+    pub(super) rows: Vec<(Time, usize)>,
     /// Likewise the images that may stand for it.
-    pub(super) images: Vec<(i64, usize)>,
+    pub(super) images: Vec<(Time, usize)>,
 }
 
 /// Gathers final answers into a result.
@@ -36,25 +36,24 @@ pub(super) struct Replay {
 
 impl Replay {
     pub(super) fn new(row_count: usize) -> Self {
-        Self {
-            draft: Draft { people: vec![None; row_count], ..Draft::default() },
-            ..Self::default()
-        }
+        Self { draft: Draft::new(row_count), ..Self::default() }
     }
 
     pub(super) fn hear(&mut self, answers: &[Answer]) {
         for answer in answers.iter().filter(|answer| answer.is_final()) {
             let (own, person) = (&mut self.tracks[answer.track() as usize], answer.person());
-            let ended = |list: &mut Vec<(i64, usize)>| {
-                let count = list.partition_point(|&(time, _)| time <= answer.span.end);
+            let ended = |list: &mut Vec<(Time, usize)>| {
+                let count = list.partition_point(|&(time, _)| time <= answer.span.end());
                 Vec::from_iter(list.drain(..count).map(|(_, place)| place))
             };
             ended(&mut own.rows).into_iter().for_each(|row| self.draft.people[row] = Some(person));
             let leg = self.draft.legs.len();
             let link = self.last_legs.insert(person, leg).zip(answer.confidence());
-            self.draft
-                .links
-                .extend(link.map(|(last, confidence)| Link { legs: [last, leg], confidence }));
+            self.draft.links.extend(link.map(|(last, confidence)| Link {
+                legs: [last, leg],
+                confidence,
+                evidence: None,
+            }));
             let (camera, track, views) =
                 (answer.camera().to_owned(), own.name.clone(), ended(&mut own.images));
             self.draft.legs.push(Leg { person, camera, track, span: Some(answer.span), views });
@@ -95,7 +94,7 @@ impl Linker {
                 ))
             };
             let (camera, seconds) = label.camera().zip(label.time()).ok_or_else(lacks)?;
-            Ok((microseconds(seconds), camera, label.track(), row))
+            Ok((Time::from_seconds(seconds)?, camera, label.track(), row))
         });
         let mut moments: Vec<_> = moments.collect::<Result<_>>()?;
         moments.sort_unstable();
@@ -119,7 +118,7 @@ impl Linker {
                     replay.tracks.push(Playing { name, ..Playing::default() });
                     replay.tracks.len() - 1
                 });
-                self.update_with(camera, time as f64 / 1e6, [(number as u64, appearance)])?;
+                self.update_with(camera, time.seconds(), [(number as u64, appearance)])?;
                 replay.hear(self.answers());
                 replay.tracks[number].rows.push((time, row));
                 replay.tracks[number].images.push((time, row));

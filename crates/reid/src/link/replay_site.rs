@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use reid_core::{Context, Label, Result};
+use reid_core::{Context, Label, Result, Time};
 use reid_data::{Dataset, Frame, SiteFile, Spool, Spooled};
-use reid_track::microseconds;
 
 use super::footage::{key_and_label, small_enough, track_name};
 use super::links::Links;
@@ -12,8 +11,8 @@ use super::online::{Detection, Linker};
 use super::replay::{Playing, Replay};
 use crate::pipeline::Input;
 
-/// The time between two pictures that are kept of a track.
-const PICTURE_PAUSE: i64 = 4_000_000;
+/// The seconds between two pictures that are kept of a track.
+const PICTURE_PAUSE: f64 = 4.0;
 
 struct Player<'a> {
     site: &'a SiteFile,
@@ -39,7 +38,8 @@ impl Linker {
             Player { site, first_rows, replay, numbers: HashMap::new(), spool, pictures: vec![] };
 
         // Each recording waits with its next frame. Until its turn first comes, its video stays shut.
-        let turn = |at: usize, frame: u64| (microseconds(recordings[at].time_of(frame)), at);
+        let turn =
+            |at: usize, frame: u64| (Time::default().shifted(recordings[at].time_of(frame)), at);
         let first_turn =
             |at: usize| Some(turn(at, recordings[at].rows().iter().map(|row| row.frame()).min()?));
         let mut waiting = BTreeMap::from_iter(
@@ -59,7 +59,7 @@ impl Linker {
 }
 
 impl Player<'_> {
-    fn play(&mut self, linker: &mut Linker, at: usize, time: i64, frame: &Frame) -> Result<()> {
+    fn play(&mut self, linker: &mut Linker, at: usize, time: Time, frame: &Frame) -> Result<()> {
         let recording = &self.site.recordings()[at];
         let rows = recording.rows();
         let mut tracked =
@@ -72,7 +72,7 @@ impl Player<'_> {
             once_each.map(|(number, row)| Detection::new(number as u64, rows[row].bounding_box()));
         linker.update(
             recording.camera(),
-            time as f64 / 1e6,
+            time.seconds(),
             frame.image(),
             &Vec::from_iter(detections),
         )?;

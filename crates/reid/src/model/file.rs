@@ -46,7 +46,7 @@ impl Model {
             state = state.with_parameter("source", source.clone());
         }
         if !self.site.is_empty() {
-            state = state.with_child(self.site.to_state());
+            state = state.with_child(self.site.to_state()?);
         }
         if let Some(calibration) = self.calibration() {
             state = state.with_child(calibration.to_state());
@@ -62,7 +62,9 @@ impl Model {
         let state = container::read(bytes)?;
         state.check("model", 2)?;
         let fingerprint: String = state.parameter("fingerprint")?;
-        let site = (state.version() > 1).then(|| Site::from_state(state.child(1)?)).transpose()?;
+        let site = (state.version() > 1)
+            .then(|| Site::from_state(state.child(1)?, registry))
+            .transpose()?;
         let calibration = state.children().get(1 + usize::from(site.is_some()));
         Ok(Self {
             name: state.parameter("name")?,

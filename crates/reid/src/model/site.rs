@@ -1,8 +1,9 @@
-//! What a model knows of its site: cameras, travel times, and how its people were guessed.
+//! What a model knows of its site: cameras, travel times, cues, and how its people were guessed.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use reid_core::{CameraId, Context, Event, Result, State};
+use reid_core::{CameraId, Context, Event, FittedCue, Registry, Result, State};
 use reid_track::TravelTimes;
 
 use super::Model;
@@ -51,30 +52,52 @@ impl Joins {
 }
 
 /// None of it changes a code, so the fingerprint leaves it out.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Site {
     pub(crate) travel_times: TravelTimes,
     /// `None` if nothing was to be guessed.
     pub(crate) joins: Option<Vec<Joins>>,
+    /// The fitted cues that are worth keeping: shared floors, and those from other crates.
+    pub(crate) cues: Vec<Arc<dyn FittedCue>>,
 }
 
 impl Site {
     pub(super) fn is_empty(&self) -> bool {
-        self.travel_times.routes().is_empty() && self.joins.is_none()
+        self.travel_times.routes().is_empty() && self.joins.is_none() && self.cues.is_empty()
     }
 
-    pub(super) fn to_state(&self) -> State {
-        let state = State::new("site", 1)
+    /// Version 2 has cues after the joins.
+    pub(super) fn to_state(&self) -> Result<State> {
+        let state = match self.cues.len() {
+            0 => State::new("site", 1),
+            count => State::new("site", 2).with_parameter("cues", count),
+        };
+        let state = state
             .with_parameter("guessed", self.joins.is_some())
             .with_child(self.travel_times.to_state());
-        self.joins.iter().flatten().map(Joins::to_state).fold(state, State::with_child)
+        let state = self.joins.iter().flatten().map(Joins::to_state).fold(state, State::with_child);
+        self.cues.iter().try_fold(state, |state, cue| Ok(state.with_child(cue.to_state()?)))
     }
 
-    pub(super) fn from_state(state: &State) -> Result<Self> {
-        state.check("site", 1)?;
+    pub(super) fn from_state(state: &State, registry: &Registry) -> Result<Self> {
+        state.check("site", 2)?;
         let travel_times = TravelTimes::from_state(state.child(0)?)?;
-        let joins = state.children()[1..].iter().map(Joins::from_state).collect::<Result<_>>()?;
-        Ok(Self { travel_times, joins: state.parameter::<bool>("guessed")?.then_some(joins) })
+        let (rest, cues) = (
+            &state.children()[1..],
+            if state.version() > 1 { state.parameter("cues")? } else { 0 },
+        );
+        let joins =
+            rest.len().checked_sub(cues).ok_or_else(|| state.damaged("a cue is missing"))?;
+        let (joins, cues) = rest.split_at(joins);
+        let joins = joins.iter().map(Joins::from_state).collect::<Result<_>>()?;
+        Ok(Self {
+            travel_times,
+            joins: state.parameter::<bool>("guessed")?.then_some(joins),
+            cues: cues
+                .iter()
+                .map(|cue| registry.load_cue(cue).map(Arc::from))
+                .collect::<Result<_>>()?,
+        })
     }
 }
 
@@ -82,6 +105,16 @@ impl Model {
     /// The travel times between its cameras, if training had times and found a pattern in them.
     pub fn travel_times(&self) -> Option<&TravelTimes> {
         Some(&self.site.travel_times).filter(|times| !times.routes().is_empty())
+    }
+
+    /// The cues that [linking](crate::Linking) fitted to its site and kept: the
+    /// [floors](reid_track::cues::SharedFloors) that its cameras share, and any of your own.
+    pub fn cues(&self) -> impl Iterator<Item = &dyn FittedCue> {
+        self.site.cues.iter().map(|cue| &**cue)
+    }
+
+    pub(crate) fn site(&self) -> &Site {
+        &self.site
     }
 
     /// For a model that had to guess its people, what it joined for each pair of cameras. The list is

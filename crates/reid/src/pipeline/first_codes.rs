@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use reid_core::{Event, Layout, Matrix, Metric, MetricLearner, Result};
+use reid_core::{
+    Context, Event, Layout, Matrix, Metric, MetricLearner, Result, Samples, Side, TrainingSet,
+};
 use reid_metric::{BesideEmbedding, PerBand, RandomizedPca};
-use reid_track::{Candidates, Timetable};
+use reid_track::{Candidates, Rounds, Timetable};
 
-use super::guessing::Guessing;
 use super::held_out::part;
 use super::network::EVEN_SHARE;
 
@@ -28,8 +29,12 @@ pub(super) struct FirstCodes {
 impl FirstCodes {
     /// Half-whitened principal components of each band and of a network's embedding, which keep the
     /// commonest looks from deciding everything. There are none if all frames are alike.
-    pub(super) fn of(guessing: &Guessing<'_>, network_dim: Option<usize>) -> Result<Option<Self>> {
-        let (frames, cx) = (&guessing.frames, guessing.cx);
+    pub(super) fn of(
+        rounds: &Rounds<'_>,
+        frames: &TrainingSet<'_>,
+        network_dim: Option<usize>,
+        cx: &Context,
+    ) -> Result<Option<Self>> {
         let (count, layout) = (frames.samples().len(), frames.samples().layout());
         let places = Vec::from_iter((0..count).step_by(count.div_ceil(SAMPLE_IMAGES)));
         let (sample, rows) = part(frames, &places)?;
@@ -37,36 +42,47 @@ impl FirstCodes {
         let metric = learner.fit(&sample.training_set(&rows, layout)?, cx);
         cx.check_cancelled()?;
         let Ok(metric) = metric else { return Ok(None) };
-        let even = Self { codes: guessing.codes(&*metric)?, metric, network_share: EVEN_SHARE };
-        if network_dim.is_some() { even.weighed(guessing).map(Some) } else { Ok(Some(even)) }
+        let even = Self { codes: rounds.encode(&*metric)?, metric, network_share: EVEN_SHARE };
+        if network_dim.is_some() { even.weighed(rounds, cx).map(Some) } else { Ok(Some(even)) }
     }
 
     /// The same with the share under which the best matches stand out most, if any surely do.
-    fn weighed(self, guessing: &Guessing<'_>) -> Result<Self> {
-        let (tracks, untimed) = (&guessing.timeline.tracks, &Timetable::default());
+    fn weighed(self, rounds: &Rounds<'_>, cx: &Context) -> Result<Self> {
+        let untimed = &Timetable::default();
         let candidates = SHARES.iter().map(|&share| {
-            let looks = guessing.looks(&self.with_share(share), &*self.metric)?;
-            Candidates::find(tracks, &looks, untimed, guessing.cx)
+            rounds.candidates(&weighted(&self.codes, &*self.metric, share), &*self.metric)
         });
         let candidates: Vec<_> = candidates.collect::<Result<_>>()?;
         let is_sure = |own: &Candidates| !own.trusted_pairs(untimed).is_empty();
         let [descriptor, .., network] = &candidates[..] else { return Ok(self) };
         if is_sure(descriptor) && network.stands_out_far_less_than(descriptor) {
-            guessing.cx.emit(&Event::Warning(BesideEmbedding::WEAK_NETWORK));
+            cx.emit(&Event::Warning(BesideEmbedding::WEAK_NETWORK));
         }
         let best = candidates.iter().zip(SHARES).filter(|(own, _)| is_sure(own));
         let best = best.max_by(|a, b| a.0.standout().total_cmp(&b.0.standout()));
         let network_share = best.map_or(EVEN_SHARE, |(_, share)| share);
-        Ok(Self { codes: self.with_share(network_share), network_share, ..self })
-    }
-
-    fn with_share(&self, share: f64) -> Matrix {
-        let start = self.metric.code_layout().range(1).start;
-        let scales = [1.0 - share, share].map(|own| (own / EVEN_SHARE).sqrt() as f32);
-        Matrix::from_fn(self.codes.nrows(), self.codes.ncols(), |row, column| {
-            scales[usize::from(column >= start)] * self.codes.row(row)[column]
+        Ok(Self {
+            codes: weighted(&self.codes, &*self.metric, network_share),
+            network_share,
+            ..self
         })
     }
+
+    /// The codes of other descriptors.
+    pub(super) fn encode(&self, rows: &Samples<'_>, cx: &Context) -> Result<Matrix> {
+        let codes = self.metric.encode(rows, Side::Gallery, cx)?;
+        let is_even = self.network_share == EVEN_SHARE;
+        Ok(if is_even { codes } else { weighted(&codes, &*self.metric, self.network_share) })
+    }
+}
+
+/// Even `codes` of `metric`, of whose distances the network now makes up `share`.
+fn weighted(codes: &Matrix, metric: &dyn Metric, share: f64) -> Matrix {
+    let start = metric.code_layout().range(1).start;
+    let scales = [1.0 - share, share].map(|own| (own / EVEN_SHARE).sqrt() as f32);
+    Matrix::from_fn(codes.nrows(), codes.ncols(), |row, column| {
+        scales[usize::from(column >= start)] * codes.row(row)[column]
+    })
 }
 
 fn half_whitening(layout: &Layout, network_dim: Option<usize>) -> Box<dyn MetricLearner> {

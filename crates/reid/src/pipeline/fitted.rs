@@ -2,6 +2,7 @@
 
 use reid_core::Result;
 
+use super::for_linking::Described;
 use crate::calibration::Calibration;
 use crate::model::{Encoder, Model, Site};
 
@@ -11,6 +12,8 @@ pub(super) struct Fitted {
     pub(super) encoder: Encoder,
     pub(super) calibration: Option<Calibration>,
     pub(super) site: Site,
+    /// If linking asked for codes, and training had them at hand.
+    pub(super) described: Option<Described>,
 }
 
 impl Fitted {

@@ -53,11 +53,15 @@ impl Pipeline {
         let metric = learner.fit(&data, cx)?;
         let calibration = (held_out_share > 0.0)
             .then(|| held_out::calibrate(&*metric, &*learner, &data, &lineup, held_out_share, cx));
-        let travel_times = travel::weighed(travel::of_named(labels)?, &*metric, &data, cx)?;
+        let mut travel_times = travel::of_named(labels)?;
+        if !travel_times.routes().is_empty() {
+            travel_times = travel_times.with_weight(travel::weight(&*metric, &data, cx)?);
+        }
         Ok(Fitted {
             calibration: held_out::or_warn(calibration.transpose(), held_out::UNCALIBRATED, cx)?,
             encoder: front.encoder(self.extractor.clone(), metric)?,
-            site: Site { travel_times, joins: None },
+            site: Site { travel_times, joins: None, cues: Vec::new() },
+            described: None,
         })
     }
 

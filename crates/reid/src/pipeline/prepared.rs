@@ -73,7 +73,7 @@ impl<'a> Prepared<'a> {
         let examples = Examples::new(train.indices(), train.people(), &cameras(train));
         let start = Instant::now();
         self.0.spent.take();
-        let fitted = pipeline.fit(&self.0, &examples, 0.0, cx)?;
+        let fitted = pipeline.fit(&self.0, &examples, 0.0, None, cx)?;
         let seconds = start.elapsed().saturating_sub(self.0.spent.get()).as_secs_f64();
 
         let codes = |subset: &Subset, side| {

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use rayon::prelude::*;
-use reid_core::{CameraId, Context, Error, ErrorKind, Label, Labels, Result};
-use reid_track::{Span, Track, microseconds};
+use reid_core::{CameraId, Context, Error, ErrorKind, Label, Labels, Result, Span, Time};
+use reid_track::Track;
 
 use super::examples::Examples;
 use super::input::Input;
@@ -43,7 +43,7 @@ impl Timeline {
         labels.tracks().iter().enumerate().for_each(|(row, &track)| frames[track].push(row));
         let track = |own: &Vec<usize>| Track {
             camera: cameras.partition_point(|&camera| camera < camera_of(own[0])),
-            span: Span::of(own.iter().filter_map(|&row| rows[row].time())),
+            span: Span::of(own.iter().filter_map(|&row| time_of(&rows[row]))),
             person: (own.iter().find(|&&row| rows[row].known_person().is_some()))
                 .map(|&row| labels.people()[row]),
         };
@@ -76,7 +76,7 @@ impl Tracked {
         cx: &Context,
     ) -> Result<Self> {
         let mut timeline = Timeline::of(labels)?;
-        let time = |row: usize| labels.as_slice()[row].time().map(microseconds);
+        let time = |row: usize| time_of(&labels.as_slice()[row]);
         for own in &mut timeline.frames {
             own.sort_by_key(|&row| time(row));
             if own.windows(2).all(|pair| time(pair[0]) != time(pair[1])) {
@@ -135,6 +135,11 @@ impl Tracked {
     }
 }
 
+/// A label's time. One beyond any date counts as the last that there is.
+pub(crate) fn time_of(label: &Label) -> Option<Time> {
+    label.time().map(|seconds| Time::default().shifted(seconds))
+}
+
 /// Keeps evenly spaced frames.
 fn thin(frames: &mut Vec<usize>, most: usize) {
     if frames.len() > most {
@@ -145,7 +150,7 @@ fn thin(frames: &mut Vec<usize>, most: usize) {
 
 /// Those of `rows` that share their camera and time with another.
 fn tied_rows(mut rows: Vec<usize>, labels: &[Label]) -> Vec<usize> {
-    let moment = |&row: &usize| (labels[row].camera(), labels[row].time().map(microseconds));
+    let moment = |&row: &usize| (labels[row].camera(), time_of(&labels[row]));
     rows.sort_by_key(moment);
     let ties = rows.chunk_by(|a, b| moment(a) == moment(b)).filter(|tie| tie.len() > 1);
     ties.flatten().copied().collect()

@@ -11,6 +11,7 @@ use reid_metric::{Chain, tuned};
 use super::descriptors::Descriptors;
 use super::examples::Examples;
 use super::fitted::Fitted;
+use super::for_linking::{Described, ForLinking};
 use super::input::Input;
 use super::network::EVEN_SHARE;
 use super::recipe::Pipeline;
@@ -93,7 +94,16 @@ impl Pipeline {
             .map_err(|error| error.at(format!("`{}` must be trained", self.name)))
     }
 
-    pub(crate) fn train_on(&self, input: Input<'_>) -> Result<Model> {
+    fn train_on(&self, input: Input<'_>) -> Result<Model> {
+        Ok(self.train_for(input, None)?.0)
+    }
+
+    /// Also gives the codes that `linking` asks for, if it has them at hand.
+    pub(crate) fn train_for(
+        &self,
+        input: Input<'_>,
+        linking: Option<ForLinking<'_>>,
+    ) -> Result<(Model, Option<Described>)> {
         let share = self.calibration_share;
         if !(0.0..1.0).contains(&share) {
             let problem = format!("must be at least 0 and under 1, not {share}");
@@ -106,7 +116,9 @@ impl Pipeline {
         let labels = labels.select(&indices);
         let examples = Examples::new(&indices, labels.people(), labels.cameras());
         let descriptors = Descriptors::new(input, self.extractor.clone())?;
-        self.fit(&descriptors, &examples, share, &self.cx)?.into_model(&self.name)
+        let mut fitted = self.fit(&descriptors, &examples, share, linking, &self.cx)?;
+        let described = fitted.described.take();
+        Ok((fitted.into_model(&self.name)?, described))
     }
 
     /// Whether the images at `indices` are learned from as tracks.
@@ -132,6 +144,7 @@ impl Pipeline {
         descriptors: &Descriptors<'_>,
         examples: &Examples,
         held_out_share: f64,
+        linking: Option<ForLinking<'_>>,
         cx: &Context,
     ) -> Result<Fitted> {
         let all = descriptors.input.labels();
@@ -149,6 +162,6 @@ impl Pipeline {
                 )));
             }
         }
-        self.fit_tracks(descriptors, (&examples.indices, &labels), held_out_share, cx)
+        self.fit_tracks(descriptors, (&examples.indices, &labels), held_out_share, linking, cx)
     }
 }

@@ -27,15 +27,7 @@ pub(super) fn of_named(labels: &Labels) -> Result<TravelTimes> {
 
 /// One unit of evidence makes a match `e` times as likely. It is worth the distance over which the
 /// nearest strangers become `e` times as many.
-pub(super) fn weighed(
-    times: TravelTimes,
-    metric: &dyn Metric,
-    data: &TrainingSet<'_>,
-    cx: &Context,
-) -> Result<TravelTimes> {
-    if times.routes().is_empty() {
-        return Ok(times);
-    }
+pub(super) fn weight(metric: &dyn Metric, data: &TrainingSet<'_>, cx: &Context) -> Result<f32> {
     let count = data.samples().len();
     let (sample, rows) =
         part(data, &Vec::from_iter((0..count).step_by(count.div_ceil(SAMPLE_IMAGES))))?;
@@ -48,5 +40,5 @@ pub(super) fn weighed(
         Some((others.get(3 * rank)? - others[rank]) / 3.0_f32.ln())
     });
     let spreads = Vec::from_iter(spreads);
-    Ok(times.with_weight(TRUST * spreads.iter().sum::<f32>() / spreads.len().max(1) as f32))
+    Ok(TRUST * spreads.iter().sum::<f32>() / spreads.len().max(1) as f32)
 }

@@ -1,24 +1,22 @@
 //! Fits a pipeline to tracks, of whose people few or none are named.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
-use reid_core::{Context, Error, Event, Labels, Metric, MetricLearner, Result};
-use reid_track::{Guess, TravelTimes};
+use reid_core::{Context, Error, Labels, Result, Samples, Side, TrainingSet};
+use reid_track::Rounds;
 
 use super::crowds::Crowds;
 use super::descriptors::Descriptors;
-use super::examples::Lineup;
-use super::first_codes::FirstCodes;
+use super::examples::{Examples, Lineup};
 use super::fitted::Fitted;
+use super::for_linking::{Described, ForLinking};
 use super::front::{Front, MOST_WHOLE_IMAGES, Sample};
-use super::guessing::{Guessing, Learned};
-use super::network::EVEN_SHARE;
 use super::recipe::Pipeline;
+use super::teaching::{Judge, Taught, Teaching};
 use super::tracked::{Timeline, Tracked};
 use super::{held_out, travel};
 use crate::calibration::{Calibration, distances_among};
-use crate::model::{Joins, Site};
+use crate::model::Site;
 
 impl Pipeline {
     /// `labels` belong to the images at `indices`.
@@ -27,12 +25,13 @@ impl Pipeline {
         descriptors: &Descriptors<'_>,
         (indices, labels): (&[usize], &Labels),
         held_out_share: f64,
+        linking: Option<ForLinking<'_>>,
         cx: &Context,
     ) -> Result<Fitted> {
         if indices.is_empty() {
             return Err(Error::input("there are no images to train on"));
         }
-        let Tracked { timeline, examples } =
+        let tracked @ Tracked { timeline, examples } =
             &Tracked::new(descriptors.input, indices, labels, cx)?.for_training();
         let is_large = examples.len() > MOST_WHOLE_IMAGES;
         let reduction = self.shortening().or_else(|| self.reduction().filter(|_| is_large));
@@ -47,94 +46,70 @@ impl Pipeline {
             Front::fit(&steps, self.mirror()?, &sampled, sample.rows, &descriptors.layout, cx)?;
         let rows = front.complete(descriptors, examples, (&sample.places, rows), cx)?;
 
-        let guessing =
-            Guessing { timeline, frames: examples.training_set(&rows, &front.layout)?, cx };
-        let learner = self.learner.for_guesses().map_or_else(|| self.learner.clone(), Arc::from);
-        let guesses = learner.needs().labels();
-        let wants_first = guesses || self.network_dim.is_some();
-        let first =
-            wants_first.then(|| FirstCodes::of(&guessing, self.network_dim)).transpose()?.flatten();
-        let share = first.as_ref().map_or(EVEN_SHARE, |first| first.network_share);
-        let learner = self.for_both(learner, share);
-        let (mut guess, mut joins) = (None, None);
-        let (metric, times) = if guesses {
-            let learned = first.map(|first| guessing.learn(&*learner, first)).transpose()?;
-            let (learned, times) = learned.unwrap_or_default();
-            joins = Some(joins_of(learned.as_ref(), timeline));
-            match learned {
-                Some(learned) => {
-                    guess = Some(learned.guess);
-                    (learned.metric, times)
-                }
-                None => {
-                    cx.emit(&Event::Warning(why_nothing_was_learned(timeline)));
-                    (self.plain(share).fit(&guessing.frames, cx)?, times)
-                }
-            }
-        } else {
-            let metric = learner.fit(&guessing.frames, cx)?;
-            let times = match timeline.tracks.iter().any(|track| track.span.is_some()) {
-                true => guessing.first_candidates(&*metric, guessing.codes(&*metric)?)?.1,
-                false => TravelTimes::default(),
-            };
-            (metric, times)
-        };
+        let frames = &examples.training_set(&rows, &front.layout)?;
+        let rounds = &Rounds::new(&timeline.cameras, &timeline.tracks, frames, cx);
+        let sure_groups = linking.and_then(|linking| linking.groups(tracked));
+        let teaching = Teaching { pipeline: self, rounds, timeline, frames, cx };
+        let (taught, judge) = teaching.teach(sure_groups)?;
+        let times = taught.times.clone();
 
-        let times = guessing.times_of_linked(&*metric, times)?;
-        let travel_times = travel::weighed(times, &*metric, &guessing.frames, cx)?;
-        let taught = guess.as_ref().map(|guess| (&*learner, guess));
-        let calibration =
-            (held_out_share > 0.0).then(|| calibrate(&guessing, &*metric, taught, held_out_share));
+        let metric = &*taught.metric;
+        let times =
+            if linking.is_some() { times } else { rounds.times_of_linked(metric, times)? };
+        let is_timed = timeline.tracks.iter().any(|track| track.span.is_some());
+        let travel_times = match times.routes().is_empty() && !(is_timed && linking.is_some()) {
+            true => times,
+            false => times.with_weight(travel::weight(metric, frames, cx)?),
+        };
+        let calibration = (held_out_share > 0.0)
+            .then(|| calibrate(rounds, (timeline, frames), &taught, held_out_share, cx));
+        let described = linking.map(|linking| {
+            let encode = |rows: &Samples<'_>| match &judge {
+                Judge::Model => metric.encode(rows, Side::Gallery, &cx.silent()),
+                Judge::Other(metric) => metric.encode(rows, Side::Gallery, &cx.silent()),
+                Judge::First(first) => first.encode(rows, &cx.silent()),
+            };
+            let codes = linking.codes((&front, descriptors), (examples, &rows), &encode, cx)?;
+            Ok(Described { codes, is_by_model: matches!(judge, Judge::Model) })
+        });
         Ok(Fitted {
             calibration: held_out::or_warn(calibration.transpose(), held_out::UNCALIBRATED, cx)?,
-            encoder: front.encoder(self.extractor.clone(), metric)?,
-            site: Site { travel_times, joins },
+            described: described.transpose()?,
+            encoder: front.encoder(self.extractor.clone(), taught.metric)?,
+            site: Site { travel_times, joins: taught.joins, cues: Vec::new() },
         })
     }
 }
 
-/// A metric that a learner fitted to guessed people is measured by its twin, which did not see the
-/// tracks that are measured.
+/// A metric that a learner fitted to people is measured by its twin, which did not see the tracks that
+/// are measured.
 fn calibrate(
-    guessing: &Guessing<'_>,
-    metric: &dyn Metric,
-    taught: Option<(&dyn MetricLearner, &Guess)>,
+    rounds: &Rounds<'_>,
+    (timeline, frames): (&Timeline, &TrainingSet<'_>),
+    Taught { metric, lesson, .. }: &Taught,
     share: f64,
+    cx: &Context,
 ) -> Result<Calibration> {
-    let (layout, cx) = (guessing.frames.samples().layout(), &guessing.cx.silent());
-    let crowds = Crowds::of(guessing.timeline, if taught.is_some() { share } else { 1.0 })?;
-    guessing.cx.progress("calibrating", 0, 1)?;
-    let twin = taught.map(|(learner, guess)| {
-        let (joined, rows) = guessing.joined(guess)?;
+    let crowds = Crowds::of(timeline, if lesson.is_some() { share } else { 1.0 })?;
+    cx.progress("calibrating", 0, 1)?;
+    let (layout, cx) = (frames.samples().layout(), &cx.silent());
+    let twin = lesson.as_ref().map(|(learner, people)| {
+        let (places, people) = rounds.frames_of(people)?;
+        let (joined, rows) = held_out::part(frames, &places)?;
+        let joined = Examples { people, ..joined };
         let measured = HashSet::<_>::from_iter(crowds.frames());
         let places = (0..joined.len()).filter(|&at| measured.contains(&joined.indices[at]));
         let staying = Lineup::of(&joined, cx.seed()).without(&places.collect());
-        held_out::twin(metric, learner, &joined.training_set(&rows, layout)?, &staying, cx)
+        if staying.person_count() < 2 {
+            return Err(Error::input("there are too few tracks to keep some from the learner"));
+        }
+        held_out::twin(&**metric, &**learner, &joined.training_set(&rows, layout)?, &staying, cx)
     });
     let twin = twin.transpose()?;
-    let (metric, scale) = twin.as_ref().map_or((metric, 1.0), |(twin, scale)| (&**twin, *scale));
+    let (metric, scale) = twin.as_ref().map_or((&**metric, 1.0), |(twin, scale)| (&**twin, *scale));
     let measured = crowds.measure(|places| {
-        let (crowd, rows) = held_out::part(&guessing.frames, places)?;
+        let (crowd, rows) = held_out::part(frames, places)?;
         distances_among(metric, &crowd.samples(&rows, layout)?, cx)
     })?;
     Calibration::fit(&measured.scaled(scale))
-}
-
-fn joins_of(learned: Option<&Learned>, timeline: &Timeline) -> Vec<Joins> {
-    let pairs = learned.iter().flat_map(|learned| &learned.guess.pairs);
-    let joins = pairs.map(|(cameras, pair)| Joins {
-        cameras: cameras.map(|camera| timeline.cameras[camera].clone()),
-        count: pair.joined,
-        sureness: pair.sureness,
-    });
-    joins.collect()
-}
-
-fn why_nothing_was_learned(timeline: &Timeline) -> &'static str {
-    if timeline.cameras.len() < 2 {
-        return "one camera cannot show how looks change between cameras, so the model learned only \
-                its mean";
-    }
-    "too few people seem to pass two cameras, so the model learned only the cameras' means; more \
-     tracks, their times or a network may help"
 }

@@ -17,6 +17,7 @@
 mod evaluation;
 mod people;
 mod plot;
+mod reasons;
 mod strip;
 #[cfg(test)]
 mod tests;
@@ -62,7 +63,8 @@ impl Report {
         Ok(Self { html: render(&SearchPage { strip, note })? })
     }
 
-    /// The count, the least sure links, the flows between cameras, and each person's journey.
+    /// The count, what was found out about the site, each person's journey, the least sure links and
+    /// the near misses with their reasons, and the flows between cameras.
     pub fn of_links(links: &Links) -> Result<Self> {
         Ok(Self { html: render(&PeoplePage::new(links)?)? })
     }

@@ -7,9 +7,11 @@ use base64::Engine;
 use rayon::prelude::*;
 use reid_core::Result;
 
-use crate::link::{Leg, Links};
+use super::reasons::{Reasons, percent};
+use crate::link::{Leg, Link, Links};
 
 const DOUBTFUL_LINKS: usize = 24;
+const NEAR_MISSES: usize = 12;
 
 /// These bound the page at about 30 MB.
 const MOST_JOURNEYS: usize = 1200;
@@ -27,14 +29,23 @@ pub(super) struct PeoplePage<'a> {
     links: &'a Links,
     /// The cameras, and how often somebody went from the one to the other next.
     flows: Vec<([&'a str; 2], Vec<Option<f64>>)>,
-    doubts: Vec<(f32, String, [Picture<'a>; 2])>,
+    doubts: Vec<Pair<'a>>,
+    near_misses: Vec<Pair<'a>>,
     journeys: Vec<Journey<'a>>,
+}
+
+/// A link or a near miss.
+struct Pair<'a> {
+    confidence: String,
+    people: String,
+    pictures: [Picture<'a>; 2],
+    reasons: Option<Reasons<'a>>,
 }
 
 struct Journey<'a> {
     name: String,
     pictures: Vec<Picture<'a>>,
-    more: usize,
+    leg_count: usize,
 }
 
 struct Picture<'a> {
@@ -58,32 +69,61 @@ impl<'a> PeoplePage<'a> {
                 time: leg.start().map(|time| clock(time - start)).unwrap_or_default(),
             })
         };
-        let doubts = links.links().iter().take(DOUBTFUL_LINKS).map(|link| {
-            let [a, b] = link.legs().map(|leg| &links.legs()[leg]);
-            Ok((link.confidence(), links.name_of(a.person()), [picture(a)?, picture(b)?]))
-        });
+        let pair = |link: &Link| -> Result<Pair<'a>> {
+            let [a, b] = link.legs();
+            let [a, b] = [a.min(b), a.max(b)].map(|leg| &links.legs()[leg]);
+            let [name, other] = [a, b].map(|leg| links.name_of(leg.person()));
+            let reasons = links.evidence(link).map(Reasons::of);
+            Ok(Pair {
+                confidence: match reasons {
+                    Some(_) => percent(link.confidence()),
+                    None => format!("{:.2}", link.confidence()),
+                },
+                people: match a.person() == b.person() {
+                    true => format!("person {name}"),
+                    false => format!("people {name} and {other}"),
+                },
+                pictures: [picture(a)?, picture(b)?],
+                reasons,
+            })
+        };
         let journeys =
             Vec::from_iter(links.journeys().take(MOST_JOURNEYS)).into_par_iter().map(|legs| {
+                let shown = spread(legs, LEGS_PER_JOURNEY, seconds);
                 Ok(Journey {
                     name: links.name_of(legs[0].person()),
-                    pictures: legs
-                        .iter()
-                        .take(LEGS_PER_JOURNEY)
-                        .map(picture)
-                        .collect::<Result<_>>()?,
-                    more: legs.len().saturating_sub(LEGS_PER_JOURNEY),
+                    pictures: shown.into_iter().map(picture).collect::<Result<_>>()?,
+                    leg_count: legs.len(),
                 })
             });
         Ok(Self {
             links,
             flows: flows(links),
-            doubts: doubts.collect::<Result<_>>()?,
+            doubts: links.links().iter().take(DOUBTFUL_LINKS).map(pair).collect::<Result<_>>()?,
+            near_misses: links
+                .near_misses()
+                .iter()
+                .take(NEAR_MISSES)
+                .map(pair)
+                .collect::<Result<_>>()?,
             journeys: journeys.collect::<Result<_>>()?,
         })
     }
 
     fn groups(&self) -> impl Iterator<Item = &[Journey<'a>]> {
         self.journeys.chunks(JOURNEYS_PER_GROUP)
+    }
+
+    /// The fewest and the most people, if they differ.
+    fn range(&self) -> Option<(usize, usize)> {
+        self.links
+            .count_range()
+            .map(|range| range.into_inner())
+            .filter(|(fewest, most)| fewest < most)
+    }
+
+    fn most_pictures(&self) -> usize {
+        self.journeys.iter().map(|journey| journey.pictures.len()).max().unwrap_or(0)
     }
 
     fn seen_once(&self) -> usize {
@@ -93,6 +133,18 @@ impl<'a> PeoplePage<'a> {
     fn typical(&self, gaps: &[Option<f64>]) -> String {
         gaps[gaps.len() / 2].map(clock).unwrap_or_default()
     }
+}
+
+/// At most `count` of `legs`, which are in order of time: the longest of each of that many equal runs.
+pub(super) fn spread<T>(legs: &[T], count: usize, seconds: impl Fn(&T) -> f64) -> Vec<&T> {
+    let count = count.min(legs.len());
+    let runs =
+        (0..count).map(|run| &legs[run * legs.len() / count..(run + 1) * legs.len() / count]);
+    runs.filter_map(|run| run.iter().max_by(|a, b| seconds(a).total_cmp(&seconds(b)))).collect()
+}
+
+fn seconds(leg: &Leg) -> f64 {
+    leg.end().zip(leg.start()).map_or(0.0, |(end, start)| end - start)
 }
 
 /// The busiest steps from one camera to the next, each with its sorted times from start to start.

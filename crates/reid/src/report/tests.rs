@@ -1,6 +1,8 @@
 use reid_core::{ErrorKind, Image, Label, Labels, Matrix};
 use reid_metric::Euclidean;
 
+use super::people::spread;
+use super::reasons::{Reasons, percent};
 use super::{Report, Strip, Tile, cmc_svg};
 use crate::{Comparison, Pipeline};
 
@@ -65,4 +67,29 @@ fn a_match_beyond_the_strip_is_shown_with_its_rank() {
     assert!(!best.contains("title=\"row 1\"") && worst.contains("title=\"row 1\""));
     assert!(worst.contains("True match at rank 12<"));
     assert!(Report::of_embeddings(&scores, &labels.select(&[0, 1])).is_err());
+}
+
+#[test]
+fn each_bar_starts_where_the_last_ends_and_the_sum_starts_from_zero() {
+    let reasons =
+        Reasons::of_terms([("prior", -4.0), ("looks", 10.0), ("travel", -1.0)].into_iter());
+    let bars = Vec::from_iter(
+        reasons.bars.iter().map(|bar| (bar.name, bar.log_odds, bar.left, bar.width)),
+    );
+    let expected = [
+        ("prior", -4.0, 0.0, 40.0),
+        ("looks", 10.0, 0.0, 100.0),
+        ("travel", -1.0, 90.0, 10.0),
+        ("sum", 5.0, 40.0, 50.0),
+    ];
+    assert_eq!((bars, reasons.zero), (expected.to_vec(), 40.0));
+    assert_eq!(Reasons::of_terms([("prior", 0.0)].into_iter()).zero, 50.0);
+    assert_eq!([0.0, 0.618, 0.996].map(percent), ["under 1%", "62%", "over 99%"]);
+}
+
+#[test]
+fn a_journey_shows_long_legs_from_all_of_its_time() {
+    let legs = [9.0, 8.0, 7.0, 0.1, 2.0, 0.2, 0.3, 0.4, 1.0];
+    assert_eq!(spread(&legs, 3, |&seconds| seconds), [&9.0, &2.0, &1.0]);
+    assert_eq!(spread(&legs, 10, |&seconds| seconds), Vec::from_iter(&legs));
 }

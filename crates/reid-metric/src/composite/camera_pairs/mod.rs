@@ -145,6 +145,10 @@ impl MetricLearner for CameraPairs {
         self.shared.for_guesses().map(|shared| self.around(shared))
     }
 
+    fn for_sure_groups(&self) -> Option<Box<dyn MetricLearner>> {
+        self.shared.for_sure_groups().map(|shared| self.around(shared))
+    }
+
     fn reduction(&self) -> Option<Box<dyn MetricLearner>> {
         self.shared.reduction()
     }

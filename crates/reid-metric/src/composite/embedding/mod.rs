@@ -123,6 +123,12 @@ impl MetricLearner for BesideEmbedding {
         let learners = self.learners.clone().map(|own| own.for_guesses().map_or(own, Arc::from));
         Some(Box::new(Self { learners, ..*self }))
     }
+
+    fn for_sure_groups(&self) -> Option<Box<dyn MetricLearner>> {
+        let learners =
+            self.learners.clone().map(|own| own.for_sure_groups().map_or(own, Arc::from));
+        Some(Box::new(Self { learners, ..*self }))
+    }
 }
 
 /// Applies a step that needs no labels to the descriptor, and passes the embedding after it on.

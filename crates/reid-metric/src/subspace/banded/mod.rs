@@ -24,6 +24,9 @@ use crate::composite::{Fold, Person};
 /// Where the search for the ridge starts. Guessed people cannot tune it, so for them it stays.
 pub(super) const FIRST_RIDGE: f64 = 0.1;
 
+/// A sure group shows only a part of how its person varies, so its scatter needs a wider ridge.
+const SURE_GROUPS_RIDGE: f64 = 0.3;
+
 /// One [`Xqda`](crate::Xqda) for each band of the body, with settings that it chooses itself.
 ///
 /// 1. Blocks go to seven strips by their [extent](reid_core::Block::extent). The bands are each
@@ -221,6 +224,12 @@ impl MetricLearner for BandedXqda {
     fn for_guesses(&self) -> Option<Box<dyn MetricLearner>> {
         let ridge = self.ridge.or(Some(FIRST_RIDGE));
         Some(Box::new(Self { ridge, cohort: self.cohort.or(Some(true)), is_tuned: true, ..*self }))
+    }
+
+    /// A cohort damps what many training people share, which here would be the people themselves.
+    fn for_sure_groups(&self) -> Option<Box<dyn MetricLearner>> {
+        let (ridge, cohort) = (self.ridge.or(Some(SURE_GROUPS_RIDGE)), self.cohort.or(Some(false)));
+        Self { ridge, cohort, ..*self }.for_guesses()
     }
 
     fn reduction(&self) -> Option<Box<dyn MetricLearner>> {

@@ -1,7 +1,6 @@
 //! What goes into a [`Linker`](crate::Linker), and what comes out.
 
-use reid_core::BoundingBox;
-use reid_track::Span;
+use reid_core::{BoundingBox, Span};
 
 /// A box that a tracker follows.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -51,7 +50,7 @@ impl Answer {
         self.previous
     }
 
-    /// From a half to 1 for somebody who was seen before, as for a [`Link`](crate::link::Link), and
+    /// From a half to 1 for somebody who was seen before, and
     /// `None` for somebody new.
     pub fn confidence(&self) -> Option<f32> {
         self.confidence
@@ -59,12 +58,12 @@ impl Answer {
 
     /// The time of the track's first frame, in seconds.
     pub fn start(&self) -> f64 {
-        self.span.start as f64 / 1e6
+        self.span.start().seconds()
     }
 
     /// The time of its last frame so far.
     pub fn end(&self) -> f64 {
-        self.span.end as f64 / 1e6
+        self.span.end().seconds()
     }
 
     /// Whether the track has ended, so that this will not change.

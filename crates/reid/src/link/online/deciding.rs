@@ -2,7 +2,8 @@
 
 use reid_core::Result;
 use reid_gallery::{Filter, Record};
-use reid_track::{FALSE_MATCH_RATE, Gauge, Question, Track, Verdict};
+use reid_track::Track;
+use reid_track::live::{FALSE_MATCH_RATE, Gauge, Question, Verdict};
 
 use super::answer::Answer;
 use super::following::{Following, View};
@@ -54,7 +55,12 @@ impl Linker {
         }
         if is_final {
             let track = Track { camera: key.0, span: Some(span), person: None };
-            self.memory.remember(person, track, &own.look, own.last_seen);
+            self.memory.remember(
+                person,
+                track,
+                (Gauge::of(self.model.metric()), &own.look),
+                own.last_seen,
+            );
             self.memory.learn(verdict);
             self.following.remove(&key);
         }
@@ -81,7 +87,7 @@ impl Linker {
                 threshold: calibration
                     .and_then(|own| own.threshold(FALSE_MATCH_RATE, people, 0).ok()),
                 caution: self.caution as f32,
-            });
+            })?;
             // Another program may have erased the person, or they may have expired.
             match verdict.person.zip(self.gallery.as_ref()) {
                 Some(((person, _), gallery))
@@ -109,8 +115,8 @@ impl Linker {
         let (own, person, track) = (&self.following[&key], person.to_string(), key.1.to_string());
         let place = (self.cameras[key.0].name.as_str(), track.as_str());
         let mut batch = Batch::new().add_visit(visit(&person, place, own.span)?);
-        for View { time, code, crop } in &own.views {
-            let seconds = *time as f64 / 1e6;
+        for View { time, code, crop, .. } in &own.views {
+            let seconds = time.seconds();
             let item =
                 item(&format!("{}/{track}/{seconds:.3}", place.0), &person, place, Some(seconds))?;
             batch = batch.add_record(Record::new(item, code.clone()).with_crop(crop.clone()));

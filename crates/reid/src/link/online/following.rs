@@ -1,28 +1,35 @@
 //! A track that has not ended yet.
 
-use reid_core::Image;
-use reid_track::{Look, Span};
+use reid_core::{CameraId, Image, Span, Time};
+use reid_track::live::Look;
 
-/// The pause between two described frames grows by this much with each, up to a limit. Frames close
+/// The pause between two described frames grows by these seconds with each, up to a limit. Frames close
 /// in time are much alike, and the first answers matter most.
-const PAUSE_STEP: i64 = 400_000;
-const LONGEST_PAUSE: i64 = 3_000_000;
+const PAUSE_STEP: f64 = 0.4;
+const LONGEST_PAUSE: f64 = 3.0;
 
 const VIEWS: usize = 3;
 
 /// A frame that may go to a gallery.
 #[derive(Debug, Clone)]
 pub(super) struct View {
-    pub(super) time: i64,
+    pub(super) time: Time,
     pub(super) code: Vec<f32>,
+    pub(super) camera: CameraId,
     pub(super) crop: Option<Image>,
+}
+
+impl View {
+    pub(super) fn look(&self) -> Look {
+        Look::of(&self.code, Some(self.camera))
+    }
 }
 
 #[derive(Debug)]
 pub(super) struct Following {
     pub(super) span: Span,
     /// When it was last seen, on the clock that all cameras share.
-    pub(super) last_seen: i64,
+    pub(super) last_seen: Time,
     /// 0 until there is an answer.
     pub(super) person: usize,
     /// The number that it got for being new, if it ever was.
@@ -33,14 +40,14 @@ pub(super) struct Following {
     /// The last described frame, if it looked like somebody else. It is left out of the look.
     pub(super) stray: Option<View>,
     described: usize,
-    last_described: i64,
+    last_described: Time,
     has_clear_frame: bool,
 }
 
 impl Following {
-    pub(super) fn new(time: i64) -> Self {
+    pub(super) fn new(time: Time) -> Self {
         Self {
-            span: Span { start: time, end: time },
+            span: time.into(),
             last_seen: time,
             person: 0,
             own_number: None,
@@ -55,14 +62,14 @@ impl Following {
     }
 
     /// Whether a frame at `time` is worth describing.
-    pub(super) fn wants(&self, time: i64, is_clear: bool) -> bool {
-        let pause = (self.described as i64 * PAUSE_STEP).min(LONGEST_PAUSE);
+    pub(super) fn wants(&self, time: Time, is_clear: bool) -> bool {
+        let pause = (self.described as f64 * PAUSE_STEP).min(LONGEST_PAUSE);
         match (is_clear, self.has_clear_frame) {
             (true, false) => true,
             (false, true) => false,
             _ => match &self.stray {
-                Some(stray) => time - stray.time >= PAUSE_STEP,
-                None => time - self.last_described >= pause,
+                Some(stray) => time >= stray.time.shifted(PAUSE_STEP),
+                None => time >= self.last_described.shifted(pause),
             },
         }
     }
@@ -79,7 +86,7 @@ impl Following {
             (self.look, self.views, self.described) = (Look::default(), Vec::new(), 0);
             self.has_clear_frame = true;
         }
-        let look = Look::of(&view.code);
+        let look = view.look();
         self.look.absorb(&look);
         (self.last_look, self.last_described) = (Some(look), view.time);
         self.described += 1;

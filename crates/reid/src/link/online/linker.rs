@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use reid_core::{Context, Error, ErrorKind, Result};
-use reid_track::{Memory, Timetable};
+use reid_core::{Context, Error, ErrorKind, Result, Time};
+use reid_track::Timetable;
+use reid_track::live::Memory;
 
 use super::answer::Answer;
 use super::following::Following;
@@ -19,9 +20,9 @@ const MOST_CAMERAS: usize = 1000;
 pub(super) struct Camera {
     pub(super) name: String,
     /// The time of its last frame.
-    pub(super) time: i64,
-    /// What is taken from its times to put them on the shared clock.
-    pub(super) offset: i64,
+    pub(super) time: Time,
+    /// The seconds that are taken from its times to put them on the shared clock.
+    pub(super) offset: f64,
 }
 
 /// Tells who is who while the cameras run.
@@ -57,7 +58,7 @@ pub struct Linker {
     places: HashMap<String, usize>,
     pub(super) timetable: Timetable,
     /// The latest time of any camera.
-    pub(super) clock: Option<i64>,
+    pub(super) clock: Option<Time>,
     /// By camera and track.
     pub(super) following: BTreeMap<(usize, u64), Following>,
     pub(super) memory: Memory,
@@ -128,7 +129,7 @@ impl Linker {
     }
 
     /// The place of a camera, which may be new and is then first seen at `time`.
-    pub(super) fn camera(&mut self, name: &str, time: i64) -> Result<usize> {
+    pub(super) fn camera(&mut self, name: &str, time: Time) -> Result<usize> {
         if let Some(&place) = self.places.get(name) {
             return Ok(place);
         }
@@ -141,8 +142,8 @@ impl Linker {
             return Err(Error::new(ErrorKind::LimitExceeded, message));
         }
         // A clock that was never set must not make everyone seem long gone.
-        let offset = self.clock.map_or(0, |clock| time - clock);
-        let offset = if u128::from(offset.unsigned_abs()) > DAY.as_micros() { offset } else { 0 };
+        let offset = self.clock.map_or(0.0, |clock| time - clock);
+        let offset = if offset.abs() > DAY.as_secs_f64() { offset } else { 0.0 };
         self.model.warn_of_unseen([Some(name)], &self.cx);
         self.places.insert(name.to_owned(), self.cameras.len());
         self.cameras.push(Camera { name: name.to_owned(), time, offset });

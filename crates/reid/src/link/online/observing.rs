@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use reid_core::{CameraId, Error, ImageView, Result, Side};
-use reid_track::{Gauge, Look, covers, is_clear, microseconds};
+use reid_core::{CameraId, Error, ImageView, Result, Side, Span, Time};
+use reid_track::live::{Gauge, clear_boxes};
 
 use super::answer::{Answer, Detection};
 use super::following::{Following, View};
@@ -11,8 +11,8 @@ use super::linker::Linker;
 use crate::link::batch::checked_caution;
 use crate::model::Appearance;
 
-/// A track has ended when it has not been seen for this long.
-const PATIENCE: i64 = 10_000_000;
+/// A track has ended when it has not been seen for these seconds.
+const PATIENCE: f64 = 10.0;
 
 /// A track in one frame.
 #[derive(Clone, Copy)]
@@ -35,11 +35,11 @@ impl Linker {
         frame: ImageView<'_>,
         detections: &[Detection],
     ) -> Result<Vec<usize>> {
-        let covers = covers(&Vec::from_iter(detections.iter().map(|one| one.bounds.bounds())));
-        let glimpses = detections.iter().zip(covers).map(|(one, cover)| Glimpse {
+        let clear = clear_boxes(&Vec::from_iter(detections.iter().map(|one| one.bounds)));
+        let glimpses = detections.iter().zip(clear).map(|(one, is_clear)| Glimpse {
             track: one.track,
             appearance: frame.crop(one.bounds).ok().map(Appearance::Crop),
-            is_clear: is_clear(cover),
+            is_clear,
         });
         self.observe(camera, seconds, &Vec::from_iter(glimpses))
     }
@@ -84,10 +84,10 @@ impl Linker {
         glimpses: &[Glimpse<'_>],
     ) -> Result<Vec<usize>> {
         self.check(seconds, glimpses).map_err(|error| error.at(format!("camera `{name}`")))?;
-        let time = microseconds(seconds);
+        let time = Time::from_seconds(seconds)?;
         let camera = self.camera(name, time)?;
         if time < self.cameras[camera].time {
-            let last = self.cameras[camera].time as f64 / 1e6;
+            let last = self.cameras[camera].time;
             return Err(Error::input(format!(
                 "camera `{name}` goes back in time, from {last} to {seconds}"
             )));
@@ -109,7 +109,7 @@ impl Linker {
         for Glimpse { track, .. } in glimpses {
             let own =
                 self.following.entry((camera, *track)).or_insert_with(|| Following::new(time));
-            (own.span.end, own.last_seen) = (time, now);
+            (own.span, own.last_seen) = (own.span.with(time.into()), now);
             unsettled.extend((own.person == 0).then_some(*track));
         }
         for (glimpse, view) in wanted.into_iter().zip(views) {
@@ -127,21 +127,25 @@ impl Linker {
     /// Takes in a frame, and tells whether the answer should be checked. Two frames in a row of somebody
     /// else end the track, and start it anew.
     fn describe(&mut self, key: (usize, u64), view: View, is_clear: bool) -> Result<bool> {
-        let (gauge, look) = (Gauge::of(self.model.metric()), Look::of(&view.code));
+        let (gauge, look) = (Gauge::of(self.model.metric()), view.look());
         let Some(own) = self.following.get_mut(&key) else { return Ok(false) };
         let stray = own.stray.take();
-        if !own.is_settled() || !self.memory.are_unlike(gauge, &own.look, &look) {
-            own.last_look.iter().for_each(|last| self.memory.note_frames(gauge, last, &look));
+        if !own.is_settled() || !self.memory.are_unlike(gauge, &own.look, &look)? {
+            own.last_look
+                .iter()
+                .try_for_each(|last| self.memory.note_frames(gauge, last, &look))?;
             return Ok(own.describe(view, is_clear));
         }
-        let is_confirmed =
-            |stray: &View| !self.memory.are_unlike(gauge, &Look::of(&stray.code), &look);
-        let Some(first) = stray.filter(is_confirmed) else {
+        let differs =
+            stray.as_ref().map(|stray| self.memory.are_unlike(gauge, &stray.look(), &look));
+        let is_confirmed = differs.transpose()? == Some(false);
+        let Some(first) = stray.filter(|_| is_confirmed) else {
             own.stray = Some(view);
             return Ok(false);
         };
         let mut next = Following::new(first.time);
-        (next.span.end, next.last_seen, own.span.end) = (view.time, own.last_seen, first.time - 1);
+        (next.span, next.last_seen) = (Span::between(first.time, view.time), own.last_seen);
+        own.span = Span::between(own.span.start(), first.time.shifted(-1e-6));
         next.describe(first, true);
         next.describe(view, true);
         self.answer(key, true)?;
@@ -166,19 +170,19 @@ impl Linker {
     }
 
     /// Moves the clocks on, ends the tracks that were lost, and gives the shared time.
-    fn advance(&mut self, camera: usize, time: i64) -> Result<i64> {
+    fn advance(&mut self, camera: usize, time: Time) -> Result<Time> {
         self.cameras[camera].time = time;
-        let now = self.clock.unwrap_or(i64::MIN).max(time - self.cameras[camera].offset);
+        let now = self.clock.unwrap_or(Time::MIN).max(time.shifted(-self.cameras[camera].offset));
         self.clock = Some(now);
         self.end_tracks(|own_camera, own| {
-            now - own.last_seen > PATIENCE || own_camera == camera && time - own.span.end > PATIENCE
+            now - own.last_seen > PATIENCE
+                || own_camera == camera && time - own.span.end() > PATIENCE
         })?;
-        let span = i64::try_from(self.memory_span.as_micros()).unwrap_or(i64::MAX);
-        self.memory.forget_before(now.saturating_sub(span));
+        self.memory.forget_before(now.shifted(-self.memory_span.as_secs_f64()));
         Ok(now)
     }
 
-    fn views(&self, camera: &str, time: i64, appearances: &[Appearance<'_>]) -> Result<Vec<View>> {
+    fn views(&self, camera: &str, time: Time, appearances: &[Appearance<'_>]) -> Result<Vec<View>> {
         if appearances.is_empty() {
             return Ok(Vec::new());
         }
@@ -189,7 +193,7 @@ impl Linker {
                 (Appearance::Crop(crop), Some(gallery)) => gallery.crop_to_keep(*crop)?,
                 _ => None,
             };
-            Ok(View { time, code: code.to_vec(), crop })
+            Ok(View { time, code: code.to_vec(), camera: CameraId::named(camera), crop })
         };
         codes.iter().zip(appearances).map(view).collect()
     }

@@ -1,11 +1,11 @@
 //! Takes a linker's people up from a gallery.
 
-use std::collections::HashMap;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::collections::{BTreeMap, HashMap};
 
-use reid_core::Result;
+use reid_core::{CameraId, Result, Span, Time};
 use reid_gallery::Filter;
-use reid_track::{Look, Span, Track};
+use reid_track::Track;
+use reid_track::live::{Gauge, Look};
 
 use super::linker::Linker;
 use crate::gallery::Gallery;
@@ -20,36 +20,30 @@ impl Linker {
     /// is erased or expires there is forgotten here too. One linker writes to a gallery at a time.
     pub fn with_gallery(gallery: Gallery) -> Result<Self> {
         let mut linker = Self::new(gallery.model().clone());
-        let mut looks = HashMap::<_, Look>::new();
+        let mut looks = HashMap::<_, BTreeMap<_, Look>>::new();
         for record in gallery.records(&Filter::new())? {
             if let Some(person) = record.item().person().and_then(number_named) {
-                looks.entry(person).or_default().absorb(&Look::of(record.code()));
+                let camera = record.item().camera().map(CameraId::named);
+                let own = looks.entry(person).or_default().entry(camera).or_default();
+                own.absorb(&Look::of(record.code(), camera));
             }
         }
         for visit in gallery.visits(&Filter::new())? {
             let Some(person) = number_named(visit.person()) else { continue };
-            let span = Span { start: since_epoch(visit.start()), end: since_epoch(visit.end()) };
+            let span = Span::between(visit.start().into(), visit.end().into());
             let track = Track {
-                camera: linker.camera(visit.camera(), i64::MIN)?,
+                camera: linker.camera(visit.camera(), Time::MIN)?,
                 span: Some(span),
                 person: None,
             };
-            linker.memory.remember(
-                person,
-                track,
-                &looks.remove(&person).unwrap_or_default(),
-                span.end,
-            );
+            let gauge = Gauge::of(gallery.model().metric());
+            // A person's first visit brings all their views.
+            let own = looks.remove(&person).unwrap_or_else(|| [(None, Look::default())].into());
+            own.values()
+                .for_each(|look| linker.memory.remember(person, track, (gauge, look), span.end()));
         }
         linker.last_number = last_number(&gallery)?;
         linker.gallery = Some(gallery);
         Ok(linker)
     }
-}
-
-fn since_epoch(time: SystemTime) -> i64 {
-    let seconds = time.duration_since(UNIX_EPOCH);
-    reid_track::microseconds(
-        seconds.map_or_else(|before| -before.duration().as_secs_f64(), |after| after.as_secs_f64()),
-    )
 }

@@ -1,0 +1,52 @@
+//! Small summaries of numbers.
+
+pub(crate) fn mean(values: impl IntoIterator<Item = f32>) -> Option<f32> {
+    let add = |(sum, count), value| (sum + f64::from(value), count + 1);
+    let (sum, count) = values.into_iter().fold((0.0, 0_usize), add);
+    (count > 0).then(|| (sum / count as f64) as f32)
+}
+
+pub(crate) fn median(mut values: Vec<f32>) -> Option<f32> {
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f32::total_cmp).1)
+}
+
+/// The probability that has these log odds.
+pub(crate) fn probability(log_odds: f32) -> f32 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
+
+/// Up to `count` of `values`, evenly spaced.
+pub(crate) fn evenly<T>(values: &[T], count: usize) -> impl Iterator<Item = &T> + Clone {
+    let count = count.min(values.len());
+    (0..count).map(move |part| &values[(2 * part + 1) * values.len() / (2 * count)])
+}
+
+/// The places and values of the `count` highest of `values`, highest first. Of equal ones, the
+/// earlier wins.
+pub(crate) fn highest(values: &[f32], count: usize) -> Vec<(usize, f32)> {
+    let (mut best, mut least) = (Vec::<(usize, f32)>::with_capacity(count + 1), f32::NEG_INFINITY);
+    for (place, &value) in values.iter().enumerate() {
+        if value > least {
+            best.insert(best.partition_point(|&(_, held)| held >= value), (place, value));
+            if best.len() >= count {
+                best.truncate(count);
+                least = best[count - 1].1;
+            }
+        }
+    }
+    best
+}
+
+/// The fall in score over which neighbors become `e` times as many: from the one at `rank` among
+/// the descending `scores` to the one three times as far down.
+pub(crate) fn tail_scale(scores: &[f32], rank: usize) -> Option<f32> {
+    Some((scores.get(rank.checked_sub(1)?)? - scores.get(3 * rank - 1)?) / 3.0_f32.ln())
+}
+
+/// All pairs among up to `most` of `places`.
+pub(crate) fn pairs_among(places: &[usize], most: usize) -> Vec<[usize; 2]> {
+    let chosen = Vec::from_iter(evenly(places, most).copied());
+    let pairs = (0..chosen.len()).flat_map(|a| (0..a).map(move |b| [b, a]));
+    pairs.map(|pair| pair.map(|at| chosen[at])).collect()
+}

@@ -1,0 +1,107 @@
+//! Gets a model, and the codes by which it links.
+
+use reid_core::{Context, Label, Labels, Matrix, Result};
+use reid_track::sure_groups;
+
+use super::cues::Fitted;
+use super::material::Material;
+use crate::model::Model;
+use crate::pipeline::{Described, ForLinking, Input, Pipeline};
+
+/// Where the model comes from.
+#[derive(Debug, Clone)]
+pub(super) enum Origin {
+    Given(Model),
+    Learned(Pipeline),
+}
+
+#[derive(Debug)]
+pub(super) struct Looks {
+    pub(super) model: Model,
+    /// One for each of the material's images.
+    pub(super) codes: Matrix,
+    /// Whether the model's metric made them. Otherwise they are points in space.
+    pub(super) is_by_model: bool,
+}
+
+impl Origin {
+    pub(super) fn saved_cues(&self) -> &[Fitted] {
+        match self {
+            Self::Given(model) => &model.site().cues,
+            Self::Learned(_) => &[],
+        }
+    }
+
+    /// A pipeline learns from the sure groups that `cues` find, where there are boxes.
+    pub(super) fn looks(
+        &self,
+        input: Input<'_>,
+        material: &Material,
+        cues: &[Fitted],
+        uses_time: bool,
+        cx: &Context,
+    ) -> Result<Looks> {
+        let (model, described) = match self {
+            Self::Given(model) => {
+                model.warn_of_unseen(input.labels().as_slice().iter().map(Label::camera), cx);
+                (model.clone(), None)
+            }
+            Self::Learned(pipeline) => {
+                let pipeline = pipeline.clone().with_context(cx.clone());
+                let pipeline =
+                    if uses_time { pipeline } else { pipeline.with_calibration_share(0.0) };
+                train(
+                    &pipeline,
+                    input,
+                    material,
+                    image_groups(input, material, cues, cx)?,
+                    uses_time,
+                )?
+            }
+        };
+        Ok(match described {
+            Some(Described { codes, is_by_model }) => Looks { model, codes, is_by_model },
+            None => Looks { codes: material.codes(&model, input, cx)?, model, is_by_model: true },
+        })
+    }
+}
+
+/// The sure group of each of the input's images, if there are boxes.
+fn image_groups(
+    input: Input<'_>,
+    material: &Material,
+    cues: &[Fitted],
+    cx: &Context,
+) -> Result<Option<Vec<usize>>> {
+    if material.tracklets[0].sightings().is_empty() {
+        return Ok(None);
+    }
+    let mut group_of = vec![0; input.labels().len()];
+    for (group, tracklets) in sure_groups(&material.tracklets, cues, cx)?.iter().enumerate() {
+        let images = tracklets.iter().flat_map(|&at| &material.sources[at].images);
+        images.for_each(|&image| group_of[image] = group);
+    }
+    Ok(Some(group_of))
+}
+
+fn train(
+    pipeline: &Pipeline,
+    input: Input<'_>,
+    material: &Material,
+    groups: Option<Vec<usize>>,
+    uses_time: bool,
+) -> Result<(Model, Option<Described>)> {
+    let labels = input.labels().as_slice().iter().enumerate().map(|(image, label)| {
+        let label = if uses_time { label.clone() } else { label.clone().with_time(f64::NAN) };
+        // A tracker's track may show several people, but a sure group does not.
+        groups.iter().fold(label, |label, groups| label.with_track(groups[image].to_string()))
+    });
+    let (labels, images) = (Labels::from_iter(labels), material.images());
+    let linking = Some(ForLinking { images: &images, sure_groups: groups.as_deref() });
+    match input {
+        Input::Images(dataset) => {
+            pipeline.train_for(Input::Images(&dataset.clone().with_labels(labels)?), linking)
+        }
+        Input::Embeddings(rows, _) => pipeline.train_for(Input::Embeddings(rows, &labels), linking),
+    }
+}

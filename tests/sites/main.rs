@@ -1,0 +1,79 @@
+//! Linking real sites, with the default pipeline and no network.
+
+mod scoring;
+mod site;
+
+use std::ops::RangeInclusive;
+
+use reid::Linking;
+
+use scoring::{found_people, idf1};
+use site::RealSite;
+
+/// Each site's least IDF1 in percent, and how many people may be found.
+const FLOORS: [(&str, f64, RangeInclusive<usize>); 6] = [
+    ("terrace", 90.0, 9..=11),
+    ("terrace-apart", 66.0, 8..=17),
+    ("pets09", 87.0, 9..=12),
+    ("stadtmitte", 94.5, 9..=11),
+    ("mall", 90.0, 31..=46),
+    ("grid", 85.0, 923..=1140),
+];
+
+fn check(name: &str) {
+    let (_, floor, people) = FLOORS.into_iter().find(|own| own.0 == name).unwrap();
+    let site = RealSite::open(name).unwrap();
+    let links = site.link(&Linking::default()).unwrap();
+    let (linked, unlinked) = (idf1(&site.truth, links.people()), site.idf1_unlinked());
+    let found = found_people(&site.truth, links.people());
+    let figures = format!("{name}: IDF1 {linked:.1} ({unlinked:.1} not linked), {found} people");
+    println!("{figures}");
+    assert!(linked >= floor.max(unlinked) && people.contains(&found), "{figures}");
+
+    let sure = Vec::from_iter(site.verdicts(&links).into_iter().filter(|own| own.0 >= 0.9));
+    let right = sure.iter().filter(|own| own.1).count();
+    assert!(2 * right >= sure.len(), "{right} of {} sure links are right", sure.len());
+}
+
+#[test]
+fn nobody_is_a_miss_and_rows_of_nobody_known_do_not_count() {
+    let truth = [Some(0), Some(0), Some(0), Some(1), Some(1), None, None];
+    let given = [Some(7), Some(7), None, Some(7), Some(8), Some(8), Some(9)];
+    assert_eq!((idf1(&truth, &given), found_people(&truth, &given)), (600.0 / 9.0, 1));
+}
+
+#[test]
+#[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
+fn terrace() {
+    check("terrace");
+}
+
+#[test]
+#[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
+fn terrace_apart() {
+    check("terrace-apart");
+}
+
+#[test]
+#[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
+fn pets09() {
+    check("pets09");
+}
+
+#[test]
+#[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
+fn stadtmitte() {
+    check("stadtmitte");
+}
+
+#[test]
+#[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
+fn mall() {
+    check("mall");
+}
+
+#[test]
+#[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
+fn grid() {
+    check("grid");
+}
