@@ -3,7 +3,7 @@
 //! `cargo run --release --example custom_learner`
 
 // The learner is one short file. Read it first.
-#[path = "../downstream/src/lib.rs"]
+#[path = "../downstream/src/columns.rs"]
 mod learner;
 
 use learner::TellingColumns;
