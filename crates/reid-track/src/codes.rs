@@ -15,7 +15,7 @@ pub struct Codes<'a> {
 impl<'a> Codes<'a> {
     /// `frames` are codes of `metric`, and `tracks` numbers the track of each from 0, without gaps.
     pub fn new(frames: &Samples<'_>, tracks: &[usize], metric: &'a dyn Metric) -> Self {
-        let opaque = Some(metric).filter(|own| own.geometry() != Geometry::SquaredEuclidean);
+        let opaque = if_opaque(metric);
         let count = tracks.iter().max().map_or(0, |last| last + 1);
         let mut cameras = vec![None; count];
         tracks.iter().zip(frames.iter()).for_each(|(&track, one)| cameras[track] = one.camera());
@@ -35,10 +35,9 @@ impl<'a> Codes<'a> {
         if opaque.is_none() {
             values.chunks_exact_mut(dim).for_each(normalize);
         }
-        let camera = |own: &&Tracklet| (!own.camera().is_empty()).then(|| own.camera_id());
         Ok(Self {
             codes: Matrix::new(values, dim)?,
-            cameras: tracklets.iter().map(camera).collect(),
+            cameras: tracklets.iter().map(|own| camera_of(own)).collect(),
             opaque,
         })
     }
@@ -66,6 +65,16 @@ impl<'a> Codes<'a> {
         likeness.as_mut_slice().iter_mut().for_each(|value| *value = -*value);
         Ok(likeness)
     }
+}
+
+/// `metric`, if its codes are not points in space.
+pub(crate) fn if_opaque(metric: &dyn Metric) -> Option<&dyn Metric> {
+    (metric.geometry() != Geometry::SquaredEuclidean).then_some(metric)
+}
+
+/// The camera as a metric takes it: none if it has no name.
+pub(crate) fn camera_of(tracklet: &Tracklet) -> Option<CameraId> {
+    (!tracklet.camera().is_empty()).then(|| tracklet.camera_id())
 }
 
 /// The mean of the rows of each of `count` groups.

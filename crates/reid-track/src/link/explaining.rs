@@ -100,10 +100,7 @@ impl<'a> Explainer<'a> {
     fn decision(&self, a: &Summary<'a>, b: &Summary<'a>) -> Result<Decision> {
         let (site, evidence) = (self.scorer.site, self.scorer.evidence(a, b)?);
         let clearest = |side: &Summary<'a>| -> Vec<Summary<'a>> {
-            let mut legs = Vec::from_iter(site.pieces.legs(&side.pieces));
-            legs.sort_by(|a, b| {
-                site.pieces.clear_seconds(b).total_cmp(&site.pieces.clear_seconds(a))
-            });
+            let legs = site.pieces.clearest_legs(&side.pieces);
             legs.into_iter().take(MOST_ENDS).map(|leg| self.scorer.summary(leg)).collect()
         };
         let (own, others) = (clearest(a), clearest(b));

@@ -103,7 +103,8 @@ impl Problem<'_> {
         self.check()?;
         let mut site = Site::of(self, cx)?;
         let (mut beliefs, found) = learning::learn(&site, cx)?;
-        if self.travel.is_some() {
+        let has_boxes = self.tracklets.iter().any(|own| !own.sightings().is_empty());
+        if has_boxes && self.travel.is_some() {
             let visits = learning::visits(&site, &found, cx)?;
             let passages =
                 routes::passage_edges(Scorer { site: &site, beliefs: &beliefs }, &visits)?;

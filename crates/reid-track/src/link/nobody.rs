@@ -118,8 +118,7 @@ fn reach(sightings: &[Sighting]) -> f32 {
 pub(super) fn drop_duplicates(site: &Site<'_>, people: &mut [Group]) -> Vec<[usize; 2]> {
     let mut duplicates = Vec::new();
     for person in people {
-        let mut legs = Vec::from_iter(site.pieces.legs(person));
-        legs.sort_by(|a, b| site.pieces.clear_seconds(b).total_cmp(&site.pieces.clear_seconds(a)));
+        let mut legs = site.pieces.clearest_legs(person);
         let mut taken = HashSet::new();
         legs.retain(|leg| {
             let before = (taken.len(), duplicates.len());

@@ -118,6 +118,13 @@ impl Pieces {
         self.by_track(group).flat_map(|own| own.chunk_by(|a, b| a + 1 == *b))
     }
 
+    /// The same, with the one that is seen most clearly first.
+    pub(super) fn clearest_legs<'a>(&'a self, group: &'a [usize]) -> Vec<&'a [usize]> {
+        let mut legs = Vec::from_iter(self.legs(group));
+        legs.sort_by(|a, b| self.clear_seconds(b).total_cmp(&self.clear_seconds(a)));
+        legs
+    }
+
     pub(super) fn pool(&self, pieces: &[usize]) -> Tracklet {
         pooled(pieces.iter().map(|&piece| &self.pooled[piece]))
     }

@@ -1,7 +1,9 @@
 //! The mean code of some frames, and how alike two of those are.
 
-use reid_core::{CameraId, Geometry, Metric, Result, Rows, Sample, Samples};
+use reid_core::{CameraId, Metric, Result, Rows, Sample, Samples};
 use reid_linalg::dot;
+
+use crate::codes::if_opaque;
 
 /// A weighted mean of codes.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -48,7 +50,7 @@ pub struct Gauge<'a> {
 impl<'a> Gauge<'a> {
     /// The gauge for the gallery codes of `metric`.
     pub fn of(metric: &'a dyn Metric) -> Self {
-        Self { opaque: Some(metric).filter(|own| own.geometry() != Geometry::SquaredEuclidean) }
+        Self { opaque: if_opaque(metric) }
     }
 
     /// The cosine, or else the negative distance. Only differences of likeness mean something.

@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use reid_core::{BoundingBox, Result, Time};
 
+use crate::cues::TIME_TRUST;
 use crate::cutting::{area, shared_area};
 use crate::statistics::{highest, mean, probability, tail_scale};
 use crate::{Timetable, Track};
@@ -18,9 +19,6 @@ use look::Norms;
 pub use look::{Gauge, Look};
 pub use plain::FALSE_MATCH_RATE;
 use plain::Plain;
-
-/// How much of time's evidence is believed beside looks.
-const TIME_TRUST: f32 = 0.7;
 
 /// The best person is judged against this many after them.
 const RIVALS: usize = 8;

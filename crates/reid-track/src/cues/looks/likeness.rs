@@ -1,7 +1,9 @@
 //! How alike two people look, each known by some tracks.
 
-use reid_core::{Geometry, Metric, Result, Rows, Sample, Samples, Tracklet};
+use reid_core::{Metric, Result, Rows, Sample, Samples, Tracklet};
 use reid_linalg::dot;
+
+use crate::codes::{camera_of, if_opaque};
 
 /// A track of this many clear seconds shows half of what any one track can.
 const TELLING_SECONDS: f32 = 1.0;
@@ -56,7 +58,7 @@ impl Compared {
 
 impl<'a> Likeness<'a> {
     pub(crate) fn of(metric: Option<&'a dyn Metric>) -> Self {
-        Self { opaque: metric.filter(|own| own.geometry() != Geometry::SquaredEuclidean) }
+        Self { opaque: metric.and_then(if_opaque) }
     }
 
     pub(crate) fn opaque(self) -> Option<&'a dyn Metric> {
@@ -120,11 +122,10 @@ impl<'a> Likeness<'a> {
 
 /// Both ways, as a distance need not be symmetric.
 fn mean_distance(metric: &dyn Metric, a: &[Tracklet], b: &[Tracklet]) -> Result<f32> {
-    let camera = |own: &Tracklet| (!own.camera().is_empty()).then(|| own.camera_id());
     let distance = |query: &Tracklet, item: &Tracklet| {
-        let (cameras, mut distance) = ([camera(item)], [0.0]);
+        let (cameras, mut distance) = ([camera_of(item)], [0.0]);
         let gallery = Samples::new(Rows::single(item.code())).with_layout(metric.code_layout())?;
-        let query = Sample::new(query.code()).with_camera(camera(query));
+        let query = Sample::new(query.code()).with_camera(camera_of(query));
         metric.distances(query, &gallery.with_cameras(&cameras)?, &mut distance)?;
         Ok(distance[0])
     };

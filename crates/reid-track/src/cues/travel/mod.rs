@@ -19,7 +19,7 @@ pub use timetable::Timetable;
 
 /// Those who walk together also dress alike and share the light, so time and looks are not quite two
 /// pieces of evidence. This much of time's counts.
-const TIME_TRUST: f32 = 0.7;
+pub(crate) const TIME_TRUST: f32 = 0.7;
 
 /// The mean evidence of a match on a route that is worth linking by.
 const LEAST_INFORMATION: f32 = 0.5;
