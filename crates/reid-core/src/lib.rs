@@ -11,6 +11,7 @@
 mod context;
 mod convert;
 mod cue;
+mod detector;
 mod error;
 mod image;
 mod labels;
@@ -28,6 +29,7 @@ mod traits;
 
 pub use context::{CancelToken, Context, Event, FitReport, StopReason};
 pub use cue::{Cue, FittedCue};
+pub use detector::{Detector, ScoredBox};
 pub use error::{Error, ErrorKind, Result};
 pub use image::{BoundingBox, Image, ImageView, PixelFormat};
 pub use labels::{CameraId, Label, Labels, PersonSplit, Role};
