@@ -1,6 +1,6 @@
 //! Cuts tracks into tracklets, and says which of their boxes show a person well.
 //!
-//! A piece of about a second that spans no gap shows one person 99 times in 100, so there is no need
+//! A piece of about a second that spans no gap nearly always shows one person, so there is no need
 //! to find a tracker's mistakes first.
 
 use std::collections::BTreeMap;
@@ -144,33 +144,14 @@ fn clearest(boxes: &[(usize, f32)]) -> Option<usize> {
 fn among_others(boxes: &[BoundingBox], place: usize) -> (f32, f32) {
     let (own, mut most, mut hidden) = (boxes[place], 0.0_f32, 0.0_f32);
     for (_, &other) in boxes.iter().enumerate().filter(|&(other, _)| other != place) {
-        most = most.max(overlap(own, other));
+        most = most.max(own.overlap(other));
         if bottom(other) > bottom(own) {
-            hidden = hidden.max(shared_area(own, other) / area(own));
+            hidden = hidden.max(own.shared_area(other) / own.area());
         }
     }
     let [.., width, height] = own.bounds();
     let whole = (height / width.max(1.0) / LEAST_ASPECT).clamp(0.0, 1.0);
     (most, (1.0 - hidden).powi(2) * whole)
-}
-
-/// Intersection over union.
-pub(crate) fn overlap(a: BoundingBox, b: BoundingBox) -> f32 {
-    let shared = shared_area(a, b);
-    shared / (area(a) + area(b) - shared)
-}
-
-pub(crate) fn shared_area(a: BoundingBox, b: BoundingBox) -> f32 {
-    let (a, b) = (a.bounds(), b.bounds());
-    let shared = |axis: usize| {
-        ((a[axis] + a[axis + 2]).min(b[axis] + b[axis + 2]) - a[axis].max(b[axis])).max(0.0)
-    };
-    shared(0) * shared(1)
-}
-
-pub(crate) fn area(bounds: BoundingBox) -> f32 {
-    let [.., width, height] = bounds.bounds();
-    (width * height).max(1.0)
 }
 
 fn bottom(bounds: BoundingBox) -> f32 {

@@ -32,6 +32,24 @@ impl BoundingBox {
         Self { left, top, right, bottom }
     }
 
+    /// Its area, but at least a pixel.
+    pub fn area(self) -> f32 {
+        ((self.right - self.left) * (self.bottom - self.top)).max(1.0)
+    }
+
+    /// The area that both boxes cover.
+    pub fn shared_area(self, other: Self) -> f32 {
+        let width = self.right.min(other.right) - self.left.max(other.left);
+        let height = self.bottom.min(other.bottom) - self.top.max(other.top);
+        width.max(0.0) * height.max(0.0)
+    }
+
+    /// Intersection over union, from 0 to 1.
+    pub fn overlap(self, other: Self) -> f32 {
+        let shared = self.shared_area(other);
+        shared / (self.area() + other.area() - shared)
+    }
+
     /// The columns and rows inside a frame of the given size.
     pub(super) fn clip(self, width: usize, height: usize) -> Result<(Range<usize>, Range<usize>)> {
         let Self { left, top, right, bottom } = self;

@@ -3,10 +3,12 @@
 //! The reverse holds too. On a site where most people meet, two who are seen much and never together
 //! are likely one.
 
-use reid_core::{Component, Context, Cue, Error, ErrorKind, FittedCue, Result, Sighting, Tracklet};
+use reid_core::{
+    BoundingBox, Component, Context, Cue, Error, ErrorKind, FittedCue, Result, Sighting, Tracklet,
+};
 
 use super::near::within;
-use crate::cutting::{area, frame_seconds, shared_area};
+use crate::cutting::frame_seconds;
 
 const NAME: &str = "side by side";
 
@@ -86,7 +88,7 @@ fn seconds_apart(a: &Tracklet, b: &Tracklet) -> f32 {
             .map(|other| [*own, *other].map(Sighting::bounds))
     });
     let is_duplicate =
-        |&[a, b]: &[_; 2]| shared_area(a, b) >= DUPLICATE_SHARE * area(a).min(area(b));
+        |&[a, b]: &[BoundingBox; 2]| a.shared_area(b) >= DUPLICATE_SHARE * a.area().min(b.area());
     let frames = at_once.filter(|boxes| !is_duplicate(boxes)).count();
     frames as f32 * frame_seconds([a, b]).unwrap_or(0.1) as f32
 }

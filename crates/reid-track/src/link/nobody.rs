@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, HashSet};
 use reid_core::{BoundingBox, CameraId, Sighting, Span, Tracklet};
 
 use super::site::Site;
-use crate::cutting::overlap;
 use crate::solver::Group;
 use crate::statistics::{evenly, median};
 
@@ -78,7 +77,7 @@ pub(super) fn people_among(site: &Site<'_>, groups: Vec<Group>) -> Vec<Group> {
         let is_flickering = 2.0 * own.seconds < own.span.seconds() && !own.is_seen_moving;
         // Its boxes come and go under new numbers, so the others on its spot count as well.
         let others = still.get(&own.spot.0).into_iter().flat_map(|all| evenly(all, MOST_SPOTS));
-        let others = others.filter(|other| overlap(own.spot.1, other.spot.1) >= ONE_SPOT);
+        let others = others.filter(|other| own.spot.1.overlap(other.spot.1) >= ONE_SPOT);
         own.reach < if is_flickering { STILL_IF_FLICKERING } else { STILL }
             && others.map(|other| other.span).fold(own.span, Span::with).seconds() > LONGEST_PAUSE
     };

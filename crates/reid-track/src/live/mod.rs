@@ -12,7 +12,6 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use reid_core::{BoundingBox, Result, Time};
 
 use crate::cues::TIME_TRUST;
-use crate::cutting::{area, shared_area};
 use crate::statistics::{highest, mean, probability, tail_scale};
 use crate::{Timetable, Track};
 use look::Norms;
@@ -60,7 +59,7 @@ const MOST_COVER: f32 = 0.2;
 pub fn clear_boxes(boxes: &[BoundingBox]) -> Vec<bool> {
     let is_clear = |(place, &own): (usize, &BoundingBox)| {
         let mut others = boxes.iter().enumerate().filter(|&(other, _)| other != place);
-        others.all(|(_, &other)| shared_area(own, other) <= MOST_COVER * area(own))
+        others.all(|(_, &other)| own.shared_area(other) <= MOST_COVER * own.area())
     };
     boxes.iter().enumerate().map(is_clear).collect()
 }
