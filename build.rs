@@ -1,4 +1,4 @@
-//! Turns on the tests whose data or server is available. Without it they show as ignored.
+//! Turns on the tests whose data, program or server is available. Without it they show as ignored.
 
 fn main() {
     for (variable, flag) in [
@@ -15,5 +15,10 @@ fn main() {
         if std::env::var_os(variable).is_some_and(|value| !value.is_empty()) {
             println!("cargo::rustc-cfg={flag}");
         }
+    }
+
+    println!("cargo::rustc-check-cfg=cfg(ffmpeg)");
+    if std::process::Command::new("ffmpeg").arg("-version").output().is_ok() {
+        println!("cargo::rustc-cfg=ffmpeg");
     }
 }
