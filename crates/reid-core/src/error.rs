@@ -1,7 +1,7 @@
 //! The one error type of the workspace.
 
 use std::error::Error as StdError;
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::sync::Arc;
@@ -40,13 +40,16 @@ pub enum ErrorKind {
 }
 
 /// A failure, with a message that names its cause.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
     message: String,
-    /// Only ever read, so a panic cannot leave it half changed.
-    source: Option<Arc<AssertUnwindSafe<Box<dyn StdError + Send + Sync>>>>,
+    source: Option<Cause>,
 }
+
+/// Only ever read, so a panic cannot leave it half changed.
+type Cause = Arc<AssertUnwindSafe<Box<dyn StdError + Send + Sync>>>;
 
 impl Error {
     /// An error of any kind.
@@ -85,15 +88,10 @@ impl Error {
         Self::new(ErrorKind::InvalidParameter, format!("unknown {what} `{name}`; {advice}"))
     }
 
-    /// An [`ErrorKind::Io`] error that names the file.
-    pub fn io(path: &Path, cause: impl Display) -> Self {
-        Self::new(ErrorKind::Io, format!("{}: {cause}", path.display()))
-    }
-
-    /// [`io`](Self::io), with `cause` kept as the [source](StdError::source).
-    pub fn from_io(path: &Path, cause: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
+    /// An [`ErrorKind::Io`] error that names the file, with `cause` as its [source](StdError::source).
+    pub fn io(path: &Path, cause: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
         let cause = cause.into();
-        Self::io(path, &cause).with_source(cause)
+        Self::new(ErrorKind::Io, format!("{}: {cause}", path.display())).with_source(cause)
     }
 
     /// The same error, with the one that caused it as its [source](StdError::source).
@@ -111,17 +109,5 @@ impl Error {
     /// The kind of failure.
     pub fn kind(&self) -> ErrorKind {
         self.kind
-    }
-}
-
-impl Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl StdError for Error {
-    fn source(&self) -> Option<&(dyn StdError + 'static)> {
-        Some(&*self.source.as_ref()?.0)
     }
 }

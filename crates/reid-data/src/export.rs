@@ -85,6 +85,6 @@ pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
         return if is_same { Ok(()) } else { Err(Error::io(path, problem)) };
     }
     let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder).map_err(|cause| Error::from_io(folder, cause))?;
+    fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
     write_plainly(path, |file| file.write_all(bytes))
 }

@@ -10,7 +10,7 @@ use crate::limits;
 
 /// Reads a file, or a pipe, of at most `limit` bytes.
 pub(crate) fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let io_error = |cause| Error::from_io(path, cause);
+    let io_error = |cause| Error::io(path, cause);
     let check = |size| limits::check(size, "bytes", limit).map_err(|e| e.at(path.display()));
     let file = File::open(path).map_err(io_error)?;
     let size = file.metadata().map_err(io_error)?.len();
@@ -74,7 +74,7 @@ fn write_file(
         }),
         Err(_) => replace(path, is_private, write_to),
     };
-    written.map_err(|cause| Error::from_io(path, cause))
+    written.map_err(|cause| Error::io(path, cause))
 }
 
 fn replace(

@@ -35,7 +35,9 @@ pub(crate) fn images_below(folder: &Path) -> Result<Vec<PathBuf>> {
                     images.extend(has_extension(path, &IMAGE_EXTENSIONS).then(|| path.to_owned()));
                 }
                 (path, Some(cause)) => {
-                    return Err(Error::io(path.unwrap_or(folder), cause).with_source(error));
+                    return Err(
+                        Error::io(path.unwrap_or(folder), cause.to_string()).with_source(error)
+                    );
                 }
             },
         }

@@ -57,7 +57,7 @@ pub fn write_npy<'a>(path: impl AsRef<Path>, rows: impl Into<Rows<'a>>) -> Resul
 type Shaper = fn(&[u64]) -> Option<[u64; 2]>;
 
 fn read_path(path: &Path, shaper: Shaper) -> Result<Matrix> {
-    let file = File::open(path).map_err(|cause| Error::from_io(path, cause))?;
+    let file = File::open(path).map_err(|cause| Error::io(path, cause))?;
     read_file(file, shaper).map_err(|error| error.at(path.display()))
 }
 

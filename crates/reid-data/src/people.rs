@@ -83,7 +83,7 @@ fn titles(header: &Header, names: &Columns) -> Vec<String> {
 /// The path from the folder of the file `from` to that of the file `to`.
 fn way_between(from: &Path, to: &Path) -> Result<PathBuf> {
     let folder = |file: &Path| {
-        file.with_file_name(".").canonicalize().map_err(|cause| Error::from_io(file, cause))
+        file.with_file_name(".").canonicalize().map_err(|cause| Error::io(file, cause))
     };
     let (from, to) = (folder(from)?, folder(to)?);
     Ok(match from.iter().zip(&to).take_while(|(a, b)| a == b).count() {

@@ -46,5 +46,5 @@ impl Spooled {
 }
 
 fn failure(cause: std::io::Error) -> Error {
-    Error::from_io(&std::env::temp_dir(), cause).at("keeping crops")
+    Error::io(&std::env::temp_dir(), cause).at("keeping crops")
 }

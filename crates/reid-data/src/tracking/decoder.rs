@@ -28,7 +28,7 @@ pub(super) struct Decoder {
 
 impl Decoder {
     pub(super) fn start(path: &Path) -> Result<Self> {
-        let io_error = |cause| Error::from_io(&std::env::temp_dir(), cause);
+        let io_error = |cause| Error::io(&std::env::temp_dir(), cause);
         let complaints = tempfile::tempfile().map_err(io_error)?;
         let mut ffmpeg = video::command("ffmpeg", path)
             .args(OUTPUT.split(' '))

@@ -101,7 +101,7 @@ impl SiteFile {
 fn recording(row: &Row<'_>) -> Result<Recording> {
     let existing = |column| -> Result<PathBuf> {
         let path = row.path(column)?;
-        path.metadata().map_err(|cause| Error::from_io(&path, cause).at(row.place()))?;
+        path.metadata().map_err(|cause| Error::io(&path, cause).at(row.place()))?;
         Ok(path)
     };
     let (tracks_path, frames_path) = (existing("tracks")?, existing("frames")?);

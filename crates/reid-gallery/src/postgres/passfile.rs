@@ -9,7 +9,7 @@ use reid_core::{Error, Result};
 pub(super) fn look_up(path: &Path, wanted: [&str; 4]) -> Result<Option<Vec<u8>>> {
     let contents = match fs::read(path) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
-        contents => contents.map_err(|cause| Error::from_io(path, cause))?,
+        contents => contents.map_err(|cause| Error::io(path, cause))?,
     };
     check_private(path, 0o077)?;
     Ok(find(&contents, wanted))
@@ -20,8 +20,7 @@ pub(super) fn check_private(path: &Path, forbidden: u32) -> Result<()> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::MetadataExt;
-        if fs::metadata(path).map_err(|cause| Error::from_io(path, cause))?.mode() & forbidden != 0
-        {
+        if fs::metadata(path).map_err(|cause| Error::io(path, cause))?.mode() & forbidden != 0 {
             return Err(Error::io(path, "others have access to it; run `chmod 600` on it"));
         }
     }

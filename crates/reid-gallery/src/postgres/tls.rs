@@ -100,7 +100,7 @@ fn trust_in_file(path: &Path, mode: &str) -> Result<Trust> {
 
 fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
     let all = CertificateDer::pem_file_iter(path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let all = all.map_err(|cause| Error::from_io(path, cause))?;
+    let all = all.map_err(|cause| Error::io(path, cause))?;
     if all.is_empty() { Err(Error::io(path, "there is no PEM certificate in it")) } else { Ok(all) }
 }
 

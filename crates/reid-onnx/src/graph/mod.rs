@@ -29,7 +29,7 @@ pub(crate) struct Graph {
 impl Graph {
     /// Reads a file, and the side files in its folder that it names.
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let io_error = |cause| Error::from_io(path, cause);
+        let io_error = |cause| Error::io(path, cause);
         let in_file = |error: Error| error.at(path.display());
         let file = File::open(path).map_err(io_error)?;
         check_size(file.metadata().map_err(io_error)?.len()).map_err(in_file)?;

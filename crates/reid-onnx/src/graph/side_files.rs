@@ -18,7 +18,7 @@ pub(super) fn holds(tensor: &TensorProto) -> bool {
 pub(super) fn take_in(graph: &mut GraphProto, network: &Path, mut size: u64) -> Result<()> {
     for tensor in weights::all(graph).into_iter().filter(|tensor| holds(tensor)) {
         let path = find(network, entry(tensor, "location").unwrap_or_default())?;
-        let io_error = |cause| Error::from_io(&path, cause);
+        let io_error = |cause| Error::io(&path, cause);
         let mut file = fs::File::open(&path).map_err(io_error)?;
         let offset = number(tensor, "offset")?.unwrap_or(0);
         let rest = file.metadata().map_err(io_error)?.len().checked_sub(offset);

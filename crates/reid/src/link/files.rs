@@ -64,7 +64,7 @@ impl<'a> Output<'a> {
 
     /// Creates the folder, and writes its files.
     pub fn write(&self, links: &Links) -> Result<()> {
-        std::fs::create_dir_all(self.folder).map_err(|cause| Error::from_io(self.folder, cause))?;
+        std::fs::create_dir_all(self.folder).map_err(|cause| Error::io(self.folder, cause))?;
         let (files, mut people) = (self.rows(), links.people());
         match self.origin {
             Origin::Site(site) => {

@@ -27,7 +27,7 @@ impl Model {
     /// Reads a model whose components are in `registry`.
     pub fn load_with(path: impl AsRef<Path>, registry: &Registry) -> Result<Self> {
         let path = path.as_ref();
-        let io_error = |cause| Error::from_io(path, cause);
+        let io_error = |cause| Error::io(path, cause);
         let file = File::open(path).map_err(io_error)?;
         let length = file.metadata().map_err(io_error)?.len();
         check_size(length).map_err(|error| error.at(path.display()))?;
