@@ -1,6 +1,6 @@
 //! Puts a result together.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use reid_core::{Span, Tracklet};
 use reid_track::{Decision, Evidence, Solution};
@@ -161,6 +161,8 @@ impl Links {
             count_range: None,
             findings: Vec::new(),
             names,
+            groups: BTreeMap::new(),
+            returning: BTreeSet::new(),
             looks,
             views: images.iter().map(view).collect(),
         }

@@ -1,6 +1,6 @@
 //! The result of linking.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
@@ -93,6 +93,9 @@ pub struct Links {
     pub(super) findings: Vec<String>,
     /// The names that the data gave.
     pub(super) names: BTreeMap<usize, String>,
+    pub(super) groups: BTreeMap<usize, String>,
+    /// Those whom a gallery already held.
+    pub(super) returning: BTreeSet<usize>,
     pub(super) looks: Views,
     /// The key and time of each of the looks.
     pub(super) views: Vec<(String, Option<f64>)>,
@@ -119,6 +122,16 @@ impl Links {
     /// The name that the data gave this person, or else the number as text.
     pub fn name_of(&self, person: usize) -> String {
         self.names.get(&person).cloned().unwrap_or_else(|| person.to_string())
+    }
+
+    /// The group, such as `staff`, that a correction or a gallery gave this person.
+    pub fn group_of(&self, person: usize) -> Option<&str> {
+        self.groups.get(&person).map(String::as_str)
+    }
+
+    /// Whether the gallery into which they were [indexed](Self::index) knew this person already.
+    pub fn is_returning(&self, person: usize) -> bool {
+        self.returning.contains(&person)
     }
 
     /// How many people there were.
@@ -202,5 +215,7 @@ impl Links {
         people.chain(self.people.iter_mut().flatten()).for_each(|person| *person = numbers[person]);
         let names = std::mem::take(&mut self.names).into_iter();
         self.names = names.map(|(person, name)| (numbers[&person], name)).collect();
+        let groups = std::mem::take(&mut self.groups).into_iter();
+        self.groups = groups.map(|(person, group)| (numbers[&person], group)).collect();
     }
 }
