@@ -1,0 +1,104 @@
+//! The arguments of `link`.
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
+
+use crate::pipeline_args::PipelineArgs;
+use crate::reader_args::ReaderArgs;
+
+const TRACKS_HELP: &str = "\
+A CSV file, as one of:
+- a site file: a row for each recording, with the columns camera, tracks (a tracker's output in the \
+MOTChallenge format) and frames (a video or a folder of images), and optionally fps and start
+- a manifest: a row for each crop, with the columns path, camera and track, and if you have it, time";
+
+const EXAMPLES: &str = "\
+Examples:
+  reid link site.csv -o people --report people.html
+  reid link tuesday.csv --model people/site.model -o tuesday
+  reid link site.csv --different door 12 hall 7 -o people
+  reid link site.csv --travel door hall 20 45 -o people
+
+DIR gets visits.csv, the input's rows with people in place of tracks, and the model if one was learned.
+Rows of scraps, duplicates and things that never move are nobody's: they get -1, or an empty person.
+A link is a lead to check, never proof of identity.";
+
+/// Tell who is who in a tracker's output, and how many came
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+// Here embeddings need no learner: a model may be given, and otherwise there is a default.
+#[command(mut_group("descriptor", |_| ArgGroup::new("descriptor")))]
+pub(crate) struct Link {
+    #[arg(help = TRACKS_HELP)]
+    pub(super) tracks: PathBuf,
+
+    /// The folder to write to
+    #[arg(short, long, value_name = "DIR")]
+    pub(super) output: PathBuf,
+
+    /// A file from `reid train` or an earlier `link` [default: the gallery's, or else one is learned
+    /// from the tracks]
+    #[arg(long)]
+    pub(super) model: Option<PathBuf>,
+
+    /// Raise it to 1 or 2 to merge fewer strangers, or lower it to split fewer people
+    #[arg(long, value_name = "N", default_value_t = 0.0, allow_negative_numbers = true)]
+    pub(super) caution: f64,
+
+    /// Neither learn nor use the travel times between cameras
+    #[arg(long)]
+    pub(super) no_time: bool,
+
+    /// State the seconds from leaving one camera's view to entering the other's, in either direction,
+    /// in place of learning them. May be repeated
+    #[arg(long, num_args = 4, value_names = ["CAMERA", "CAMERA", "LEAST", "MOST"])]
+    #[arg(allow_negative_numbers = true, conflicts_with_all = ["no_time", "online"])]
+    pub(super) travel: Vec<String>,
+
+    /// Ignore the people that a manifest names, which are otherwise kept as certain
+    #[arg(long)]
+    pub(super) no_labels: bool,
+
+    /// Pin two tracks as one person. May be repeated
+    #[arg(long, num_args = 4, value_names = ["CAMERA", "TRACK", "CAMERA", "TRACK"])]
+    pub(super) same: Vec<String>,
+
+    /// Pin two tracks as different people. May be repeated
+    #[arg(long, num_args = 4, value_names = ["CAMERA", "TRACK", "CAMERA", "TRACK"])]
+    pub(super) different: Vec<String>,
+
+    /// Play the tracks in order of time, and decide on each as if it were live
+    #[arg(long, requires = "model", conflicts_with_all = ["same", "different"])]
+    pub(super) online: bool,
+
+    /// Online, forget people who have not been seen for this long [default: a day]
+    #[arg(long, value_name = "SECONDS", requires = "online")]
+    pub(super) forget_after: Option<u64>,
+
+    /// Add each person's clear crops and visits to this gallery. Online, go on with its people
+    #[arg(long)]
+    pub(super) gallery: Option<PathBuf>,
+
+    /// Score against the truth: a CSV of path,person, or a site file with the true tracks
+    #[arg(long, value_name = "CSV")]
+    pub(super) truth: Option<PathBuf>,
+
+    /// Print the result as JSON
+    #[arg(long)]
+    pub(super) json: bool,
+
+    /// Write a page with the count, each person's journey, the doubts with their reasons, and the flows
+    #[arg(long, value_name = "HTML")]
+    pub(super) report: Option<PathBuf>,
+
+    /// The seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub(super) seed: u64,
+
+    #[command(flatten)]
+    pub(super) reader: ReaderArgs,
+
+    #[command(flatten)]
+    pub(super) pipeline: PipelineArgs,
+}

@@ -1,0 +1,78 @@
+//! Links all tracks at once.
+
+use std::ops::RangeInclusive;
+
+use reid::link::Footage;
+use reid::{Context, Linking, Links, Model};
+
+use super::args::Link;
+use crate::console::Console;
+use crate::failure::{Failure, Result};
+use crate::tracks::Tracks;
+
+/// Two cameras, and the seconds between them.
+type Travel<'a> = (&'a str, &'a str, RangeInclusive<f64>);
+
+impl Link {
+    pub(super) fn stated_travel(&self) -> Result<Vec<Travel<'_>>> {
+        let mut routes = Vec::<Travel<'_>>::new();
+        for [camera, other, least, most] in self.travel.as_chunks().0 {
+            let wrong = |problem: &str| {
+                Failure::Usage(format!("--travel {camera} {other} {least} {most}: {problem}"))
+            };
+            let seconds = |text: &str| {
+                let seconds = text.parse().ok().filter(|own| (0.0..f64::INFINITY).contains(own));
+                seconds
+                    .ok_or_else(|| wrong(&format!("`{text}` is not a number of seconds from 0 up")))
+            };
+            let (cameras, seconds) =
+                ([camera.as_str(), other.as_str()], seconds(least)?..=seconds(most)?);
+            if seconds.is_empty() {
+                return Err(wrong("give the least seconds first, and then the most"));
+            }
+            if routes.iter().any(|&(a, b, _)| [a, b] == cameras || [b, a] == cameras) {
+                return Err(wrong(
+                    "these cameras are given twice; one range holds for both directions",
+                ));
+            }
+            routes.push((camera, other, seconds));
+        }
+        Ok(routes)
+    }
+
+    pub(super) fn link(
+        &self,
+        model: Option<Model>,
+        travel: Vec<Travel<'_>>,
+        tracks: &Tracks,
+        cx: &Context,
+        console: &Console,
+    ) -> Result<Links> {
+        let linking = match model {
+            Some(model) => Linking::new(model),
+            None => Linking::learning(self.pipeline.single_pipeline(console)?),
+        };
+        let mut linking = linking.with_caution(self.caution).with_context(cx.clone());
+        if self.no_time {
+            linking = linking.without_time();
+        }
+        for (camera, other, seconds) in travel {
+            linking = linking.with_travel(camera, other, seconds);
+        }
+        for [camera, track, other_camera, other] in self.same.as_chunks().0 {
+            linking = linking.with_same((camera, track), (other_camera, other));
+        }
+        for [camera, track, other_camera, other] in self.different.as_chunks().0 {
+            linking = linking.with_different((camera, track), (other_camera, other));
+        }
+        let mut links = match tracks {
+            Tracks::Site(site) => linking.link_footage(&Footage::read(site, cx)?)?,
+            Tracks::Crops(dataset) => linking.link(dataset)?,
+            Tracks::Embeddings(own, labels) => linking.link_embeddings(own.rows(), labels)?,
+        };
+        links =
+            self.pipeline.source.iter().try_fold(links, |links, name| links.for_source(name))?;
+        self.add_to_gallery(&mut links, cx, console)?;
+        Ok(links)
+    }
+}
