@@ -1,7 +1,6 @@
 use std::fs;
 use std::path::Path;
 use std::sync::Mutex;
-use std::time::UNIX_EPOCH;
 
 use reid::{Filter, Gallery};
 use serde_json::{Value, json};
@@ -14,7 +13,7 @@ pub(crate) const DUMPED_GALLERY: &str = "release_1";
 /// Every item, and the search and the threshold for the first crop.
 pub(crate) fn answer(gallery: &Gallery) -> Value {
     let items = gallery.items(&Filter::new()).unwrap().into_iter().map(|item| {
-        let seconds = item.time().map(|time| time.duration_since(UNIX_EPOCH).unwrap().as_secs());
+        let seconds = item.time().map(|time| time.micros() / 1_000_000);
         json!([item.key(), item.person(), item.camera(), seconds])
     });
     let query = &crops()[0];

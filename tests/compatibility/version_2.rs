@@ -8,8 +8,8 @@ use reid::data::Site;
 use reid::features::Fusion;
 use reid::metric::Xqda;
 use reid::{
-    Batch, Context, Filter, Gallery, Item, Label, Linker, Model, Pipeline, Query, Result, Visit,
-    time_at,
+    Batch, Context, Filter, Gallery, Item, Label, Linker, Model, Pipeline, Query, Result, Time,
+    Visit, time_at,
 };
 use serde_json::{Value, json};
 
@@ -37,13 +37,12 @@ fn model_answer(model: &Model) -> Value {
 fn gallery_answer(gallery: &Gallery) -> Value {
     let (all, crops) = (Filter::new(), crops());
     let items = gallery.items(&all).unwrap();
-    let items = items
-        .iter()
-        .map(|own| json!([own.key(), own.person(), own.camera(), own.track(), own.seconds()]));
+    let items = items.iter().map(|own| {
+        json!([own.key(), own.person(), own.camera(), own.track(), own.time().map(Time::seconds)])
+    });
     let visits = gallery.visits(&all).unwrap();
-    let seconds = |time| Item::new("").with_time(time).seconds();
     let visits = visits.iter().map(|own| {
-        json!([own.person(), own.camera(), own.track(), seconds(own.start()), seconds(own.end())])
+        json!([own.person(), own.camera(), own.track(), own.start().seconds(), own.end().seconds()])
     });
     let query = Query::new(&crops[0]).with_camera("a");
     let hits = gallery.search(query.clone().with_time(time_at(0.0).unwrap()), 10).unwrap();

@@ -126,7 +126,7 @@ fn a_view_from_the_future_does_not_break_the_cap(place: &Place) {
     let gallery = place.create(euclidean(1)).with_cap(2);
     let view = |key: &str, time| Item::new(key).with_person("guard").with_time(time);
     let next_year = SystemTime::now() + Duration::from_secs(365 * 86_400);
-    gallery.add(view("wrong clock", next_year), &[0.0]).unwrap();
+    gallery.add(view("wrong clock", next_year.into()), &[0.0]).unwrap();
     for moment in 1..6 {
         gallery.add(view(&moment.to_string(), second(moment)), &[moment as f32]).unwrap();
         assert!(gallery.get(&moment.to_string()).unwrap().is_some(), "view {moment} left at once");

@@ -1,13 +1,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, UNIX_EPOCH};
 use std::{env, fs};
 
 use reid::features::Dense;
 use reid::metric::Euclidean;
 use reid::{Component, Filter, Gallery, Image, Layout, Metric, Model, Pipeline};
-use reid::{Result, Sample, Samples, State};
+use reid::{Result, Sample, Samples, State, Time};
 use tempfile::TempDir;
 
 /// Makes each function of a [`Place`] a test of every store.
@@ -203,8 +203,8 @@ pub(crate) fn manhattan(dim: usize) -> Model {
     Model::from_parts(None, Box::new(Manhattan(Layout::vector(dim)))).unwrap()
 }
 
-pub(crate) fn second(number: usize) -> SystemTime {
-    UNIX_EPOCH + Duration::from_secs(number as u64)
+pub(crate) fn second(number: usize) -> Time {
+    Time::default().shifted(number as f64)
 }
 
 pub(crate) fn keys(gallery: &Gallery) -> Vec<String> {

@@ -93,7 +93,7 @@ fn a_search_with_a_time_equals_weighing_every_item() {
         let (camera, seconds) = (own.camera().unwrap(), own.time().unwrap());
         let query = Query::new(row).with_camera(camera);
         let cost = |hit: &Hit| {
-            let moment = hit.item().camera().zip(hit.item().seconds());
+            let moment = hit.item().camera().zip(hit.time().map(reid::Time::seconds));
             hit.distance()
                 + moment.map_or(0.0, |at| model.travel_times().unwrap().cost((camera, seconds), at))
         };

@@ -7,10 +7,9 @@
 
 use std::time::SystemTime;
 
-use reid_core::{CameraId, Metric, Result, Rows, Sample, Samples};
+use reid_core::{CameraId, Metric, Result, Rows, Sample, Samples, Time};
 
 use crate::Record;
-use crate::item::micros;
 
 /// Each write compares all pairs of a person's views.
 pub(crate) const MAX_VIEWS: usize = 1024;
@@ -40,8 +39,8 @@ pub(crate) fn surplus<'a>(
 /// A view dated in the future would stay the latest, and every new view could leave at once. It
 /// cannot have been seen after the view that was written next, so it counts as no later.
 fn in_order_of_sighting(views: &[Record]) -> Vec<&Record> {
-    let now = Some(micros(SystemTime::now()));
-    let mut dated = Vec::from_iter(views.iter().map(|view| (view.item.micros, view)));
+    let now = Some(Time::from(SystemTime::now()));
+    let mut dated = Vec::from_iter(views.iter().map(|view| (view.item.time(), view)));
     for next in (1..dated.len()).rev() {
         if dated[next - 1].0 > now {
             dated[next - 1].0 = dated[next - 1].0.min(dated[next].0);

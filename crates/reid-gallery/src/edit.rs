@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 use std::ops::AddAssign;
-use std::time::SystemTime;
 
-use reid_core::{Context, Error, Result};
+use reid_core::{Context, Error, Result, Time};
 
-use crate::item::{check_name, micros};
+use crate::item::check_name;
 use crate::{CodeSpace, Record, Visit, cap};
 
 /// Records handed to a store at a time.
@@ -35,7 +34,7 @@ pub enum Edit {
     },
     /// Removes the items whose time is earlier than this, and the visits that ended earlier. Items
     /// without a time stay.
-    Expire(SystemTime),
+    Expire(Time),
     /// Thins a person's items to the latest one and the most varied of the others.
     Cap {
         /// The person.
@@ -85,8 +84,8 @@ impl Edit {
     }
 }
 
-/// Whether `edits` make or compare codes. Removals are right under any revision of the model.
-pub(crate) fn use_the_model(edits: &[Edit]) -> bool {
+/// Whether `edits` add or compare codes, and so need the current revision of the model.
+pub(crate) fn need_current_model(edits: &[Edit]) -> bool {
     edits.iter().any(|edit| matches!(edit, Edit::Put(_) | Edit::Cap { .. }))
 }
 
@@ -144,7 +143,7 @@ pub(crate) trait Writer {
     fn remove(&mut self, keys: &[&str]) -> Result<usize>;
     fn remove_person(&mut self, person: &str) -> Result<usize>;
     fn merge(&mut self, from: &str, into: &str) -> Result<usize>;
-    fn expire(&mut self, before: i64) -> Result<usize>;
+    fn expire(&mut self, before: Time) -> Result<usize>;
     /// A person's records without their crops, in the order in which they were written.
     fn views(&mut self, person: &str) -> Result<Vec<Record>>;
     /// The records of `cameras`, without their crops.
@@ -155,14 +154,14 @@ pub(crate) trait Writer {
     fn put_visits(&mut self, visits: &[&Visit]) -> Result<()>;
     fn remove_visits(&mut self, person: &str) -> Result<usize>;
     fn merge_visits(&mut self, from: &str, into: &str) -> Result<usize>;
-    fn expire_visits(&mut self, before: i64) -> Result<usize>;
+    fn expire_visits(&mut self, before: Time) -> Result<usize>;
     fn raise_counter(&mut self, name: &str, value: i64) -> Result<()>;
     fn people_once_named(&mut self, name: &str) -> Result<Vec<String>>;
     fn add_former_name(&mut self, name: &str, person: &str) -> Result<()>;
     /// Forgets a person's former names, and returns them.
     fn take_former_names(&mut self, person: &str) -> Result<Vec<String>>;
-    /// Forgets the former names of the people whom this transaction has left without an item or a visit.
-    fn forget_the_departed(&mut self) -> Result<()>;
+    /// Forgets the former names of people who lost their last item or visit in this transaction.
+    fn forget_absent_people(&mut self) -> Result<()>;
 }
 
 /// Makes checked `edits`. After an error the caller must roll back.
@@ -190,8 +189,8 @@ pub(crate) fn apply(
             Edit::Merge { from, into } => changes.merged += merge(writer, from, into)?,
             Edit::FormerName { name, person } => writer.add_former_name(name, person)?,
             Edit::Expire(before) => {
-                changes.removed += writer.expire(micros(*before))?;
-                changes.removed_visits += writer.expire_visits(micros(*before))?;
+                changes.removed += writer.expire(*before)?;
+                changes.removed_visits += writer.expire_visits(*before)?;
             }
             Edit::Visit(_) => {
                 let visits = leading_visits(edits);
@@ -209,7 +208,7 @@ pub(crate) fn apply(
         }
         edits = &edits[done..];
     }
-    writer.forget_the_departed()?;
+    writer.forget_absent_people()?;
     Ok(changes)
 }
 

@@ -1,9 +1,8 @@
 //! What a gallery holds, and what a search returns.
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use reid_core::{CameraId, Error, ErrorKind, Image, Result};
+use reid_core::{CameraId, Error, ErrorKind, Image, Result, Time};
 
 /// Under the 2,704 bytes that fit in an entry of a PostgreSQL index.
 const MAX_NAME_BYTES: usize = 2048;
@@ -24,6 +23,7 @@ pub struct Item {
     pub(crate) person: Option<Arc<str>>,
     pub(crate) camera: Option<Arc<str>>,
     pub(crate) track: Option<Arc<str>>,
+    /// The time as it is stored and checksummed. Old galleries can hold times that `Time` clamps.
     pub(crate) micros: Option<i64>,
 }
 
@@ -54,10 +54,10 @@ impl Item {
         self
     }
 
-    /// Sets the time of the sighting, which is kept to the microsecond.
+    /// Sets the time of the sighting.
     #[must_use]
-    pub fn with_time(mut self, time: SystemTime) -> Self {
-        self.micros = Some(micros(time));
+    pub fn with_time(mut self, time: impl Into<Time>) -> Self {
+        self.micros = Some(time.into().micros());
         self
     }
 
@@ -82,13 +82,8 @@ impl Item {
     }
 
     /// The time of the sighting.
-    pub fn time(&self) -> Option<SystemTime> {
-        time_of(self.micros?)
-    }
-
-    /// The [time](Self::time) in seconds, as [`time_at`] takes it.
-    pub fn seconds(&self) -> Option<f64> {
-        self.micros.map(|micros| micros as f64 / 1e6)
+    pub fn time(&self) -> Option<Time> {
+        self.micros.map(Time::from_micros)
     }
 
     /// Fails if a store would refuse the key or a name.
@@ -122,29 +117,9 @@ impl From<&String> for Item {
     }
 }
 
-/// Microseconds since 1970, as every store keeps a time.
-pub(crate) fn micros(time: SystemTime) -> i64 {
-    let count = |span: Duration| i64::try_from(span.as_micros()).unwrap_or(i64::MAX);
-    time.duration_since(UNIX_EPOCH).map_or_else(|before| -count(before.duration()), count)
-}
-
-/// The time of a label, a manifest or the command line, which count seconds, as a gallery keeps it.
-///
-/// ```
-/// use std::time::{Duration, UNIX_EPOCH};
-///
-/// assert_eq!(reid_gallery::time_at(0.3)?, UNIX_EPOCH + Duration::from_millis(300));
-/// # Ok::<(), reid_core::Error>(())
-/// ```
-pub fn time_at(seconds: f64) -> Result<SystemTime> {
-    let micros = Some((seconds * 1e6).round()).filter(|micros| micros.abs() < i64::MAX as f64);
-    let time = micros.and_then(|micros| time_of(micros as i64));
-    time.ok_or_else(|| Error::input(format!("the time {seconds} is out of range")))
-}
-
-pub(crate) fn time_of(micros: i64) -> Option<SystemTime> {
-    let span = Duration::from_micros(micros.unsigned_abs());
-    if micros < 0 { UNIX_EPOCH.checked_sub(span) } else { UNIX_EPOCH.checked_add(span) }
+/// The time that a label or a manifest gives in seconds. Short for [`Time::from_seconds`].
+pub fn time_at(seconds: f64) -> Result<Time> {
+    Time::from_seconds(seconds)
 }
 
 /// One rule for all stores, so that what fits in one fits in the others.
@@ -210,6 +185,11 @@ pub struct Hit {
 }
 
 impl Hit {
+    /// An item at a distance that the caller has worked out.
+    pub fn new(item: Item, distance: f32) -> Self {
+        Self { item, distance }
+    }
+
     /// The item.
     pub fn item(&self) -> &Item {
         &self.item
@@ -231,15 +211,8 @@ impl Hit {
     }
 
     /// The item's time.
-    pub fn time(&self) -> Option<SystemTime> {
+    pub fn time(&self) -> Option<Time> {
         self.item.time()
-    }
-
-    /// The same item at another distance.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn with_distance(self, distance: f32) -> Self {
-        Self { distance, ..self }
     }
 
     /// The distance from the query. Lower is closer.

@@ -1,11 +1,10 @@
 //! What to search for, and among which items.
 
-use std::time::SystemTime;
+use reid_core::{Result, Time};
 
-use reid_core::Result;
-
-use crate::item::{check_name, micros};
-use crate::{Item, Visit};
+use crate::item::check_name;
+use crate::scan::Selection;
+use crate::{Hit, Item, Visit};
 
 /// Narrows a search or a listing. An item must meet every condition.
 ///
@@ -21,6 +20,7 @@ pub struct Filter {
     pub(crate) excluded_cameras: Vec<String>,
     pub(crate) person: Option<String>,
     pub(crate) excluded_keys: Vec<String>,
+    /// In microseconds, as the databases compare them.
     pub(crate) since: Option<i64>,
     pub(crate) before: Option<i64>,
 }
@@ -61,15 +61,15 @@ impl Filter {
 
     /// Admits only the items whose time is `time` or later.
     #[must_use]
-    pub fn since(mut self, time: SystemTime) -> Self {
-        self.since = Some(micros(time));
+    pub fn since(mut self, time: impl Into<Time>) -> Self {
+        self.since = Some(time.into().micros());
         self
     }
 
     /// Admits only the items whose time is earlier than `time`.
     #[must_use]
-    pub fn before(mut self, time: SystemTime) -> Self {
-        self.before = Some(micros(time));
+    pub fn before(mut self, time: impl Into<Time>) -> Self {
+        self.before = Some(time.into().micros());
         self
     }
 
@@ -89,8 +89,8 @@ impl Filter {
 
     pub(crate) fn admits_visit(&self, visit: &Visit) -> bool {
         let is_among = |cameras: &[String]| cameras.iter().any(|camera| camera == visit.camera());
-        self.since.is_none_or(|since| visit.end >= since)
-            && self.before.is_none_or(|before| visit.start < before)
+        self.since.is_none_or(|since| visit.end.micros() >= since)
+            && self.before.is_none_or(|before| visit.start.micros() < before)
             && (self.cameras.is_empty() || is_among(&self.cameras))
             && !is_among(&self.excluded_cameras)
             && self.person.as_deref().is_none_or(|person| visit.person() == person)
@@ -154,21 +154,22 @@ impl Search {
         self.count
     }
 
-    /// Whether it gives one hit for each person.
-    pub fn is_by_person(&self) -> bool {
-        self.by_person
-    }
-
     /// Whether it gives the worst matches.
     pub fn is_farthest(&self) -> bool {
         self.farthest
     }
 
     /// The same search for `count` items, whoever they show.
-    #[doc(hidden)]
     #[must_use]
     pub fn widened(&self, count: usize) -> Self {
         Self { count, by_person: false, ..self.clone() }
+    }
+
+    /// Those of `candidates` that this search would return, in its order. The filter is not applied.
+    pub fn select(&self, candidates: &[Hit]) -> Vec<Hit> {
+        let mut selection = Selection::new(self);
+        candidates.iter().for_each(|hit| selection.offer(&hit.item, hit.distance));
+        selection.hits()
     }
 
     /// The items that are searched.

@@ -30,11 +30,6 @@ pub trait Store: Debug + Send + Sync + sealed::Sealed {
     /// it before the model.
     fn revision(&self) -> Result<i64>;
 
-    /// Replaces the bytes of the model by others that make the same codes.
-    fn set_model(&self, space: CodeSpace<'_>, model: &[u8]) -> Result<()> {
-        self.replace_model(space, model, &Recoding::default()).map(drop)
-    }
-
     /// Replaces the bytes of the model and the codes of some cameras' items, all at once. If
     /// `recoding` names a camera, the [revision](Self::revision) rises by one.
     ///
@@ -48,26 +43,11 @@ pub trait Store: Debug + Send + Sync + sealed::Sealed {
     ) -> Result<Vec<String>>;
 
     /// Makes all of `edits` in order, or none of them. No search sees a part of them.
-    fn write(&self, space: CodeSpace<'_>, edits: &[Edit]) -> Result<Changes> {
-        self.write_with(space, edits, &Context::new())
-    }
-
-    /// [`write`](Self::write), which `cx` can cancel.
-    fn write_with(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes>;
+    fn write(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes>;
 
     /// The hits of each query. A query is the codes of one or more frames of a person, and its
     /// distance to an item is the mean over those frames.
     fn search(
-        &self,
-        space: CodeSpace<'_>,
-        queries: &[Samples<'_>],
-        search: &Search,
-    ) -> Result<Vec<Vec<Hit>>> {
-        self.search_with(space, queries, search, &Context::new())
-    }
-
-    /// [`search`](Self::search), which `cx` can cancel.
-    fn search_with(
         &self,
         space: CodeSpace<'_>,
         queries: &[Samples<'_>],
@@ -100,12 +80,7 @@ pub trait Store: Debug + Send + Sync + sealed::Sealed {
 
     /// Rewrites a SQLite file so that no trace of removed items is left in it or in its log. The
     /// other stores have no file of their own, and do nothing.
-    fn scrub(&self) -> Result<()> {
-        self.scrub_with(&Context::new())
-    }
-
-    /// [`scrub`](Self::scrub), which `cx` can cancel.
-    fn scrub_with(&self, _cx: &Context) -> Result<()> {
+    fn scrub(&self, _cx: &Context) -> Result<()> {
         Ok(())
     }
 
@@ -132,12 +107,7 @@ pub trait Store: Debug + Send + Sync + sealed::Sealed {
     }
 
     /// Builds the index that [`Search::with_hnsw`] uses, unless it exists. Only PostgreSQL has one.
-    fn build_hnsw(&self) -> Result<()> {
-        self.build_hnsw_with(&Context::new())
-    }
-
-    /// [`build_hnsw`](Self::build_hnsw), which `cx` can cancel.
-    fn build_hnsw_with(&self, _cx: &Context) -> Result<()> {
+    fn build_hnsw(&self, _cx: &Context) -> Result<()> {
         Err(Error::new(ErrorKind::Unsupported, "only a PostgreSQL gallery has an HNSW index"))
     }
 }

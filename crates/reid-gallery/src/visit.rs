@@ -1,11 +1,10 @@
 //! Who was where, and when.
 
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
-use reid_core::{Error, ErrorKind, Result};
+use reid_core::{Error, ErrorKind, Result, Span, Time};
 
-use crate::item::{check_name, micros, time_of};
+use crate::item::check_name;
 
 /// A camera and a track must fit together in one entry of a PostgreSQL index.
 const MAX_PART_BYTES: usize = 1024;
@@ -26,25 +25,25 @@ pub struct Visit {
     pub(crate) person: Arc<str>,
     pub(crate) camera: Arc<str>,
     pub(crate) track: Arc<str>,
-    pub(crate) start: i64,
-    pub(crate) end: i64,
+    pub(crate) start: Time,
+    pub(crate) end: Time,
 }
 
 /// The start, the camera and the track.
-pub(crate) type VisitKey = (i64, Arc<str>, Arc<str>);
+pub(crate) type VisitKey = (Time, Arc<str>, Arc<str>);
 
 impl Visit {
-    /// Times are kept to the microsecond. The camera and the track may have 1,024 bytes each.
+    /// The camera and the track may have 1,024 bytes each.
     pub fn new(
         person: impl AsRef<str>,
         camera: impl AsRef<str>,
         track: impl AsRef<str>,
-        start: SystemTime,
-        end: SystemTime,
+        start: impl Into<Time>,
+        end: impl Into<Time>,
     ) -> Self {
         let [person, camera, track] =
             [person.as_ref(), camera.as_ref(), track.as_ref()].map(Arc::from);
-        Self { person, camera, track, start: micros(start), end: micros(end) }
+        Self { person, camera, track, start: start.into(), end: end.into() }
     }
 
     /// The person's name.
@@ -63,13 +62,18 @@ impl Visit {
     }
 
     /// The time of the first sighting.
-    pub fn start(&self) -> SystemTime {
-        time_of(self.start).unwrap_or(UNIX_EPOCH)
+    pub fn start(&self) -> Time {
+        self.start
     }
 
     /// The time of the last sighting.
-    pub fn end(&self) -> SystemTime {
-        time_of(self.end).unwrap_or(UNIX_EPOCH)
+    pub fn end(&self) -> Time {
+        self.end
+    }
+
+    /// From the first sighting to the last.
+    pub fn span(&self) -> Span {
+        Span::between(self.start, self.end)
     }
 
     pub(crate) fn key(&self) -> VisitKey {

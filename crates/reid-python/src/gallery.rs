@@ -1,10 +1,10 @@
 //! Galleries.
 
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use pyo3::prelude::*;
-use reid::{Context, Error, Event, Filter, Hit, Item, Query, Result, Search, time_at};
+use reid::{Context, Error, Event, Filter, Hit, Item, Query, Result, Search, Time, time_at};
 
 use crate::arrays::Looks;
 use crate::data::Row;
@@ -19,7 +19,7 @@ type Entry = (String, Row);
 type Found = (Entry, f32);
 
 /// A person, a camera, a track, the start and the end.
-type Stay = (String, String, String, Option<f64>, Option<f64>);
+type Stay = (String, String, String, f64, f64);
 
 #[derive(Debug, FromPyObject)]
 pub(crate) struct Wanted {
@@ -142,15 +142,14 @@ impl Gallery {
     }
 
     fn visits(&self, py: Python<'_>, wanted: Wanted) -> PyResult<Vec<Stay>> {
-        let seconds = |time: SystemTime| Item::new("").with_time(time).seconds();
         let visits = self.with(py, None, |gallery| gallery.visits(&wanted.filter()?))?;
         let stays = visits.iter().map(|own| {
             (
                 own.person().into(),
                 own.camera().into(),
                 own.track().into(),
-                seconds(own.start()),
-                seconds(own.end()),
+                own.start().seconds(),
+                own.end().seconds(),
             )
         });
         Ok(stays.collect())
@@ -199,7 +198,7 @@ fn item_of((key, (person, camera, track, time)): Entry) -> Result<Item> {
 fn entry_of(item: &Item) -> Entry {
     let [person, camera, track] =
         [item.person(), item.camera(), item.track()].map(|own| own.map(str::to_owned));
-    (item.key().to_owned(), (person, camera, track, item.seconds()))
+    (item.key().to_owned(), (person, camera, track, item.time().map(Time::seconds)))
 }
 
 fn found(hit: &Hit) -> Found {

@@ -1,13 +1,12 @@
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::SystemTime;
 
 use clap::Args;
 use reid::data::{FileKind, check_output};
 use reid::report::{Report, Strip, Tile};
 use reid::two_stage::TwoStage;
-use reid::{Filter, Gallery, Item, Query, Record};
+use reid::{Filter, Gallery, Item, Query, Record, Time};
 use serde_json::{Value, json};
 
 use crate::console::{Console, counted, printable};
@@ -47,7 +46,7 @@ pub(crate) struct Search {
     /// When the query was taken. The model's travel times then join the ranking
     #[arg(long, value_name = "TIME", value_parser = time::parse, allow_negative_numbers = true)]
     #[arg(conflicts_with_all = ["refine", "like", "unlike"])]
-    at: Option<SystemTime>,
+    at: Option<Time>,
 
     /// Search only the items of this camera; may be repeated
     #[arg(long, value_name = "NAME")]
@@ -59,11 +58,11 @@ pub(crate) struct Search {
 
     /// Search only the items of this time or later: seconds, or a date and time, by default in UTC
     #[arg(long, value_name = "TIME", value_parser = time::parse, allow_negative_numbers = true)]
-    since: Option<SystemTime>,
+    since: Option<Time>,
 
     /// Search only the items earlier than this
     #[arg(long, value_name = "TIME", value_parser = time::parse, allow_negative_numbers = true)]
-    before: Option<SystemTime>,
+    before: Option<Time>,
 
     /// Give one hit for each person, or for each track where there is no person
     #[arg(long)]
@@ -224,7 +223,7 @@ impl Search {
 }
 
 fn has_times(gallery: &Gallery) -> Result<bool> {
-    Ok(gallery.count(&Filter::new().since(reid::time_at(-1e11)?))? > 0)
+    Ok(gallery.count(&Filter::new().since(Time::MIN))? > 0)
 }
 
 /// Equal for the items that `reid::Search::people` counts as one person.
@@ -245,13 +244,13 @@ fn hit_json((rank, (item, distance)): (usize, &Found)) -> Value {
         "person": item.person(),
         "camera": item.camera(),
         "track": item.track(),
-        "time": item.seconds(),
+        "time": item.time().map(Time::seconds),
     })
 }
 
 fn hit_line((rank, (item, distance)): (usize, &Found)) -> String {
     let mut line = format!("{rank:>4} {distance:>10.4}  {}", item.key());
-    let time = item.seconds().map(time::show);
+    let time = item.time().map(time::show);
     let known = [item.person(), item.camera(), item.track(), time.as_deref()];
     for (what, name) in ["person", "camera", "track", "time"].into_iter().zip(known) {
         line.extend(name.map(|name| format!("  {what} {name}")));

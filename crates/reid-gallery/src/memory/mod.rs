@@ -10,7 +10,7 @@ use std::sync::Mutex;
 
 use reid_core::{Context, Result, Samples};
 
-use crate::edit::{apply, use_the_model};
+use crate::edit::{apply, need_current_model};
 use crate::item::check_name;
 use crate::scan::Snapshot;
 use crate::store::{Header, lock, sealed::Sealed};
@@ -72,16 +72,16 @@ impl Store for MemoryStore {
         Ok(missed)
     }
 
-    fn write_with(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes> {
+    fn write(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes> {
         self.header.check_edits(space, edits)?;
         let mut contents = lock(&self.contents);
-        if use_the_model(edits) {
+        if need_current_model(edits) {
             space.check_revision(contents.revision)?;
         }
         transact(&mut contents, |writer| apply(writer, space, edits, cx))
     }
 
-    fn search_with(
+    fn search(
         &self,
         space: CodeSpace<'_>,
         queries: &[Samples<'_>],

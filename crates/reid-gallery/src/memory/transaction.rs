@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use reid_core::Result;
+use reid_core::{Result, Time};
 
 use super::contents::Contents;
 use crate::edit::Writer;
@@ -122,8 +122,8 @@ impl Writer for Transaction<'_> {
         Ok(keys.len())
     }
 
-    fn expire(&mut self, before: i64) -> Result<usize> {
-        let keys = self.contents.table.keys_before(before);
+    fn expire(&mut self, before: Time) -> Result<usize> {
+        let keys = self.contents.table.keys_before(before.micros());
         Ok(self.remove_all(&keys))
     }
 
@@ -162,7 +162,7 @@ impl Writer for Transaction<'_> {
         Ok(visits.len())
     }
 
-    fn expire_visits(&mut self, before: i64) -> Result<usize> {
+    fn expire_visits(&mut self, before: Time) -> Result<usize> {
         Ok(self.take_visits(self.contents.visits.ended_before(before).map(Visit::key).collect()))
     }
 
@@ -192,13 +192,13 @@ impl Writer for Transaction<'_> {
         Ok(Vec::from_iter(names))
     }
 
-    fn forget_the_departed(&mut self) -> Result<()> {
-        let bereft = self.undo.iter().filter_map(|step| match step {
+    fn forget_absent_people(&mut self) -> Result<()> {
+        let shrunk = self.undo.iter().filter_map(|step| match step {
             Undo::Restore(taken) => taken.1.item.person.clone(),
             Undo::RestoreVisit(visit) => Some(visit.person.clone()),
             _ => None,
         });
-        for person in BTreeSet::from_iter(bereft) {
+        for person in BTreeSet::from_iter(shrunk) {
             let has_items = self.contents.slots_of(&person).next().is_some();
             if !has_items && self.contents.visits.of(&person).next().is_none() {
                 self.take_former_names(&person)?;

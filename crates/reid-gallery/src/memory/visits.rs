@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use reid_core::Time;
+
 use crate::Visit;
 use crate::visit::VisitKey;
 
@@ -10,7 +12,7 @@ use crate::visit::VisitKey;
 pub(super) struct Visits {
     by_key: BTreeMap<VisitKey, Visit>,
     by_person: BTreeSet<(Arc<str>, VisitKey)>,
-    by_end: BTreeSet<(i64, VisitKey)>,
+    by_end: BTreeSet<(Time, VisitKey)>,
 }
 
 impl Visits {
@@ -33,12 +35,12 @@ impl Visits {
     }
 
     pub(super) fn of(&self, person: &str) -> impl Iterator<Item = &Visit> {
-        let first = (Arc::from(person), (i64::MIN, Arc::default(), Arc::default()));
+        let first = (Arc::from(person), (Time::MIN, Arc::default(), Arc::default()));
         let theirs = self.by_person.range(first..).take_while(move |(name, _)| **name == *person);
         theirs.map(|(_, key)| &self.by_key[key])
     }
 
-    pub(super) fn ended_before(&self, time: i64) -> impl Iterator<Item = &Visit> {
+    pub(super) fn ended_before(&self, time: Time) -> impl Iterator<Item = &Visit> {
         self.by_end.iter().take_while(move |(end, _)| *end < time).map(|(_, key)| &self.by_key[key])
     }
 }

@@ -143,14 +143,14 @@ impl Store for PostgresStore {
         })
     }
 
-    fn write_with(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes> {
+    fn write(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes> {
         self.header.check_edits(space, edits)?;
         self.change(cx, &Turn::of(edits), |transaction, tables| {
             SqlWriter::new(transaction, tables)?.write(space, edits, cx)
         })
     }
 
-    fn search_with(
+    fn search(
         &self,
         space: CodeSpace<'_>,
         queries: &[Samples<'_>],
@@ -238,7 +238,7 @@ impl Store for PostgresStore {
         &self.warnings
     }
 
-    fn build_hnsw_with(&self, cx: &Context) -> Result<()> {
+    fn build_hnsw(&self, cx: &Context) -> Result<()> {
         self.change(cx, &Turn::Alone, |transaction, tables| Hnsw::of(tables)?.build(transaction))
     }
 }

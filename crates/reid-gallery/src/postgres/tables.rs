@@ -1,6 +1,6 @@
 //! A gallery's tables as one transaction finds them, and how their rows are read.
 
-use reid_core::{Error, ErrorKind, Result};
+use reid_core::{Error, ErrorKind, Result, Time};
 use tokio_postgres::Row;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{FromSqlOwned, Type};
@@ -166,13 +166,13 @@ pub(super) fn item(row: &Row) -> Result<Item> {
 
 pub(super) fn visit(row: &Row) -> Result<Visit> {
     let name = |column| row.try_get::<_, &str>(column).or_fail().map(Into::into);
-    let (start, end) = (row.try_get("start_time").or_fail()?, row.try_get("end_time").or_fail()?);
+    let time = |column| row.try_get(column).or_fail().map(Time::from_micros);
     Ok(Visit {
         person: name("person")?,
         camera: name("camera")?,
         track: name("track")?,
-        start,
-        end,
+        start: time("start_time")?,
+        end: time("end_time")?,
     })
 }
 

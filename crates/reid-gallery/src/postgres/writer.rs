@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use reid_core::{Context, Error, ErrorKind, Result};
+use reid_core::{Context, Error, ErrorKind, Result, Time};
 use tokio_postgres::types::{ToSql, Type};
 
 use super::connector::OrFail;
 use super::hnsw::{self, Hnsw};
 use super::tables::{ITEM, Tables, VERSION};
 use super::transaction::{Transaction, Value};
-use crate::edit::{Writer, apply, use_the_model};
+use crate::edit::{Writer, apply, need_current_model};
 use crate::{Changes, CodeSpace, Edit, Item, Recoding, Record, Visit, bytes, checksum};
 
 /// Numbers of codes that one statement replaces.
@@ -33,7 +33,7 @@ pub(super) struct SqlWriter<'a, 'pool> {
     transaction: &'a mut Transaction<'pool>,
     tables: &'a Tables,
     /// The people who have lost an item or a visit.
-    bereft: BTreeSet<String>,
+    shrunk: BTreeSet<String>,
 }
 
 impl<'a, 'pool> SqlWriter<'a, 'pool> {
@@ -43,7 +43,7 @@ impl<'a, 'pool> SqlWriter<'a, 'pool> {
                            the owner of its tables";
             return Err(Error::new(ErrorKind::Storage, message));
         }
-        Ok(Self { transaction, tables, bereft: BTreeSet::new() })
+        Ok(Self { transaction, tables, shrunk: BTreeSet::new() })
     }
 
     pub(super) fn write(
@@ -52,7 +52,7 @@ impl<'a, 'pool> SqlWriter<'a, 'pool> {
         edits: &[Edit],
         cx: &Context,
     ) -> Result<Changes> {
-        if use_the_model(edits) {
+        if need_current_model(edits) {
             space.check_revision(self.tables.revision)?;
         }
         let changes = apply(&mut self, space, edits, cx)?;
@@ -93,7 +93,7 @@ impl<'a, 'pool> SqlWriter<'a, 'pool> {
     fn delete(&mut self, rows: &str, values: &[Value<'_>]) -> Result<usize> {
         let (people, removed) =
             self.names(&format!("DELETE FROM {{}}.{rows} RETURNING person"), values)?;
-        self.bereft.extend(people);
+        self.shrunk.extend(people);
         Ok(removed)
     }
 
@@ -180,11 +180,11 @@ impl Writer for SqlWriter<'_, '_> {
         self.execute(sql, &[(&from, Type::TEXT), (&into, Type::TEXT), (&shift, Type::INT8)])
     }
 
-    fn expire(&mut self, before: i64) -> Result<usize> {
+    fn expire(&mut self, before: Time) -> Result<usize> {
         if let Some(cluster) = &self.tables.cluster {
             cluster.lock_expiry(self.transaction)?;
         }
-        self.delete("items WHERE time < $1", &[(&before, Type::INT8)])
+        self.delete("items WHERE time < $1", &[(&before.micros(), Type::INT8)])
     }
 
     fn views(&mut self, person: &str) -> Result<Vec<Record>> {
@@ -216,7 +216,7 @@ impl Writer for SqlWriter<'_, '_> {
         let [people, cameras, tracks] = [Visit::person, Visit::camera, Visit::track]
             .map(|name| Vec::from_iter(visits.iter().copied().map(name)));
         let (starts, ends): (Vec<_>, Vec<_>) =
-            visits.iter().map(|visit| (visit.start, visit.end)).unzip();
+            visits.iter().map(|visit| (visit.start.micros(), visit.end.micros())).unzip();
         let values: [Value<'_>; 5] = [
             (&starts, Type::INT8_ARRAY),
             (&cameras, Type::TEXT_ARRAY),
@@ -241,8 +241,8 @@ impl Writer for SqlWriter<'_, '_> {
         self.execute(sql, &[(&from, Type::TEXT), (&into, Type::TEXT)])
     }
 
-    fn expire_visits(&mut self, before: i64) -> Result<usize> {
-        self.delete("visits WHERE end_time < $1", &[(&before, Type::INT8)])
+    fn expire_visits(&mut self, before: Time) -> Result<usize> {
+        self.delete("visits WHERE end_time < $1", &[(&before.micros(), Type::INT8)])
     }
 
     fn raise_counter(&mut self, name: &str, value: i64) -> Result<()> {
@@ -268,13 +268,13 @@ impl Writer for SqlWriter<'_, '_> {
         Ok(self.names(sql, &[(&person, Type::TEXT)])?.0)
     }
 
-    fn forget_the_departed(&mut self) -> Result<()> {
-        let bereft = Vec::from_iter(std::mem::take(&mut self.bereft));
-        if bereft.is_empty() {
+    fn forget_absent_people(&mut self) -> Result<()> {
+        let shrunk = Vec::from_iter(std::mem::take(&mut self.shrunk));
+        if shrunk.is_empty() {
             return Ok(());
         }
         let sql = "SELECT DISTINCT person FROM {}.former_names WHERE person = ANY($1)";
-        for person in self.names(sql, &[(&bereft, Type::TEXT_ARRAY)])?.0 {
+        for person in self.names(sql, &[(&shrunk, Type::TEXT_ARRAY)])?.0 {
             // Of two writers who each remove one of the last two items, the second must see both.
             if let Some(cluster) = &self.tables.cluster {
                 cluster.lock_people(self.transaction, &[&person])?;

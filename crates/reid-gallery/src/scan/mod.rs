@@ -8,7 +8,8 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use selection::Selection;
+#[cfg(feature = "postgres")]
+pub(crate) use snapshot::Center;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use table::Table;
-#[cfg(feature = "postgres")]
-pub(crate) use {selection::Selection, snapshot::Center};

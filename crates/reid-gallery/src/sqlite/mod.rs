@@ -150,17 +150,17 @@ impl Store for SqliteStore {
         self.transact(space, |writer| writer.replace_model(model, recoding))
     }
 
-    fn write_with(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes> {
+    fn write(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes> {
         self.header.check_edits(space, edits)?;
         let changes = self.transact(space, |writer| writer.write(edits, cx))?;
         if writer::erases(edits) {
             let state = "the write is done, but traces of the person remain until a scrub succeeds";
-            self.scrub_with(cx).map_err(|error| error.at(state))?;
+            self.scrub(cx).map_err(|error| error.at(state))?;
         }
         Ok(changes)
     }
 
-    fn search_with(
+    fn search(
         &self,
         space: CodeSpace<'_>,
         queries: &[Samples<'_>],
@@ -229,7 +229,7 @@ impl Store for SqliteStore {
         self.pairs("SELECT name, person FROM former_names ORDER BY name, person")
     }
 
-    fn scrub_with(&self, cx: &Context) -> Result<()> {
+    fn scrub(&self, cx: &Context) -> Result<()> {
         let path = lock(&self.reader).path.clone();
         self.change(|connection| scrub::scrub(connection, file::folder_of(&path), cx))
     }

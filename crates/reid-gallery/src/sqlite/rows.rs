@@ -2,7 +2,7 @@
 
 use std::io;
 
-use reid_core::{Error, ErrorKind, Result};
+use reid_core::{Error, ErrorKind, Result, Time};
 use rusqlite::{Connection, ErrorCode, Params, Row, RowIndex};
 
 use crate::{Filter, Item, Record, Visit, bytes};
@@ -124,6 +124,7 @@ pub(super) fn visits(connection: &Connection, filter: &Filter) -> Result<Vec<Vis
     let mut visits = Vec::new();
     for_each(connection, &sql, (&filter.person, filter.since.unwrap_or(i64::MIN)), |row| {
         let (person, camera, track, start, end) = row.try_into().or_fail()?;
+        let [start, end] = [start, end].map(Time::from_micros);
         let visit = Visit { person, camera, track, start, end };
         visits.extend(filter.admits_visit(&visit).then_some(visit));
         Ok(())

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use reid_core::{ErrorKind, Geometry, Rows, Samples};
+use reid_core::{Context, ErrorKind, Geometry, Rows, Samples};
 use rusqlite::Connection;
 
 use super::writer::KEPT_CHANGES;
 use crate::testing::Plain;
-use crate::{Edit, Filter, Record, Search, SqliteStore, Store};
+use crate::{Changes, Edit, Filter, Record, Search, SqliteStore, Store};
 
 fn put(key: impl ToString, value: f32) -> Edit {
     Edit::Put(Record::new(key.to_string(), [value]))
@@ -19,9 +19,13 @@ fn create(path: &Path) -> (SqliteStore, Plain) {
     (SqliteStore::create(path, metric.space(), b"model").unwrap(), metric)
 }
 
+fn write(store: &SqliteStore, metric: &Plain, edits: &[Edit]) -> reid_core::Result<Changes> {
+    store.write(metric.space(), edits, &Context::new())
+}
+
 fn nearest(store: &SqliteStore, metric: &Plain) -> reid_core::Result<Vec<String>> {
     let query = [Samples::new(Rows::single(&[0.0]))];
-    let hits = store.search(metric.space(), &query, &Search::items(3))?;
+    let hits = store.search(metric.space(), &query, &Search::items(3), &Context::new())?;
     Ok(hits[0].iter().map(|hit| hit.key().to_owned()).collect())
 }
 
@@ -29,11 +33,11 @@ fn nearest(store: &SqliteStore, metric: &Plain) -> reid_core::Result<Vec<String>
 fn a_reader_that_fell_behind_the_list_of_changes_reads_everything_again() {
     let folder = tempfile::tempdir().unwrap();
     let (store, metric) = create(&folder.path().join("g"));
-    store.write(metric.space(), &[put("gone", 0.0), put("stays", 1.0)]).unwrap();
+    write(&store, &metric, &[put("gone", 0.0), put("stays", 1.0)]).unwrap();
     assert_eq!(nearest(&store, &metric).unwrap(), ["gone", "stays"]);
     let mut edits = vec![Edit::Remove("gone".into())];
     edits.extend((0..KEPT_CHANGES + 1).map(|_| put("busy", 2.0)));
-    store.write(metric.space(), &edits).unwrap();
+    write(&store, &metric, &edits).unwrap();
     assert_eq!(nearest(&store, &metric).unwrap(), ["stays", "busy"]);
 }
 
@@ -41,7 +45,7 @@ fn a_reader_that_fell_behind_the_list_of_changes_reads_everything_again() {
 fn a_full_disk_changes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let (store, metric) = create(&folder.path().join("g"));
-    store.write(metric.space(), &[put("first", 0.0)]).unwrap();
+    write(&store, &metric, &[put("first", 0.0)]).unwrap();
     store
         .writer
         .as_ref()
@@ -52,10 +56,10 @@ fn a_full_disk_changes_nothing() {
         .unwrap();
     let mut edits = vec![Edit::Remove("first".into())];
     edits.extend((0..5000).map(|key| put(key, 1.0)));
-    let error = store.write(metric.space(), &edits).unwrap_err();
+    let error = write(&store, &metric, &edits).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Storage);
     assert!(std::error::Error::source(&error).unwrap().is::<rusqlite::Error>());
-    store.write(metric.space(), &[put("second", 1.0)]).unwrap();
+    write(&store, &metric, &[put("second", 1.0)]).unwrap();
     assert_eq!(nearest(&store, &metric).unwrap(), ["first", "second"]);
 }
 
@@ -80,12 +84,12 @@ fn other_databases_and_later_schemas_are_refused_untouched() {
 fn a_damaged_code_is_an_error_until_it_is_removed() {
     let folder = tempfile::tempdir().unwrap();
     let (store, metric) = create(&folder.path().join("g"));
-    store.write(metric.space(), &[put("a", 0.0), put("b", 1.0)]).unwrap();
+    write(&store, &metric, &[put("a", 0.0), put("b", 1.0)]).unwrap();
     assert_eq!(nearest(&store, &metric).unwrap(), ["a", "b"]);
     let damage = "UPDATE items SET code = x'0000c07f' WHERE key = 'a'";
     store.writer.as_ref().unwrap().lock().unwrap().execute_batch(damage).unwrap();
     assert_eq!(nearest(&store, &metric).unwrap_err().kind(), ErrorKind::Damaged);
-    store.write(metric.space(), &[Edit::Remove("a".into())]).unwrap();
+    write(&store, &metric, &[Edit::Remove("a".into())]).unwrap();
     assert_eq!(nearest(&store, &metric).unwrap(), ["b"]);
 }
 
@@ -94,9 +98,9 @@ fn a_log_is_not_replayed_into_a_truncated_file_or_a_new_one() {
     let folder = tempfile::tempdir().unwrap();
     let [path, copy] = ["g", "copy"].map(|name| folder.path().join(name));
     let (store, metric) = create(&path);
-    store.write(metric.space(), &Vec::from_iter((0..5000).map(|key| put(key, 1.0)))).unwrap();
-    store.scrub().unwrap();
-    store.write(metric.space(), &[put("in the log", 0.0)]).unwrap();
+    write(&store, &metric, &Vec::from_iter((0..5000).map(|key| put(key, 1.0)))).unwrap();
+    store.scrub(&Context::new()).unwrap();
+    write(&store, &metric, &[put("in the log", 0.0)]).unwrap();
     let whole = fs::read(&path).unwrap();
     let half = &whole[..whole.len() / 2];
     fs::write(&copy, half).unwrap();

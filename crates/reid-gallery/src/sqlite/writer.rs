@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use reid_core::{Context, Result};
+use reid_core::{Context, Result, Time};
 use rusqlite::{Connection, Params, TransactionBehavior, params};
 
 use super::connection::check_unmoved;
 use super::log;
 use super::rows::{self, ITEM, OrFail, number};
-use crate::edit::{Writer, apply, use_the_model};
+use crate::edit::{Writer, apply, need_current_model};
 use crate::{Changes, CodeSpace, Edit, Recoding, Record, Visit, bytes, checksum};
 
 /// A reader that is more changes behind than this reads the whole gallery again.
@@ -47,16 +47,16 @@ pub(super) struct SqlWriter<'a> {
     connection: &'a Connection,
     space: CodeSpace<'a>,
     /// The people who have lost an item or a visit.
-    bereft: BTreeSet<String>,
+    shrunk: BTreeSet<String>,
 }
 
 impl<'a> SqlWriter<'a> {
     pub(super) fn new(connection: &'a Connection, space: CodeSpace<'a>) -> Self {
-        Self { connection, space, bereft: BTreeSet::new() }
+        Self { connection, space, shrunk: BTreeSet::new() }
     }
 
     pub(super) fn write(mut self, edits: &[Edit], cx: &Context) -> Result<Changes> {
-        if use_the_model(edits) {
+        if need_current_model(edits) {
             self.check_revision()?;
         }
         if erases(edits) {
@@ -102,7 +102,7 @@ impl<'a> SqlWriter<'a> {
         let people: Vec<Option<String>> =
             rows::collect(self.connection, sql, parameters, |row| Ok(row.get(0).ok()))?;
         let removed = people.len();
-        self.bereft.extend(people.into_iter().flatten());
+        self.shrunk.extend(people.into_iter().flatten());
         Ok(removed)
     }
 }
@@ -152,8 +152,8 @@ impl Writer for SqlWriter<'_> {
         self.execute(sql, params![from, into, checksum::of_merge(from, into)])
     }
 
-    fn expire(&mut self, before: i64) -> Result<usize> {
-        self.delete("DELETE FROM items WHERE time < ?1 RETURNING person", [before])
+    fn expire(&mut self, before: Time) -> Result<usize> {
+        self.delete("DELETE FROM items WHERE time < ?1 RETURNING person", [before.micros()])
     }
 
     fn views(&mut self, person: &str) -> Result<Vec<Record>> {
@@ -176,6 +176,7 @@ impl Writer for SqlWriter<'_> {
 
     fn put_visits(&mut self, visits: &[&Visit]) -> Result<()> {
         for Visit { person, camera, track, start, end } in visits {
+            let (start, end) = (start.micros(), end.micros());
             let sql =
                 "DELETE FROM visits WHERE (start_time, camera, track) = (?, ?, ?) RETURNING person";
             self.delete(sql, params![start, camera, track])?;
@@ -193,8 +194,8 @@ impl Writer for SqlWriter<'_> {
         self.execute("UPDATE visits SET person = ?2 WHERE person = ?1", [from, into])
     }
 
-    fn expire_visits(&mut self, before: i64) -> Result<usize> {
-        self.delete("DELETE FROM visits WHERE end_time < ?1 RETURNING person", [before])
+    fn expire_visits(&mut self, before: Time) -> Result<usize> {
+        self.delete("DELETE FROM visits WHERE end_time < ?1 RETURNING person", [before.micros()])
     }
 
     fn raise_counter(&mut self, name: &str, value: i64) -> Result<()> {
@@ -215,10 +216,10 @@ impl Writer for SqlWriter<'_> {
         self.names("DELETE FROM former_names WHERE person = ?1 RETURNING name", person)
     }
 
-    fn forget_the_departed(&mut self) -> Result<()> {
+    fn forget_absent_people(&mut self) -> Result<()> {
         let sql = "DELETE FROM former_names WHERE person = ?1
                    AND NOT EXISTS (SELECT 1 FROM items WHERE person = ?1)
                    AND NOT EXISTS (SELECT 1 FROM visits WHERE person = ?1)";
-        self.bereft.iter().try_for_each(|person| self.execute(sql, [person]).map(drop))
+        self.shrunk.iter().try_for_each(|person| self.execute(sql, [person]).map(drop))
     }
 }

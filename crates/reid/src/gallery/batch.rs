@@ -1,7 +1,6 @@
 //! Changes that are made together.
 
-use std::time::SystemTime;
-
+use reid_core::Time;
 use reid_gallery::{Edit, Item, Record, Visit};
 
 use crate::model::Appearance;
@@ -73,8 +72,8 @@ impl<'a> Batch<'a> {
 
     /// Removes the items whose time is earlier than `time`, and the visits that ended earlier.
     /// Items without a time stay.
-    pub fn expire(self, time: SystemTime) -> Self {
-        self.edit(Edit::Expire(time))
+    pub fn expire(self, time: impl Into<Time>) -> Self {
+        self.edit(Edit::Expire(time.into()))
     }
 
     fn edit(mut self, edit: Edit) -> Self {

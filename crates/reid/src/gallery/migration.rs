@@ -84,7 +84,7 @@ impl Gallery {
             if edits.is_empty() {
                 Ok(())
             } else {
-                new.store.write_with(new.space(), &edits, cx).map(drop)
+                new.store.write(new.space(), &edits, cx).map(drop)
             }
         })?;
         Ok(migration)
@@ -103,7 +103,7 @@ impl Gallery {
         }
         let counters = self.store.counters()?.into_iter();
         edits.extend(counters.map(|(name, value)| Edit::RaiseCounter { name, value }));
-        new.store.write_with(new.space(), &edits, cx).map(drop)
+        new.store.write(new.space(), &edits, cx).map(drop)
     }
 
     /// The fingerprint alone leaves out the cameras that were added after training.

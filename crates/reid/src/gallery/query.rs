@@ -1,8 +1,6 @@
 //! What a program shows to a gallery.
 
-use std::time::SystemTime;
-
-use reid_core::CameraId;
+use reid_core::{CameraId, Time};
 
 use crate::model::Appearance;
 
@@ -11,7 +9,7 @@ use crate::model::Appearance;
 pub struct Query<'a> {
     pub(crate) frames: Vec<Appearance<'a>>,
     pub(super) camera: Option<String>,
-    pub(super) time: Option<SystemTime>,
+    pub(super) time: Option<Time>,
 }
 
 impl<'a> Query<'a> {
@@ -39,8 +37,8 @@ impl<'a> Query<'a> {
     /// [`identify`](crate::Gallery::identify) and the second stage of [`two_stage`](crate::two_stage)
     /// go by looks alone.
     #[must_use]
-    pub fn with_time(mut self, time: SystemTime) -> Self {
-        self.time = Some(time);
+    pub fn with_time(mut self, time: impl Into<Time>) -> Self {
+        self.time = Some(time.into());
         self
     }
 

@@ -47,7 +47,7 @@ impl Gallery {
         let cameras = [camera.map(CameraId::named)];
         let code = Samples::new(Rows::single(record.code()));
         let code = code.with_layout(self.model.metric().code_layout())?.with_cameras(&cameras)?;
-        let mut hits = self.store.search_with(self.space(), &[code], &search, &self.cx)?;
+        let mut hits = self.store.search(self.space(), &[code], &search, &self.cx)?;
         Ok(hits.pop().unwrap_or_default())
     }
 
@@ -64,9 +64,7 @@ impl Gallery {
 
     /// The hits of each query, by looks alone.
     pub(super) fn find(&self, queries: &[Query<'_>], search: &Search) -> Result<Vec<Vec<Hit>>> {
-        self.with_codes(queries, |tracks| {
-            self.store.search_with(self.space(), tracks, search, &self.cx)
-        })
+        self.with_codes(queries, |tracks| self.store.search(self.space(), tracks, search, &self.cx))
     }
 
     /// Hands the codes of each query's frames to `answer`.

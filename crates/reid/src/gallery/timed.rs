@@ -3,10 +3,8 @@
 //! Stores know only looks. But time can lower a distance by no more than a known amount, so the
 //! search is widened until no farther item could enter the hits.
 
-use std::collections::HashSet;
-
 use reid_core::{Event, Result, Samples};
-use reid_gallery::{Hit, Item, Search};
+use reid_gallery::{Hit, Search};
 use reid_track::TravelTimes;
 
 use super::{Gallery, Query};
@@ -27,7 +25,7 @@ impl Gallery {
         search: &Search,
     ) -> Result<Vec<Vec<Hit>>> {
         let find = |tracks: &[Samples<'_>], search: &Search| {
-            self.store.search_with(self.space(), tracks, search, &self.cx)
+            self.store.search(self.space(), tracks, search, &self.cx)
         };
         let moments = Vec::from_iter(queries.iter().map(|query| self.moment_of(query)));
         let wants_time = !search.is_farthest() && moments.iter().any(Option::is_some);
@@ -57,7 +55,7 @@ impl Gallery {
 
     /// Where and when `query` was seen, if the model can make use of that.
     fn moment_of<'a>(&self, query: &'a Query<'_>) -> Option<Moment<'a>> {
-        let seconds = Item::new("").with_time(query.time?).seconds()?;
+        let seconds = query.time?.seconds();
         let camera = query.camera.as_deref().unwrap_or_default();
         let routes = self.model.travel_times().map_or(&[][..], TravelTimes::routes);
         let cause = match &query.camera {
@@ -73,32 +71,17 @@ impl Gallery {
     }
 }
 
-/// The hits that `search` wants, out of the `near` items and once time has had its say.
+/// The hits that `search` wants among the `near` items, after adding the cost of their times.
 fn best(
     near: Vec<Hit>,
     times: &TravelTimes,
     query: Option<Moment<'_>>,
     search: &Search,
 ) -> Vec<Hit> {
-    let timed = |hit: Hit| {
-        let item = hit.item().seconds().map(|at| (hit.item().camera().unwrap_or_default(), at));
+    let timed = |hit: &Hit| {
+        let item = hit.time().map(|at| (hit.item().camera().unwrap_or_default(), at.seconds()));
         let cost = query.zip(item).map_or(0.0, |(query, item)| times.cost(query, item));
-        let distance = hit.distance() + cost;
-        hit.with_distance(distance)
+        Hit::new(hit.item().clone(), hit.distance() + cost)
     };
-    let mut hits = Vec::from_iter(near.into_iter().map(timed));
-    hits.sort_by(|a, b| a.distance().total_cmp(&b.distance()).then(a.key().cmp(b.key())));
-    let mut groups = HashSet::new();
-    let is_new = |hit: &&Hit| !search.is_by_person() || groups.insert(group_of(hit.item()));
-    hits.iter().filter(is_new).take(search.count()).cloned().collect()
-}
-
-/// Equal for the items that [`Search::people`] counts as one person.
-fn group_of(item: &Item) -> [Option<String>; 4] {
-    let group = match (item.person(), item.track()) {
-        (Some(person), _) => [Some(person), None, None, None],
-        (None, Some(track)) => [None, item.camera(), Some(track), None],
-        (None, None) => [None, None, None, Some(item.key())],
-    };
-    group.map(|name| name.map(str::to_owned))
+    search.select(&Vec::from_iter(near.iter().map(timed)))
 }

@@ -34,7 +34,7 @@ impl Gallery {
     /// Rewrites a SQLite file so that neither it nor its log has a trace of removed items. The time
     /// it takes grows with the file. It does nothing in the other stores.
     pub fn scrub(&self) -> Result<()> {
-        self.store.scrub_with(&self.cx)
+        self.store.scrub(&self.cx)
     }
 
     /// Whether an erasure was interrupted before its [scrub](Self::scrub) had ended. A scrub or
@@ -51,6 +51,6 @@ impl Gallery {
     /// Builds PostgreSQL's index for [`Search::with_hnsw`](crate::Search::with_hnsw), unless
     /// it exists. Writes wait meanwhile.
     pub fn build_hnsw(&self) -> Result<()> {
-        self.store.build_hnsw_with(&self.cx)
+        self.store.build_hnsw(&self.cx)
     }
 }

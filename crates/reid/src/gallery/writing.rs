@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::SystemTime;
 
-use reid_core::{BoundingBox, CameraId, Error, Image, ImageView, Result, Rows, Side};
+use reid_core::{BoundingBox, CameraId, Error, Image, ImageView, Result, Rows, Side, Time};
 use reid_gallery::{Changes, Edit, Item, Record};
 
 use super::batch::Step;
@@ -92,7 +92,7 @@ impl Gallery {
 
     /// Removes the items whose time is earlier than `time`, and the visits that ended earlier.
     /// Items without a time stay.
-    pub fn expire(&self, time: SystemTime) -> Result<Changes> {
+    pub fn expire(&self, time: impl Into<Time>) -> Result<Changes> {
         self.write(Batch::new().expire(time))
     }
 
@@ -165,11 +165,12 @@ impl Gallery {
         }
         if let (Some(latest), Some(age)) = (latest, self.max_age) {
             // One camera whose clock runs ahead must not empty the gallery.
-            edits.extend(latest.min(SystemTime::now()).checked_sub(age).map(Edit::Expire));
+            let latest = latest.min(SystemTime::now().into());
+            edits.push(Edit::Expire(latest.shifted(-age.as_secs_f64())));
         }
         if let Some(views) = self.cap {
             edits.extend(people.into_iter().map(|person| Edit::Cap { person, views }));
         }
-        self.store.write_with(self.space(), &edits, &self.cx)
+        self.store.write(self.space(), &edits, &self.cx)
     }
 }

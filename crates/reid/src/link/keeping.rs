@@ -97,6 +97,5 @@ pub(super) fn item(
 }
 
 pub(super) fn visit(person: &str, (camera, track): (&str, &str), span: Span) -> Result<Visit> {
-    let [start, end] = [span.start(), span.end()].map(|time| time_at(time.seconds()));
-    Ok(Visit::new(person, camera, track, start?, end?))
+    Ok(Visit::new(person, camera, track, span.start(), span.end()))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use reid_core::{CameraId, Result, Span, Time};
+use reid_core::{CameraId, Result, Time};
 use reid_gallery::Filter;
 use reid_track::Track;
 use reid_track::live::{Gauge, Look};
@@ -30,7 +30,7 @@ impl Linker {
         }
         for visit in gallery.visits(&Filter::new())? {
             let Some(person) = number_named(visit.person()) else { continue };
-            let span = Span::between(visit.start().into(), visit.end().into());
+            let span = visit.span();
             let track = Track {
                 camera: linker.camera(visit.camera(), Time::MIN)?,
                 span: Some(span),
