@@ -13,6 +13,7 @@
 //! # Ok::<(), reid_core::Error>(())
 //! ```
 
+mod detector;
 mod engine;
 mod graph;
 mod network;
@@ -21,6 +22,7 @@ mod preprocessing;
 mod program;
 mod scaling;
 
+pub use detector::OnnxDetector;
 pub use engine::Engine;
 pub use network::Network;
 pub use options::NetworkOptions;

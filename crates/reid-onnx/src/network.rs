@@ -59,6 +59,11 @@ impl Network {
         &self.preprocessing
     }
 
+    /// What runs it.
+    pub fn engine(&self) -> &Engine {
+        &self.program.engine
+    }
+
     /// The width and height to which crops are scaled.
     pub fn size(&self) -> (usize, usize) {
         (self.program.input.width, self.program.input.height)

@@ -13,6 +13,7 @@ pub(crate) struct Program {
     pub(crate) bytes: Arc<[u8]>,
     pub(crate) input: Input,
     pub(crate) dim: usize,
+    pub(crate) engine: Engine,
     /// The embedding of the test pattern.
     trial: Vec<f32>,
     workers: Workers,
@@ -31,7 +32,14 @@ impl Program {
             let message = format!("the network's output holds {value}: check its weights");
             return Err(Error::new(ErrorKind::Numerical, message));
         }
-        Ok(Self { bytes, input, dim, trial: values[..dim].to_vec(), workers })
+        Ok(Self {
+            bytes,
+            input,
+            dim,
+            engine: engine.clone(),
+            trial: values[..dim].to_vec(),
+            workers,
+        })
     }
 
     /// The embeddings of a whole batch, one after another.

@@ -55,7 +55,7 @@ pub use reid_features as features;
 pub use reid_gallery::{Changes, Filter, Hit, Item, Record, Search, Visit, time_at};
 pub use reid_metric as metric;
 #[cfg(any(feature = "onnx", feature = "onnxruntime"))]
-pub use reid_onnx::{Engine, Network, NetworkOptions, Preprocessing};
+pub use reid_onnx::{Engine, Network, NetworkOptions, OnnxDetector, Preprocessing};
 pub use reid_track as track;
 pub use reid_track::{Route, TravelTimes};
 

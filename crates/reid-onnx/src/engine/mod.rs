@@ -6,6 +6,7 @@ mod built_in;
 mod runtime;
 mod workers;
 
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -32,6 +33,15 @@ impl Default for Engine {
         let library = std::env::var_os("ORT_DYLIB_PATH");
         let library = library.filter(|path| cfg!(feature = "onnxruntime") && !path.is_empty());
         library.map_or(Self::BuiltIn, |path| Self::OnnxRuntime(path.into()))
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::BuiltIn => "the built-in engine",
+            Self::OnnxRuntime(_) => "ONNX Runtime",
+        })
     }
 }
 

@@ -36,6 +36,17 @@ impl Input {
 impl Graph {
     /// The network's input. A free batch holds one crop, and free sides take the `wanted` size.
     pub(crate) fn input(&self, wanted: Option<(usize, usize)>) -> Result<Input> {
+        let input = self.input_or(wanted.unwrap_or(USUAL_SIZE))?;
+        let Input { width, height, .. } = input;
+        if wanted.is_some_and(|wanted| wanted != (width, height)) {
+            let problem = format!("is fixed by the network, at {width} wide and {height} high");
+            return Err(Error::parameter("size", problem));
+        }
+        Ok(input)
+    }
+
+    /// The same, but fixed sides may differ from the `free` ones.
+    pub(crate) fn input_or(&self, free: (usize, usize)) -> Result<Input> {
         let sizes = self.declared_sizes()?;
         let (batch, height, width, channels_last) = match sizes[..] {
             [batch, Some(3), height, width] => (batch, height, width, false),
@@ -53,12 +64,7 @@ impl Graph {
                 )));
             }
         };
-        let free = wanted.unwrap_or(USUAL_SIZE);
         let (width, height) = (width.unwrap_or(free.0), height.unwrap_or(free.1));
-        if wanted.is_some_and(|wanted| wanted != (width, height)) {
-            let problem = format!("is fixed by the network, at {width} wide and {height} high");
-            return Err(Error::parameter("size", problem));
-        }
         let input = Input { batch: batch.unwrap_or(1), width, height, channels_last };
         if !(1..=MOST_PIXELS).contains(&input.batch.saturating_mul(width).saturating_mul(height)) {
             let shape = input.shape();
