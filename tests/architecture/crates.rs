@@ -4,12 +4,14 @@ use serde_json::Value;
 
 use crate::members;
 
-const INDEPENDENT: [&str; 9] = [
+const INDEPENDENT: &[&str] = &[
     "reid-boost",
+    "reid-calibrate",
     "reid-data",
     "reid-descriptive",
     "reid-eval",
     "reid-features",
+    "reid-format",
     "reid-gallery",
     "reid-metric",
     "reid-onnx",
@@ -30,7 +32,7 @@ fn packages() -> Vec<(String, Vec<String>)> {
 #[test]
 fn algorithm_crates_depend_only_on_core_and_linalg() {
     let packages = packages();
-    for independent in INDEPENDENT {
+    for &independent in INDEPENDENT {
         let (_, dependencies) = packages.iter().find(|(name, _)| name == independent).unwrap();
         for dependency in dependencies.iter().filter(|name| name.starts_with("reid")) {
             let shared = ["reid-core", "reid-linalg"].contains(&dependency.as_str());

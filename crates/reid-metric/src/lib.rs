@@ -26,12 +26,11 @@ mod span;
 mod subspace;
 #[cfg(any(test, feature = "suite"))]
 pub mod suite;
+pub mod training;
 mod untrained;
 
 pub use chain::Chain;
 pub use closed_form::{Eiml, Kissme, Lda, Mahalanobis, QuerySpecificEiml, TraceDifference};
-#[doc(hidden)]
-pub use composite::{BesideEmbedding, ExceptEmbedding, tuned};
 pub use composite::{CameraPairs, Ensemble, PerBand, cross_validate};
 pub use iterative::{Cml, Itml, Ldml, LdmlMetric, Lmnn, LmnnR, Mcml, Mlr, Pcca, Prdc};
 pub use linear::LinearMetric;

@@ -5,7 +5,7 @@ use reid_linalg::{distance_matrix, dot, multiply_transposed};
 
 /// One code for each track: the mean over its frames.
 #[derive(Debug, Clone)]
-pub struct Codes<'a> {
+pub(crate) struct Codes<'a> {
     pub(crate) codes: Matrix,
     cameras: Vec<Option<CameraId>>,
     /// Where codes are not points in space, so that only their metric can compare them.
@@ -14,7 +14,7 @@ pub struct Codes<'a> {
 
 impl<'a> Codes<'a> {
     /// `frames` are codes of `metric`, and `tracks` numbers the track of each from 0, without gaps.
-    pub fn new(frames: &Samples<'_>, tracks: &[usize], metric: &'a dyn Metric) -> Self {
+    pub(crate) fn new(frames: &Samples<'_>, tracks: &[usize], metric: &'a dyn Metric) -> Self {
         let opaque = if_opaque(metric);
         let count = tracks.iter().max().map_or(0, |last| last + 1);
         let mut cameras = vec![None; count];

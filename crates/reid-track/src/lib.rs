@@ -30,24 +30,21 @@ mod blocks;
 mod codes;
 pub mod cues;
 pub mod cutting;
-mod guess;
 mod link;
 #[doc(hidden)]
 pub mod live;
 mod people;
+mod self_training;
 mod solver;
 mod statistics;
 pub mod suite;
+mod timeline;
 mod track;
 
 #[doc(hidden)]
-pub use codes::Codes;
-#[doc(hidden)]
 pub use cues::Timetable;
 pub use cues::{Route, TravelTimes};
-#[doc(hidden)]
-pub use guess::{Candidates, Guess, Learned, PairGuess, Rounds};
 pub use link::{Corrections, Decision, Evidence, Problem, Solution, sure_groups};
+pub use self_training::{Joins, Learners, SelfTrained, SelfTraining};
+pub use timeline::{Timeline, time_of};
 pub use track::Track;
-#[doc(hidden)]
-pub use track::simultaneous;

@@ -25,19 +25,6 @@ impl Track {
     }
 }
 
-/// Pairs of tracks that one camera sees at once: each track with up to `most` that start after it.
-pub fn simultaneous(tracks: &[Track], most: usize) -> Vec<[usize; 2]> {
-    let mut order = Vec::from_iter(0..tracks.len());
-    order.sort_by_key(|&at| (tracks[at].camera, tracks[at].span.map(|span| span.start())));
-    let pairs = order.iter().enumerate().flat_map(|(place, &first)| {
-        let later = order[place + 1..].iter().take(most);
-        later
-            .take_while(move |&&at| tracks[at].is_beside(&tracks[first]))
-            .map(move |&at| [first, at])
-    });
-    pairs.collect()
-}
-
 /// The tracks of each camera among `members`, by camera.
 pub(crate) fn by_camera(tracks: &[Track], members: &[usize]) -> Vec<Vec<usize>> {
     let mut members = members.to_vec();

@@ -29,7 +29,6 @@
 //! | `suite` | The test suite for new learners |
 //! | `image-0-25`, `nalgebra-0-35` | Conversions from those crates' types |
 
-mod calibration;
 mod evaluation;
 mod gallery;
 pub mod link;
@@ -39,25 +38,26 @@ mod pipeline;
 pub mod report;
 pub mod two_stage;
 
-pub use calibration::Calibration;
 pub use evaluation::{Comparison, Entry, EntryKind, Scoreboard};
 pub use gallery::{Batch, Gallery, Identity, Location, Migration, Query};
 pub use link::{Detection, Linker, Linking, Links};
-pub use model::{Appearance, Fingerprint, Joins, Model};
+pub use model::{Appearance, Model};
 pub use pipeline::{Pipeline, Preset};
 pub use reid_boost as boost;
+pub use reid_calibrate::Calibration;
 pub use reid_core::*;
 pub use reid_data as data;
 pub use reid_data::Dataset;
 pub use reid_descriptive as descriptive;
 pub use reid_eval as eval;
 pub use reid_features as features;
+pub use reid_format::Fingerprint;
 pub use reid_gallery::{Changes, Filter, Hit, Item, Record, Search, Visit, time_at};
 pub use reid_metric as metric;
 #[cfg(any(feature = "onnx", feature = "onnxruntime"))]
 pub use reid_onnx::{Engine, Network, NetworkOptions, OnnxDetector, Preprocessing};
 pub use reid_track as track;
-pub use reid_track::{Route, TravelTimes};
+pub use reid_track::{Joins, Route, TravelTimes};
 
 /// A registry of every built-in descriptor, learner and loader. Add your own components to it.
 pub fn registry() -> Registry {

@@ -54,7 +54,7 @@ pub fn cross_validate(
 }
 
 /// The best of `alternatives`, and `learner` as [`MetricLearner::tune`] leaves it.
-pub fn tuned(
+pub(crate) fn tuned(
     learner: &Arc<dyn MetricLearner>,
     alternatives: &[TrainingSet<'_>],
     cx: &Context,

@@ -12,8 +12,9 @@ mod strips;
 mod tests;
 
 pub use camera_pairs::CameraPairs;
-pub use cross_validation::{cross_validate, tuned};
-pub use embedding::{BesideEmbedding, ExceptEmbedding};
+pub use cross_validation::cross_validate;
+pub(crate) use cross_validation::tuned;
+pub(crate) use embedding::{BesideEmbedding, ExceptEmbedding};
 pub use ensemble::Ensemble;
 pub(crate) use folds::{Fold, Person, beats};
 pub(crate) use joined::{Joined, Member};

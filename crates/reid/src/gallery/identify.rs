@@ -2,12 +2,12 @@
 
 use std::collections::btree_map::{BTreeMap, Entry};
 
+use reid_calibrate::{Calibration, Lookup};
 use reid_core::{BoundingBox, Error, ErrorKind, ImageView, Result};
 use reid_gallery::{Filter, Hit, Search};
 
 use super::searching::for_each_box;
 use super::{Gallery, Query};
-use crate::calibration::CANDIDATES;
 
 /// The answer to "have we seen this person?".
 #[derive(Debug, Clone, PartialEq)]
@@ -44,7 +44,7 @@ impl Gallery {
     ///
     /// `false_match_rate` is the share of strangers that may be taken for someone in the gallery,
     /// such as 0.01. The nearest person must stand out from the next nearest, so name the people or
-    /// tracks of items that show one person. The model needs a [`Calibration`](crate::Calibration).
+    /// tracks of items that show one person. The model needs a [`Calibration`].
     pub fn identify<'a>(
         &self,
         query: impl Into<Query<'a>>,
@@ -82,7 +82,7 @@ impl Gallery {
                            `Model::calibrated` with crops of people known to differ";
             Error::new(ErrorKind::Unsupported, message)
         })?;
-        let search = Search::people(CANDIDATES).with_filter(filter.clone());
+        let search = Search::people(Calibration::CANDIDATES).with_filter(filter.clone());
         let mut counts = BTreeMap::new();
         let identity = |(query, hits): (&Query<'_>, Vec<Hit>)| {
             let distances = Vec::from_iter(hits.iter().map(Hit::distance));
@@ -90,16 +90,12 @@ impl Gallery {
                 hit.item().camera().zip(query.camera.as_deref()).is_some_and(|(a, b)| a != b)
             };
             let (is_track, are_elsewhere) = (query.frames.len() > 1, hits.iter().all(is_elsewhere));
-            let [elsewhere, same_camera] = match counts.entry(query.camera.clone()) {
+            let items = match counts.entry(query.camera.clone()) {
                 Entry::Occupied(known) => *known.get(),
                 Entry::Vacant(new) => *new.insert(self.items_by_camera(query, filter)?),
             };
-            let fixed = calibration.threshold(rate, elsewhere, same_camera)?;
-            let people = if hits.len() < CANDIDATES { hits.len() } else { elsewhere + same_camera };
-            let ladders = calibration.ladders_for(is_track, are_elsewhere);
-            let range =
-                ladders.filter_map(|ladder| ladder.thresholds(rate, &distances, people)).next();
-            let threshold = range.map_or(fixed, |[strict, wide]| fixed.min(wide).max(strict));
+            let lookup = Lookup { distances: &distances, are_elsewhere, is_track, items };
+            let threshold = calibration.threshold_for(&lookup, rate)?;
             Ok(Identity { nearest: hits.into_iter().next(), threshold })
         };
         queries.iter().zip(self.find(queries, &search)?).map(identity).collect()

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use reid_core::{Context, Matrix, Result, Samples, Side, Span, Tracklet};
+use reid_core::{Context, Matrix, Result, Side, Span, Tracklet};
 
 use crate::model::Model;
 use crate::pipeline::{Input, Timeline, Tracked, time_of};
@@ -97,7 +97,7 @@ impl Material {
     pub(super) fn codes(&self, model: &Model, input: Input<'_>, cx: &Context) -> Result<Matrix> {
         let (images, mut codes) = (self.images(), Matrix::zeros(0, model.code_dim()));
         for batch in images.chunks(BATCH) {
-            codes.append(codes_at(model, input, batch, &cx.silent())?.view())?;
+            codes.append(model.embed_rows(input, batch, Side::Gallery, &cx.silent())?.view())?;
             cx.progress("embedding", codes.nrows(), images.len())?;
         }
         Ok(codes)
@@ -123,22 +123,5 @@ pub(super) fn key_of(input: Input<'_>, index: usize) -> String {
     match input {
         Input::Images(dataset) => dataset.key(index).to_owned(),
         Input::Embeddings(..) => format!("row {index}"),
-    }
-}
-
-fn codes_at(model: &Model, input: Input<'_>, indices: &[usize], cx: &Context) -> Result<Matrix> {
-    let cameras = Vec::from_iter(indices.iter().map(|&at| input.labels().cameras()[at]));
-    match input {
-        Input::Images(dataset) => {
-            model.encoder().embed_dataset(dataset, indices, &cameras, Side::Gallery, cx)
-        }
-        Input::Embeddings(rows, _) => {
-            model.check_appearance(rows.row(indices[0]).into())?;
-            model.encode(
-                &Samples::new(&rows.select(indices)).with_cameras(&cameras)?,
-                Side::Gallery,
-                cx,
-            )
-        }
     }
 }

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use reid_core::{Error, ErrorKind, Registry, Result, State};
+use reid_calibrate::Calibration;
+use reid_core::{Component, Error, ErrorKind, Registry, Result, State};
 
-use super::{Encoder, Model, Site, container};
-use crate::calibration::Calibration;
+use super::{Encoder, Model, Site};
 
 /// The largest presets make models of a tenth of this.
 const MAX_FILE_BYTES: u64 = 4 << 30;
@@ -51,7 +51,7 @@ impl Model {
         if let Some(calibration) = self.calibration() {
             state = state.with_child(calibration.to_state());
         }
-        let bytes = container::write(&state)?;
+        let bytes = reid_format::to_bytes(&state)?;
         check_size(bytes.len() as u64)?;
         Ok(bytes)
     }
@@ -59,7 +59,7 @@ impl Model {
     /// Reads the contents of a model's file. [`registry`](crate::registry) has the built-in
     /// components.
     pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self> {
-        let state = container::read(bytes)?;
+        let state = reid_format::from_bytes(bytes)?;
         state.check("model", 2)?;
         let fingerprint: String = state.parameter("fingerprint")?;
         let site = (state.version() > 1)
@@ -100,7 +100,8 @@ mod tests {
                 .with_parameter("name", String::new())
                 .with_parameter("fingerprint", model.fingerprint().to_string())
                 .with_child(encoder);
-            let loaded = Model::from_bytes(&container::write(&state).unwrap(), &crate::registry());
+            let loaded =
+                Model::from_bytes(&reid_format::to_bytes(&state).unwrap(), &crate::registry());
             loaded.err().map(|error| error.kind())
         };
         assert_eq!(load(1, 1), None);

@@ -1,29 +1,24 @@
 //! A trained model: what turns crops into codes, and compares them.
 
 mod appearance;
-mod container;
-mod encoder;
 mod file;
-mod fingerprint;
 mod site;
 mod source;
-mod state_json;
 mod strangers;
 
 use std::sync::Arc;
 
+use reid_calibrate::Calibration;
 use reid_core::{
     CameraId, Context, Extractor, ImageView, Label, Matrix, Metric, MetricLearner, Result, Samples,
     Side, TrainingSet,
 };
 use reid_data::Dataset;
+use reid_format::Fingerprint;
 use reid_metric::Euclidean;
+use reid_metric::training::Encoder;
 
-use crate::calibration::Calibration;
 pub use appearance::Appearance;
-pub(crate) use encoder::{Encoder, average_with_mirror, checked_mirror};
-pub use fingerprint::Fingerprint;
-pub use site::Joins;
 pub(crate) use site::Site;
 
 /// A descriptor and a fitted metric. Cloning it is cheap, and threads can share it.
@@ -85,7 +80,7 @@ impl Model {
 
     /// The descriptor, or `None` for a model of ready-made embeddings.
     pub fn extractor(&self) -> Option<&dyn Extractor> {
-        self.encoder.extractor()
+        self.encoder.extractor().map(Arc::as_ref)
     }
 
     /// The metric that compares codes.
@@ -123,7 +118,8 @@ impl Model {
     pub fn embed_dataset(&self, dataset: &Dataset, side: Side, cx: &Context) -> Result<Matrix> {
         self.warn_of_unseen(dataset.labels().as_slice().iter().map(Label::camera), cx);
         let all: Vec<usize> = (0..dataset.len()).collect();
-        self.encoder.embed_dataset(dataset, &all, dataset.labels().cameras(), side, cx)
+        let load = |batch: &[usize]| dataset.load(batch, &cx.silent());
+        self.encoder.embed_loaded(&all, dataset.labels().cameras(), load, side, cx)
     }
 
     /// One code for each file, read a few hundred at a time. An unreadable file stops it.
@@ -152,8 +148,7 @@ impl Model {
         gallery: &Samples<'_>,
         cx: &Context,
     ) -> Result<Matrix> {
-        let gallery = gallery.clone().with_layout(self.metric().code_layout())?;
-        reid_linalg::distance_matrix(self.metric(), queries, &gallery, cx)
+        self.encoder.distances(queries, gallery, cx)
     }
 
     /// The index and distance of every candidate, nearest to `query` first.
@@ -191,8 +186,8 @@ impl Model {
         &self.encoder
     }
 
-    /// The same model with a `metric` that has more camera means. The fingerprint stays.
+    /// The same model with a `metric` whose codes still fit its galleries, so the fingerprint stays.
     pub(crate) fn with_metric(self, metric: Box<dyn Metric>) -> Result<Self> {
-        Ok(Self { encoder: self.encoder.with_metric(metric.into())?, ..self })
+        Ok(Self { encoder: self.encoder.with_metric(metric)?, ..self })
     }
 }

@@ -1,61 +1,18 @@
-//! What a model knows of its site: cameras, travel times, cues, and how its people were guessed.
+//! What a model knows of its site: cameras, travel times, cues, and its pseudo-labels.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use reid_core::{CameraId, Context, Event, FittedCue, Registry, Result, State};
-use reid_track::TravelTimes;
+use reid_track::{Joins, TravelTimes};
 
 use super::Model;
-
-/// What training without labels guessed for one pair of cameras.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Joins {
-    pub(crate) cameras: [String; 2],
-    pub(crate) count: usize,
-    pub(crate) sureness: f32,
-}
-
-impl Joins {
-    /// The two cameras.
-    pub fn cameras(&self) -> [&str; 2] {
-        [&self.cameras[0], &self.cameras[1]]
-    }
-
-    /// The pairs of tracks that were taken for one person.
-    pub fn count(&self) -> usize {
-        self.count
-    }
-
-    /// From 0 to 1: how far best matches stood out from strangers, by looks or by time, before
-    /// anything was learned from them. It is a guide and no probability. Strangers give about 0.
-    pub fn sureness(&self) -> f32 {
-        self.sureness
-    }
-
-    fn to_state(&self) -> State {
-        State::new("joins", 1)
-            .with_parameter("cameras", self.cameras.to_vec())
-            .with_parameter("count", self.count)
-            .with_parameter("sureness", self.sureness)
-    }
-
-    fn from_state(state: &State) -> Result<Self> {
-        state.check("joins", 1)?;
-        let cameras = state.parameter::<Vec<_>>("cameras")?.try_into();
-        Ok(Self {
-            cameras: cameras.map_err(|_| state.damaged("it needs two cameras"))?,
-            count: state.parameter("count")?,
-            sureness: state.parameter("sureness")?,
-        })
-    }
-}
 
 /// None of it changes a code, so the fingerprint leaves it out.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Site {
     pub(crate) travel_times: TravelTimes,
-    /// `None` if nothing was to be guessed.
+    /// `None` if no pseudo-labels were needed.
     pub(crate) joins: Option<Vec<Joins>>,
     /// The fitted cues that are worth keeping: shared floors, and those from other crates.
     pub(crate) cues: Vec<Arc<dyn FittedCue>>,
@@ -117,7 +74,7 @@ impl Model {
         &self.site
     }
 
-    /// For a model that had to guess its people, what it joined for each pair of cameras. The list is
+    /// For a model that learned without labels, what it joined for each pair of cameras. The list is
     /// empty if the cameras seemed to share too few people, so that it learned only their means.
     pub fn joins(&self) -> Option<&[Joins]> {
         self.site.joins.as_deref()
@@ -143,7 +100,6 @@ impl Model {
     }
 
     /// Tells the observer of `cx` which of `cameras` get the overall mean.
-    #[doc(hidden)]
     pub fn warn_of_unseen<'a>(
         &self,
         cameras: impl IntoIterator<Item = Option<&'a str>>,

@@ -1,9 +1,9 @@
 //! Calibration from people who are known to differ.
 
-use reid_core::{Context, Matrix, Result, Samples, Side};
+use reid_calibrate::Calibration;
+use reid_core::{Context, Error, Matrix, Result, Samples, Side};
 
 use super::{Appearance, Model};
-use crate::calibration::{Calibration, Measurements, Passage};
 
 /// A larger group is compared in parts, so that the pairs grow only linearly.
 const MAX_GROUP: usize = 1000;
@@ -30,18 +30,14 @@ impl Model {
         self,
         groups: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Appearance<'a>>>>,
     ) -> Result<Self> {
-        let mut measured = Measurements::default();
-        for (number, group) in groups.into_iter().enumerate() {
-            let group: Vec<_> = group.into_iter().map(Into::into).collect();
-            for part in group.chunks(MAX_GROUP) {
-                let distances = self.distances_within(part);
-                let distances = distances.map_err(|error| error.at(format!("group {number}")))?;
-                let passage = |person| Passage { frames: vec![person], camera: None, person };
-                measured
-                    .add(&distances, &Vec::from_iter((0..part.len()).map(passage)), |_, _| true);
-            }
-        }
-        Ok(self.with_calibration(Some(Calibration::fit(&measured.of_one_camera())?)))
+        let groups = groups.into_iter().enumerate().flat_map(|(number, group)| {
+            let group = Vec::from_iter(group.into_iter().map(Into::into));
+            let place = |error: Error| error.at(format!("group {number}"));
+            let parts = group.chunks(MAX_GROUP);
+            Vec::from_iter(parts.map(|part| self.distances_within(part).map_err(place)))
+        });
+        let calibration = Calibration::of_groups(groups)?;
+        Ok(self.with_calibration(Some(calibration)))
     }
 
     fn distances_within(&self, group: &[Appearance<'_>]) -> Result<Matrix> {

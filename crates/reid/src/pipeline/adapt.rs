@@ -1,15 +1,13 @@
 //! Brings a trained model up to date with new tracks.
 
-use reid_core::{Context, Error, Labels, Result, Rows, Samples, Side};
+use reid_calibrate::Calibration;
+use reid_core::{Context, Labels, Result, Rows, Samples, Side};
 use reid_data::Dataset;
 
-use super::crowds::Crowds;
-use super::descriptors::Descriptors;
-use super::held_out::or_warn;
+use super::fitting::or_warn;
 use super::input::Input;
 use super::tracked::Tracked;
-use crate::calibration::Calibration;
-use crate::model::{Model, average_with_mirror};
+use crate::model::Model;
 
 /// A camera's mean is taken over one frame of each of this many tracks.
 const TRACKS_PER_MEAN: usize = 1000;
@@ -37,7 +35,7 @@ impl Model {
 
     fn adapted_to(mut self, input: Input<'_>, cx: &Context) -> Result<Self> {
         let labels = input.labels();
-        let descriptors = Descriptors::new(input, self.encoder().shared_extractor())?;
+        let descriptors = input.descriptors(self.encoder().extractor())?;
         let tracked = Tracked::new(input, &Vec::from_iter(0..labels.len()), labels, cx)?;
         let Tracked { timeline, examples } = &tracked;
 
@@ -51,18 +49,17 @@ impl Model {
             let places = Vec::from_iter(own.map(|(_, frames)| frames[frames.len() / 2]));
             let step = places.len().div_ceil(TRACKS_PER_MEAN);
             let sample = examples.select(&Vec::from_iter(places.into_iter().step_by(step)));
-            let rows =
-                average_with_mirror(descriptors.of(&sample.indices, cx)?, self.encoder().mirror());
+            let rows = descriptors.of(&sample.indices, cx)?;
             let metric = self
-                .metric()
-                .with_camera_means(&sample.training_set(&rows, &descriptors.layout)?)?;
+                .encoder()
+                .adapted_metric(&sample.training_set(&rows, descriptors.layout())?)?;
             (self, has_new_camera) = (self.with_metric(metric)?, true);
         }
 
         let distances = |places: &[usize]| {
             let crowd = examples.select(places);
             let rows = descriptors.of(&crowd.indices, cx)?;
-            let samples = crowd.samples(&rows, &descriptors.layout)?;
+            let samples = crowd.samples(&rows, descriptors.layout())?;
             let (queries, gallery) = (
                 self.encode(&samples, Side::Query, cx)?,
                 self.encode(&samples, Side::Gallery, cx)?,
@@ -71,14 +68,10 @@ impl Model {
                 [&queries, &gallery].map(|codes| Samples::new(codes).with_cameras(&crowd.cameras));
             self.distances(&queries?, &gallery?, cx)
         };
-        let calibration = Crowds::of(timeline, 1.0)
-            .and_then(|crowds| Calibration::fit(&crowds.measure(distances)?))
-            .map(Some);
+        let calibration = Calibration::of_new_tracks(&tracked.observations(), distances);
         let calibration = match has_new_camera {
             true => or_warn(calibration, "the calibration stays as it was", cx)?,
-            false => {
-                calibration.map_err(|error: Error| error.at("the model cannot be calibrated"))?
-            }
+            false => Some(calibration.map_err(|error| error.at("the model cannot be calibrated"))?),
         };
         let calibration = calibration.or_else(|| self.calibration().cloned());
         Ok(self.with_calibration(calibration))

@@ -5,41 +5,46 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use reid_core::{
-    Block, BlockKind, CameraId, Context, Error, ErrorKind, Event, Matrix, Result, Samples, Side,
+    Block, BlockKind, CameraId, Context, Error, ErrorKind, Event, Extractor, Matrix, Result,
+    Samples, Side,
 };
 use reid_descriptive::Forstner;
 use reid_eval::{Outcome, Subset, Trial};
 use reid_features::Dense;
 use reid_linalg::distance_matrix;
 use reid_metric::Euclidean;
+use reid_metric::training::{Descriptors, Encoder, Examples};
 use reid_track::TravelTimes;
 
-use super::descriptors::Descriptors;
-use super::examples::Examples;
 use super::input::Input;
 use super::recipe::Pipeline;
-use crate::model::Encoder;
 
 /// Ranking by time holds every distance at once.
 const MOST_TIMED_PAIRS: usize = 1 << 30;
 
 /// A data set, ready for every pipeline that has one descriptor.
 #[derive(Debug)]
-pub(crate) struct Prepared<'a>(Descriptors<'a>);
+pub(crate) struct Prepared<'a> {
+    input: Input<'a>,
+    extractor: Option<Arc<dyn Extractor>>,
+    descriptors: Descriptors<'a>,
+}
 
 impl<'a> Prepared<'a> {
     pub(crate) fn new(pipeline: &Pipeline, input: Input<'a>, cx: &Context) -> Result<Self> {
-        Descriptors::new(input, pipeline.extractor.clone())?.kept(cx).map(Self)
+        let extractor = pipeline.recipe.extractor.clone();
+        let descriptors = input.descriptors(extractor.as_ref())?.kept(input.labels().len(), cx)?;
+        Ok(Self { input, extractor, descriptors })
     }
 
     /// What this data set scores without training: the plain distance between the same
     /// descriptors, or between small ones if those were too large to keep.
     pub(crate) fn baseline(&self) -> Pipeline {
-        if !self.0.are_at_hand() {
+        if !self.descriptors.are_at_hand() {
             return Pipeline::new(Dense::color(), Euclidean::new())
                 .with_name("euclidean on dense-color");
         }
-        let extractor = self.0.extractor.clone();
+        let extractor = self.extractor.clone();
         let is_spd = |block: &Block| matches!(block.kind(), BlockKind::Spd(_));
         if extractor.as_ref().is_some_and(|own| own.layout().blocks().iter().all(is_spd)) {
             return Pipeline::of(extractor, Arc::new(Forstner::new())).with_name("forstner");
@@ -56,7 +61,7 @@ impl<'a> Prepared<'a> {
         uses_time: bool,
         cx: &Context,
     ) -> Result<(Outcome, TravelTimes)> {
-        let (train, labels) = (trial.train(), self.0.input.labels());
+        let (train, labels) = (trial.train(), self.input.labels());
         let pairs = trial.queries().len().saturating_mul(trial.gallery().len());
         if uses_time && pairs > MOST_TIMED_PAIRS {
             let message =
@@ -64,17 +69,19 @@ impl<'a> Prepared<'a> {
             return Err(Error::new(ErrorKind::LimitExceeded, message));
         }
         // Some protocols give an image's side as its camera, which has no mean and would tell labels.
-        let has_means =
-            pipeline.has_camera_means || pipeline.learns_from_tracks(labels, train.indices());
+        let has_means = pipeline.recipe.has_camera_means
+            || pipeline.learns_from_tracks(labels, train.indices());
         let cameras = |subset: &Subset| match has_means {
             true => subset.indices().iter().map(|&at| labels.cameras()[at]).collect(),
             false => subset.cameras().to_vec(),
         };
-        let examples = Examples::new(train.indices(), train.people(), &cameras(train));
-        let start = Instant::now();
-        self.0.spent.take();
-        let fitted = pipeline.fit(&self.0, &examples, 0.0, None, cx)?;
-        let seconds = start.elapsed().saturating_sub(self.0.spent.get()).as_secs_f64();
+        let (indices, people) = (train.indices().into(), train.people().into());
+        let examples = Examples { indices, people, cameras: cameras(train) };
+        let pipeline = pipeline.clone().with_calibration_share(0.0).with_context(cx.clone());
+        let (start, spent) = (Instant::now(), self.descriptors.time_spent());
+        let fitted = pipeline.fit((self.input, &self.descriptors), &examples, None)?;
+        let describing = self.descriptors.time_spent() - spent;
+        let seconds = start.elapsed().saturating_sub(describing).as_secs_f64();
 
         let codes = |subset: &Subset, side| {
             self.encode(&fitted.encoder, subset.indices(), &cameras(subset), side, cx)
@@ -100,7 +107,7 @@ impl<'a> Prepared<'a> {
         if times.routes().is_empty() {
             return cx.emit(&Event::Warning("the times show no pattern, so looks alone decide"));
         }
-        let labels = self.0.input.labels().as_slice();
+        let labels = self.input.labels().as_slice();
         let moment =
             |&at: &usize| Some((labels[at].camera().unwrap_or_default(), labels[at].time()?));
         let gallery = Vec::from_iter(trial.gallery().indices().iter().map(moment));
@@ -121,11 +128,13 @@ impl<'a> Prepared<'a> {
         side: Side,
         cx: &Context,
     ) -> Result<Matrix> {
-        if let (false, Input::Images(dataset)) = (self.0.are_at_hand(), self.0.input) {
-            return encoder.embed_dataset(dataset, indices, cameras, side, cx);
+        if let (false, Input::Images(dataset)) = (self.descriptors.are_at_hand(), self.input) {
+            let load = |batch: &[usize]| dataset.load(batch, &cx.silent());
+            return encoder.embed_loaded(indices, cameras, load, side, cx);
         }
-        let rows = self.0.of(indices, cx)?;
-        let descriptors = Samples::new(&rows).with_layout(&self.0.layout)?.with_cameras(cameras)?;
+        let rows = self.descriptors.of(indices, cx)?;
+        let descriptors =
+            Samples::new(&rows).with_layout(self.descriptors.layout())?.with_cameras(cameras)?;
         encoder.encode(&descriptors, side, cx)
     }
 }

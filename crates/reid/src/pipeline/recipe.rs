@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use reid_core::{
-    Component, Context, Extractor, Layout, Metric, MetricLearner, Options, Registry, Result,
-    TrainingSet,
-};
-use reid_metric::{CameraCentering, GroupCentering, UnitLength};
+use reid_core::{Context, Extractor, MetricLearner, Options, Registry, Result};
+use reid_features::Concat;
+use reid_metric::training::Recipe;
 
 use super::preset::Preset;
 
@@ -28,13 +26,7 @@ const DEFAULT_CALIBRATION_SHARE: f64 = 0.2;
 pub struct Pipeline {
     pub(super) name: String,
     pub(super) preset: Option<Preset>,
-    pub(super) extractor: Option<Arc<dyn Extractor>>,
-    pub(super) pca: Option<usize>,
-    pub(super) learner: Arc<dyn MetricLearner>,
-    /// The columns at the end of a descriptor that a network fills, if it does not fill all.
-    pub(super) network_dim: Option<usize>,
-    pub(super) has_unit_length: bool,
-    pub(super) has_camera_means: bool,
+    pub(super) recipe: Recipe,
     pub(super) ignores_people: bool,
     pub(super) calibration_share: f64,
     pub(super) cx: Context,
@@ -44,13 +36,13 @@ impl Pipeline {
     /// A ready-made pipeline.
     pub fn preset(preset: Preset) -> Self {
         let (extractor, pca, learner) = preset.parts();
-        Self { preset: Some(preset), pca, ..Self::of(Some(extractor), learner) }
-            .with_name(preset.name())
+        let plain = Self { preset: Some(preset), ..Self::of(Some(extractor), learner) };
+        pca.into_iter().fold(plain, Self::with_pca).with_name(preset.name())
     }
 
     /// Describes crops with `extractor`, and fits `learner` to the descriptors.
     pub fn new(extractor: impl Extractor, learner: impl MetricLearner) -> Self {
-        Self { extractor: Some(Arc::new(extractor)), ..Self::for_embeddings(learner) }
+        Self::of(Some(Arc::new(extractor)), Arc::new(learner))
     }
 
     /// Fits `learner` to embeddings that you bring.
@@ -79,22 +71,37 @@ impl Pipeline {
         Self {
             name: "custom".to_owned(),
             preset: None,
-            extractor,
-            pca: None,
-            learner,
-            network_dim: None,
-            has_unit_length: false,
-            has_camera_means: false,
+            recipe: Recipe::new(extractor, learner),
             ignores_people: false,
             calibration_share: DEFAULT_CALIBRATION_SHARE,
             cx: Context::new(),
         }
     }
 
+    /// Joins the embedding of `network` to the descriptor. The learner is fitted to each apart, and
+    /// training weighs one against the other, with labels or without. If the network alone does far
+    /// worse than the descriptor, as it does after the wrong preprocessing, the observer is warned.
+    ///
+    /// A preset gains [camera means](Self::with_camera_means). In a pipeline
+    /// [for embeddings](Self::for_embeddings), the network becomes the whole descriptor.
+    #[must_use]
+    pub fn with_network(mut self, network: impl Extractor) -> Self {
+        self.recipe.extractor = Some(match self.recipe.extractor.take() {
+            None => Arc::new(network),
+            Some(descriptor) => {
+                self.recipe.network_dim = Some(network.layout().dim());
+                self.recipe.has_camera_means |= self.preset.is_some();
+                self.name.push_str(" + network");
+                Arc::new(Concat::new().with(descriptor, 1.0).with(network, 1.0))
+            }
+        });
+        self
+    }
+
     /// Reduces descriptors to at most `dim` principal components before the learner sees them.
     #[must_use]
     pub fn with_pca(mut self, dim: usize) -> Self {
-        self.pca = Some(dim);
+        self.recipe.pca = Some(dim);
         self
     }
 
@@ -102,7 +109,7 @@ impl Pipeline {
     /// the training mean from it, and scales it again.
     #[must_use]
     pub fn with_unit_length(mut self) -> Self {
-        self.has_unit_length = true;
+        self.recipe.has_unit_length = true;
         self
     }
 
@@ -110,7 +117,7 @@ impl Pipeline {
     /// model is then at its best only when it is told each crop's camera.
     #[must_use]
     pub fn with_camera_means(mut self) -> Self {
-        self.has_camera_means = true;
+        self.recipe.has_camera_means = true;
         self
     }
 
@@ -155,7 +162,7 @@ impl Pipeline {
 
     /// Whether one set of descriptors serves both.
     pub(crate) fn shares_descriptors(&self, other: &Self) -> bool {
-        match (&self.extractor, &other.extractor) {
+        match (&self.recipe.extractor, &other.recipe.extractor) {
             (Some(own), Some(other)) => {
                 // Pipelines that joined one network hold equal descriptors, but not the same one.
                 let is_alike =
@@ -175,32 +182,6 @@ impl Pipeline {
     pub(crate) fn is_boosted(&self) -> bool {
         self.preset == Some(Preset::Boosted)
     }
-
-    /// The steps, if any, that center descriptors of `layout` for the learner.
-    pub(super) fn centering(&self, layout: &Layout) -> Vec<Arc<dyn MetricLearner>> {
-        let has_groups = layout.blocks().iter().any(|block| block.centered_length().is_some());
-        let scales = self.has_unit_length && !has_groups && self.network_dim.is_none();
-        let centering: Arc<dyn MetricLearner> = match () {
-            _ if self.learner.needs().raw_descriptors() => return vec![],
-            _ if self.has_camera_means => Arc::new(CameraCentering::new()),
-            _ if has_groups => Arc::new(GroupCentering::new()),
-            _ if scales => Arc::new(UnitLength::new()),
-            _ => return vec![],
-        };
-        if scales { vec![Arc::new(Scaling), centering] } else { vec![centering] }
-    }
-}
-
-/// Scales rows to unit length as they are, so that a long one cannot spoil the mean of the next step.
-#[derive(Debug)]
-struct Scaling;
-
-impl Component for Scaling {}
-
-impl MetricLearner for Scaling {
-    fn fit(&self, data: &TrainingSet<'_>, cx: &Context) -> Result<Box<dyn Metric>> {
-        UnitLength::new().fit(&TrainingSet::unlabeled(data.samples().slice(0..0))?, cx)
-    }
 }
 
 /// The descriptor called `names`: one name, or several joined by `+`.
@@ -209,7 +190,7 @@ fn extractor_named(registry: &Registry, names: &str) -> Result<Arc<dyn Extractor
     if !names.contains('+') {
         return named(names);
     }
-    let mut all = reid_features::Concat::new();
+    let mut all = Concat::new();
     for name in names.split('+') {
         all = all.with(named(name)?, 1.0);
     }

@@ -1,21 +1,13 @@
 //! The ways to train a pipeline.
 
-use std::sync::Arc;
-
-use reid_core::{
-    Context, Error, Event, Labels, Matrix, MetricLearner, Result, Role, Samples, TrainingSet,
-};
+use reid_core::{Error, Labels, Matrix, Result, Role, Samples, TrainingSet};
 use reid_data::Dataset;
-use reid_metric::{Chain, tuned};
+use reid_metric::training::Examples;
 
-use super::descriptors::Descriptors;
-use super::examples::Examples;
-use super::fitted::Fitted;
-use super::for_linking::{Described, ForLinking};
+use super::fitting::{Described, Fitted, ForLinking};
 use super::input::Input;
-use super::network::EVEN_SHARE;
 use super::recipe::Pipeline;
-use crate::model::{Encoder, Model, average_with_mirror};
+use crate::model::Model;
 
 /// What tells a pipeline who is who.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -30,9 +22,9 @@ pub(crate) enum Teacher {
 impl Pipeline {
     /// Trains on `dataset`: on the images marked `train` if it has a fixed split, or else on all.
     ///
-    /// Where some images name no person, or none does, it learns from tracks: it guesses which
-    /// tracks of different cameras show one person, and keeps those that are named as certain. An
-    /// image with no track is a track of its own. [`Model::joins`] tells what it guessed. Where the
+    /// Where some images name no person, or none does, it learns from tracks: those of different
+    /// cameras that match best become pseudo-labels, and those that are named stay certain. An
+    /// image with no track is a track of its own. [`Model::joins`] tells what it joined. Where the
     /// images have times, it also learns [`TravelTimes`](crate::TravelTimes).
     ///
     /// ```
@@ -59,33 +51,13 @@ impl Pipeline {
 
     /// Trains on embeddings or descriptors with any supervision, such as pairs.
     pub fn train_samples(&self, data: &TrainingSet<'_>) -> Result<Model> {
-        let mut steps = self.centering(data.samples().layout());
-        steps.extend(self.shortening());
-        let chained = |rest, step| Arc::new(Chain::new(step, rest)) as Arc<dyn MetricLearner>;
-        let learner =
-            steps.into_iter().rfold(self.for_both(self.learner.clone(), EVEN_SHARE), chained);
-        let model = |learner: &dyn MetricLearner, data: &TrainingSet<'_>, is_mirrored| {
-            let metric = learner.fit(data, &self.cx)?.into();
-            Model::new(&self.name, Encoder::new(self.extractor.clone(), metric, is_mirrored)?)
-        };
-        let Some(columns) = self.mirror()? else { return model(&*learner, data, false) };
-        data.samples().check_dim(columns.len())?;
-        let rows = average_with_mirror(data.samples().rows().to_matrix(), Some(columns));
-        let mirrored = data.mapped(&rows, data.samples().layout())?;
-        // Not `learner`, which beside a network always asks: tuning takes people, and pairs name none.
-        if !self.learner.needs().tuning() {
-            return model(&*learner, &mirrored, true);
-        }
-        match tuned(&learner, &[mirrored.clone(), data.clone()], &self.cx)? {
-            (0, learner) => model(&*learner, &mirrored, true),
-            (_, learner) => model(&*learner, data, false),
-        }
+        Model::new(&self.name, self.recipe.fit(data, &self.cx)?)
     }
 
     /// The model of a pipeline that learns nothing, such as
     /// [`Preset::Descriptive`](crate::Preset::Descriptive).
     pub fn untrained(&self) -> Result<Model> {
-        let Some(extractor) = &self.extractor else {
+        let Some(extractor) = &self.recipe.extractor else {
             return Err(Error::input("a pipeline for embeddings needs some to know their length"));
         };
         let nothing = Matrix::zeros(0, extractor.layout().dim());
@@ -114,11 +86,15 @@ impl Pipeline {
             |&at: &usize| labels.as_slice()[at].role().is_none_or(|role| role == Role::Train);
         let indices = Vec::from_iter((0..labels.len()).filter(trains));
         let labels = labels.select(&indices);
-        let examples = Examples::new(&indices, labels.people(), labels.cameras());
-        let descriptors = Descriptors::new(input, self.extractor.clone())?;
-        let mut fitted = self.fit(&descriptors, &examples, share, linking, &self.cx)?;
-        let described = fitted.described.take();
-        Ok((fitted.into_model(&self.name)?, described))
+        let examples =
+            Examples { indices, people: labels.people().into(), cameras: labels.cameras().into() };
+        let descriptors = input.descriptors(self.recipe.extractor.as_ref())?;
+        let Fitted { encoder, calibration, site, described } =
+            self.fit((input, &descriptors), &examples, linking)?;
+        Ok((
+            Model::new(&self.name, encoder)?.with_calibration(calibration).with_site(site),
+            described,
+        ))
     }
 
     /// Whether the images at `indices` are learned from as tracks.
@@ -130,38 +106,12 @@ impl Pipeline {
     /// What teaches the pipeline among the images at `indices`.
     pub(crate) fn teacher(&self, labels: &Labels, indices: &[usize]) -> Teacher {
         let is_named = |&at: &usize| labels.as_slice()[at].known_person().is_some();
-        let tunes = self.network_dim.is_some() && !self.learns_from_tracks(labels, indices);
+        let tunes = self.recipe.network_dim.is_some() && !self.learns_from_tracks(labels, indices);
         match () {
-            _ if !self.learner.needs().labels() && !tunes => Teacher::Nobody,
+            _ if !self.recipe.needs().labels() && !tunes => Teacher::Nobody,
             _ if self.ignores_people || !indices.iter().any(is_named) => Teacher::Tracks,
             _ if indices.iter().all(is_named) => Teacher::Labels,
             _ => Teacher::LabelsAndTracks,
         }
-    }
-
-    pub(super) fn fit(
-        &self,
-        descriptors: &Descriptors<'_>,
-        examples: &Examples,
-        held_out_share: f64,
-        linking: Option<ForLinking<'_>>,
-        cx: &Context,
-    ) -> Result<Fitted> {
-        let all = descriptors.input.labels();
-        let mut labels = all.select(&examples.indices);
-        if !self.learns_from_tracks(all, &examples.indices) {
-            return self.fit_labeled(descriptors, (examples, &labels), held_out_share, cx);
-        }
-        if self.ignores_people {
-            let shared_names;
-            (labels, shared_names) = labels.without_people();
-            if shared_names > 0 {
-                cx.emit(&Event::Warning(&format!(
-                    "only the labels tell apart the people of {shared_names} track names; give each \
-                     track of a camera a name of its own"
-                )));
-            }
-        }
-        self.fit_tracks(descriptors, (&examples.indices, &labels), held_out_share, linking, cx)
     }
 }

@@ -20,7 +20,7 @@ const FEWEST_IN_COHORT: usize = 20;
 ///
 /// Tuning chooses their shares by cross-validation.
 #[derive(Debug, Clone)]
-pub struct BesideEmbedding {
+pub(crate) struct BesideEmbedding {
     learners: [Arc<dyn MetricLearner>; 2],
     embedding_dim: usize,
     shares: Shares,
@@ -46,14 +46,14 @@ impl Shares {
 impl BesideEmbedding {
     /// `learners` are for the descriptor and for the embedding, which is the last `embedding_dim`
     /// columns.
-    pub fn new(learners: [Arc<dyn MetricLearner>; 2], embedding_dim: usize) -> Self {
+    pub(crate) fn new(learners: [Arc<dyn MetricLearner>; 2], embedding_dim: usize) -> Self {
         let unlearned = if learners[1].needs().labels() { Shares::EVEN.unlearned } else { 0.0 };
         Self { learners, embedding_dim, shares: Shares { unlearned, ..Shares::EVEN } }
     }
 
     /// Sets the embedding's share of the distance, from 0 to 1.
     #[must_use]
-    pub fn with_share(self, embedding: f64) -> Self {
+    pub(crate) fn with_share(self, embedding: f64) -> Self {
         Self { shares: Shares { embedding, ..self.shares }, ..self }
     }
 
@@ -133,14 +133,14 @@ impl MetricLearner for BesideEmbedding {
 
 /// Applies a step that needs no labels to the descriptor, and passes the embedding after it on.
 #[derive(Debug)]
-pub struct ExceptEmbedding {
+pub(crate) struct ExceptEmbedding {
     step: Arc<dyn MetricLearner>,
     embedding_dim: usize,
 }
 
 impl ExceptEmbedding {
     /// The embedding is the last `embedding_dim` columns.
-    pub fn new(step: Arc<dyn MetricLearner>, embedding_dim: usize) -> Self {
+    pub(crate) fn new(step: Arc<dyn MetricLearner>, embedding_dim: usize) -> Self {
         Self { step, embedding_dim }
     }
 }

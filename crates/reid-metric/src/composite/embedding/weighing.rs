@@ -15,12 +15,8 @@ const UNLEARNED_SHARES: [f64; 3] = [0.5, 0.0, 1.0];
 /// higher on average, before either has learned anything.
 const FAR_WORSE: f64 = 0.4;
 
-impl BesideEmbedding {
-    /// The warning for a network that does far worse than the descriptor.
-    #[doc(hidden)]
-    pub const WEAK_NETWORK: &str = "the network alone does far worse than the built-in descriptor; \
-        check that it was trained on people, and that its preprocessing is the one it was trained with";
-}
+const WEAK_NETWORK: &str = "the network alone does far worse than the built-in descriptor; check that \
+    it was trained on people, and that its preprocessing is the one it was trained with";
 
 /// What one fold's held-out rows look like to each member, and to the plain columns of each part.
 struct Distances {
@@ -48,7 +44,7 @@ pub(super) fn best_shares(
 
     let [descriptor, embedding] = [0, 1].map(|part| mean_cost(&|own| own.plain[part].clone()));
     if embedding > descriptor + FAR_WORSE {
-        cx.emit(&Event::Warning(BesideEmbedding::WEAK_NETWORK));
+        cx.emit(&Event::Warning(WEAK_NETWORK));
     }
     let unlearned = if learner.shares.unlearned > 0.0 { &UNLEARNED_SHARES[..] } else { &[0.0] };
     let grid = EMBEDDING_SHARES.into_iter().flat_map(|embedding| {
