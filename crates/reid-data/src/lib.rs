@@ -57,6 +57,8 @@ mod tests;
 mod time;
 mod tracking;
 mod truth;
+#[cfg(feature = "images")]
+mod video;
 
 pub use audit::Audit;
 pub use benchmark::Benchmark;
@@ -95,3 +97,5 @@ pub use time::parse_time;
 #[cfg(feature = "images")]
 pub use tracking::{Frame, Frames};
 pub use tracking::{Recording, SiteFile, TrackRow};
+#[cfg(feature = "images")]
+pub use video::{Video, VideoFrame, VideoFrames};

@@ -16,6 +16,9 @@ pub const TABLE_BYTES: u64 = 1 << 30;
 /// The images of one dataset, or the rows of one table.
 pub const IMAGES: u64 = 10_000_000;
 
+/// The frames of one video: over two weeks at 25 a second.
+pub const VIDEO_FRAMES: u64 = 1 << 25;
+
 /// The numbers in one row of a `.npy` file.
 pub const NPY_COLUMNS: u64 = 1 << 20;
 

@@ -1,0 +1,4 @@
+//! Reading and writing videos, on generated pictures. These tests need `ffmpeg`.
+
+mod reading;
+mod support;
