@@ -11,10 +11,10 @@ use crate::{cargo, members, targets};
 const LIGHT: [&str; 17] = [
     "blake3",
     "bytemuck",
-    "chrono",
     "csv",
     "faer",
     "fast_image_resize",
+    "jiff",
     "npyz",
     "pulp",
     "rand_chacha",

@@ -64,12 +64,12 @@ pub(crate) fn read(path: &Path, names: &Columns, purpose: Purpose) -> Result<Man
 
     let place = |row: usize| place(path, lines[row]);
     let texts: Vec<_> = times.iter().map(|(_, text)| text.as_str()).collect();
-    let seconds = read_times(&texts, header.delimiter == b';').map_err(|(at, error)| {
+    let column = read_times(&texts, header.delimiter == b';').map_err(|(at, error)| {
         Error::input(format!("{error}. To do without times, add --column time="))
             .at(place(times[at].0))
     })?;
-    for (&(row, _), seconds) in times.iter().zip(seconds) {
-        labels[row] = labels[row].clone().with_time(seconds);
+    for (&(row, _), time) in times.iter().zip(column.times) {
+        labels[row] = labels[row].clone().with_time(time.seconds());
     }
     let mut reading = describe(&header);
     match check_spellings(&labels, &place) {

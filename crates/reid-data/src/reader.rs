@@ -84,14 +84,14 @@ impl Reader {
         }
         let wanted = [&columns::all()[..], &["tracks", "frames"]].concat();
         let found = has_columns(path, &wanted, &self.columns)?;
-        Ok(
-            match (found.contains(&"path"), found.contains(&"tracks") && found.contains(&"camera"))
-            {
-                (true, _) => Form::Manifest,
-                (false, true) => Form::SiteFile,
-                (false, false) => Form::Labels,
-            },
-        )
+        let has = |column| found.contains(&column);
+        // A column of labels may be called `frames` too, but then it comes with a person or a track.
+        let lists_videos = has("frames") && !has("person") && !has("track");
+        Ok(match (has("path"), has("camera") && (has("tracks") || lists_videos)) {
+            (true, _) => Form::Manifest,
+            (false, true) => Form::SiteFile,
+            (false, false) => Form::Labels,
+        })
     }
 
     /// Opens a folder or a manifest, like [`Dataset::open`].

@@ -131,7 +131,9 @@ pub(crate) fn labels_of(rows: Vec<Row>) -> Labels {
 
 #[pyfunction]
 pub(crate) fn parse_time(py: Python<'_>, text: &str) -> PyResult<f64> {
-    reid::data::parse_time(text).map_err(|error: Error| raised(py, &error))
+    reid::data::parse_time(text)
+        .map(|time| time.seconds())
+        .map_err(|error: Error| raised(py, &error))
 }
 
 #[pyfunction]

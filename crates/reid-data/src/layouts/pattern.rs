@@ -65,10 +65,10 @@ impl Pattern {
             return Err(Error::input(format!("no image fits '{pattern}'; the first is {first}")));
         }
         let texts: Vec<_> = times.iter().map(|(_, text)| text.as_str()).collect();
-        let seconds = read_times(&texts, false)
+        let column = read_times(&texts, false)
             .map_err(|(at, error)| error.at(entries[times[at].0].key()))?;
-        for (&(at, _), seconds) in times.iter().zip(seconds) {
-            labels[at] = labels[at].take().map(|label| label.with_time(seconds));
+        for (&(at, _), time) in times.iter().zip(column.times) {
+            labels[at] = labels[at].take().map(|label| label.with_time(time.seconds()));
         }
         reading.layout.clone_from(&self.text);
         reading.leave_out(&misfits, "outside the layout");

@@ -190,7 +190,7 @@ fn recordings_have_a_start_or_start_together() {
         let rows: String = rows.iter().map(|row| format!("\nt,frames,{row}")).collect();
         SiteFile::open(folder.write("site.csv", format!("tracks,frames,camera,fps,start{rows}")))
     };
-    let site = open(&["a,10,1970-01-02T00:00:00Z", "a,20/4,1970-01-03 00:00"]).unwrap();
+    let site = open(&["a,10,1970-01-02T00:00:00Z", "a,20/4,1970-01-03 00:00Z"]).unwrap();
     let times = Vec::from_iter(site.recordings().iter().map(|one| one.time_of(11)));
     assert_eq!((times, site.warnings().len()), (vec![86_401.0, 172_802.0], 0));
     assert!(open(&["a,5", "b,5"]).unwrap().warnings()[0].contains("start together"));

@@ -1,61 +1,75 @@
-//! Dates and times of day.
+//! Dates and times of day, in the spellings that `jiff` is asked to try.
 
-use chrono::format::{Parsed, StrftimeItems, parse, parse_and_remainder};
-use chrono::{Datelike, NaiveDate, NaiveTime, Timelike};
+use jiff::civil::{self, Date};
+use jiff::fmt::strtime::BrokenDownTime;
+use jiff::tz::Offset;
 
 /// Spellings that leave no doubt. Nobody puts the month first between dots.
-const CLEAR: [&str; 13] = [
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%Y.%m.%d",
-    "%Y:%m:%d",
-    "%d.%m.%Y",
-    "%d.%m.%y",
-    "%d %B %Y",
-    "%d-%B-%Y",
-    "%d-%B-%y",
-    "%B %d, %Y",
-    "%B %d %Y",
-    "%A, %d %B %Y",
-    "%Y%m%d",
-];
-pub(super) const DAY_FIRST: [&str; 3] = ["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"];
-pub(super) const MONTH_FIRST: [&str; 3] = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"];
+pub(super) const CLEAR: &str = "%Y-%m-%d|%Y/%m/%d|%Y.%m.%d|%Y:%m:%d|%d.%m.%Y|%d.%m.%y|%Y%m%d|\
+    %d %b %Y|%d %B %Y|%d-%b-%Y|%d-%B-%Y|%d-%b-%y|%b %d, %Y|%B %d, %Y|%b %d %Y|%B %d %Y|\
+    %a, %d %b %Y|%A, %d %B %Y|%A, %B %d, %Y";
+pub(super) const DAY_FIRST: &str = "%d/%m/%Y|%d-%m-%Y|%d/%m/%y";
+pub(super) const MONTH_FIRST: &str = "%m/%d/%Y|%m-%d-%Y|%m/%d/%y";
 
-const CLOCKS: [&str; 5] = ["%I:%M:%S%.f %p", "%H:%M:%S%.f", "%I:%M %p", "%H:%M", "%H%M%S%.f"];
+const CLOCKS: &str = "%H:%M:%S%.f|%H:%M|%I:%M:%S%.f %p|%I:%M %p|%I %p";
+/// After a date, as in the names of recorders' files.
+const PACKED_CLOCKS: &str = "%H%M%S%.f|%H%M|%H-%M-%S|%H.%M.%S";
+const ZONES: &str = "%:z|%z|%:::z";
 
-/// The seconds since 1970 of a date with or without a time of day. `order` is [`DAY_FIRST`] or
-/// [`MONTH_FIRST`].
-pub(super) fn read(text: &str, order: [&str; 3]) -> Option<f64> {
-    CLEAR.iter().chain(&order).find_map(|format| {
-        let (date, rest) = NaiveDate::parse_and_remainder(text, format).ok()?;
+/// What a clock showed, in seconds, and how far its zone is ahead of UTC if the text says so.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Reading {
+    pub(super) shown: f64,
+    pub(super) utc_offset: Option<i32>,
+}
+
+/// A date in one of `spellings`, with or without a time of day. It counts from 1970.
+pub(super) fn read_date(text: &str, spellings: &str) -> Option<Reading> {
+    starts_of(text, spellings).find_map(|(fields, rest)| {
         // `%Y` would take the 26 of 01/02/26 for a year of antiquity.
-        let midnight = Some(date).filter(|date| date.year() >= 1000)?.and_time(NaiveTime::MIN);
-        let since_midnight = match rest {
-            "" => 0.0,
-            _ => clock(rest.strip_prefix(['T', 't', ' ', '_', ','])?.trim_start(), &CLOCKS)?,
-        };
-        Some(midnight.and_utc().timestamp() as f64 + since_midnight)
+        let date = fields.to_date().ok().filter(|date| date.year() >= 1000)?;
+        let midnight = date.duration_since(Date::constant(1970, 1, 1)).as_secs_f64();
+        if rest.is_empty() {
+            return Some(Reading { shown: midnight, utc_offset: None });
+        }
+        let clock = rest.strip_prefix(['T', 't', ' ', '_', ',']).map(str::trim_start)?;
+        let is_packed = [2, 4, 6].contains(&clock.bytes().take_while(u8::is_ascii_digit).count());
+        let clock = read_clock(clock)
+            .or_else(|| read_clock_as(clock, PACKED_CLOCKS).filter(|_| is_packed))?;
+        Some(Reading { shown: midnight + clock.shown, ..clock })
     })
 }
 
-/// The seconds since midnight of a time with no date. It needs its seconds, since `12:30` may be
-/// minutes or hours.
-pub(super) fn read_time_of_day(text: &str) -> Option<f64> {
-    clock(text, &CLOCKS[..3])
+/// A time of day. It counts from midnight.
+pub(super) fn read_clock(text: &str) -> Option<Reading> {
+    read_clock_as(text, CLOCKS)
 }
 
-fn clock(text: &str, formats: &[&str]) -> Option<f64> {
-    let text = text.replace(',', ".");
-    formats.iter().find_map(|format| {
-        let mut parsed = Parsed::new();
-        let zone = parse_and_remainder(&mut parsed, &text, StrftimeItems::new(format)).ok()?.trim();
-        let offset = zone.strip_prefix("UTC").or(zone.strip_prefix("GMT")).unwrap_or(zone);
-        if !offset.is_empty() {
-            parse(&mut parsed, offset, StrftimeItems::new("%#z")).ok()?;
-        }
-        let time = parsed.to_naive_time().ok()?;
-        let whole = f64::from(time.num_seconds_from_midnight());
-        Some(whole + f64::from(time.nanosecond()) / 1e9 - f64::from(parsed.offset().unwrap_or(0)))
+fn read_clock_as(text: &str, spellings: &str) -> Option<Reading> {
+    starts_of(&text.replace(',', "."), spellings).find_map(|(fields, zone)| {
+        let shown = fields.to_time().ok()?.duration_since(civil::Time::MIN).as_secs_f64();
+        let utc_offset = match zone.trim() {
+            "" => None,
+            zone => Some(read_zone(zone)?.seconds()),
+        };
+        Some(Reading { shown, utc_offset })
+    })
+}
+
+fn read_zone(text: &str) -> Option<Offset> {
+    match ["UTC", "GMT", "Z", "z"].iter().find_map(|utc| text.strip_prefix(utc)).unwrap_or(text) {
+        "" => Some(Offset::UTC),
+        offset => starts_of(offset.trim(), ZONES).find(|(_, rest)| rest.is_empty())?.0.offset(),
+    }
+}
+
+/// Each way to read the start of `text`, with what is left of it.
+fn starts_of<'a>(
+    text: &'a str,
+    spellings: &str,
+) -> impl Iterator<Item = (BrokenDownTime, &'a str)> {
+    spellings.split('|').filter_map(move |spelling| {
+        let (fields, length) = BrokenDownTime::parse_prefix(spelling, text).ok()?;
+        Some((fields, text.get(length..)?))
     })
 }

@@ -2,7 +2,7 @@
 
 use reid_core::{Error, Result};
 
-use super::mot::TrackRow;
+use super::row::TrackRow;
 
 /// A tracker predicts a few boxes after their people have left.
 const MOST_OUTSIDE: f64 = 0.1;

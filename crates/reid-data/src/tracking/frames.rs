@@ -95,7 +95,7 @@ impl Frames<'_> {
     }
 
     fn check_size(&mut self, size: [usize; 2], number: u64) -> Result<()> {
-        let tracks = self.recording.tracks_path().display();
+        let tracks = self.recording.tracks_path().unwrap_or(self.recording.frames_path()).display();
         match self.size.replace(size) {
             Some(before) if before == size => {}
             Some([width, height]) => {

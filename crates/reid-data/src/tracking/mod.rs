@@ -11,11 +11,14 @@ mod frames;
 mod image_folder;
 mod mot;
 mod recording;
+mod row;
 mod site_file;
+mod stated;
+mod track_file;
 mod video;
 
 #[cfg(feature = "images")]
 pub use frames::{Frame, Frames};
-pub use mot::TrackRow;
 pub use recording::Recording;
+pub use row::TrackRow;
 pub use site_file::SiteFile;

@@ -3,26 +3,30 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use reid_core::{Error, Label, Result};
+use reid_core::{Error, Label, Result, Time};
 
 use super::file_names::file_names;
-use super::mot::{MotFile, TrackRow};
+use super::mot;
 use super::recording::Recording;
-use super::video;
+use super::row::TrackRow;
+use super::stated::Stated;
 use crate::columns::Columns;
 use crate::labeling::check_spellings;
 use crate::table::{Row, place, read_table};
-use crate::time::read_times;
+use crate::time::{Times, read_starts};
 
 /// A site's recordings, from a CSV file with a row for each.
 ///
 /// | Column | Holds |
 /// | --- | --- |
 /// | `camera` | The camera's name |
-/// | `tracks` | A tracker's output in the MOTChallenge format |
+/// | `tracks` | A tracker's output; empty or absent where a detector is to find the people |
 /// | `frames` | A video, or a folder of images |
 /// | `fps` | Frames a second; optional for a video |
 /// | `start` | The [time](crate::parse_time) of frame 1; optional, on every row or on none |
+/// | `stride` | One frame in how many the tracker saw, if it counted only those; optional |
+/// | `width`, `height` | The size of the frames that the tracker saw; optional |
+/// | `first_frame` | The tracker's number for the first frame; optional |
 ///
 /// Paths are relative to the file. Videos need the programs `ffmpeg` and `ffprobe`.
 ///
@@ -38,7 +42,9 @@ use crate::time::read_times;
 /// ```
 #[derive(Debug, Clone)]
 pub struct SiteFile {
+    path: Option<PathBuf>,
     recordings: Vec<Recording>,
+    utc_offset: Option<i32>,
     warnings: Vec<String>,
 }
 
@@ -47,9 +53,9 @@ impl SiteFile {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let (mut lines, mut starts) = (Vec::new(), Vec::new());
-        let (required, optional) = (["camera", "tracks", "frames"], ["fps", "start"]);
-        let (header, mut recordings) =
-            read_table(path, &required, &optional, &Columns::default(), |row| {
+        let optional = [&["tracks", "start"][..], &Stated::COLUMNS].concat();
+        let (header, recordings) =
+            read_table(path, &["camera", "frames"], &optional, &Columns::default(), |row| {
                 lines.push(row.line());
                 starts.push(row.get("start").map(str::to_owned));
                 recording(row)
@@ -59,20 +65,50 @@ impl SiteFile {
         let labels: Vec<_> =
             cameras.iter().map(|&name| Label::unnamed().with_camera(name)).collect();
         check_spellings(&labels, &place)?;
-        let times = start_times(&starts, &cameras, header.delimiter == b';')
+        let starts = start_times(&starts, &cameras, header.delimiter == b';')
             .map_err(|(row, error)| error.at(place(row)))?;
+        Ok(Self { path: Some(path.to_owned()), ..Self::new(recordings, starts) })
+    }
 
+    /// A site of videos that start together and have no tracks yet. Each is a camera, named after
+    /// its file without the extension.
+    pub fn from_videos(videos: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
+        let mut recordings: Vec<Recording> = Vec::new();
+        for video in videos {
+            let video = video.as_ref();
+            video.metadata().map_err(|cause| Error::io(video, cause))?;
+            let camera = video.file_stem().unwrap_or(video.as_os_str()).to_string_lossy();
+            if let Some(other) = recordings.iter().find(|other| other.camera == camera) {
+                return Err(Error::input(format!(
+                    "{} and {} would both be the camera `{camera}`; rename one, or list them in a \
+                     site file",
+                    other.frames_path.display(),
+                    video.display()
+                )));
+            }
+            recordings.push(Recording::new(camera.into(), video.to_owned(), Stated::default())?);
+        }
+        if recordings.is_empty() {
+            return Err(Error::input("there are no videos"));
+        }
+        Ok(Self::new(recordings, None))
+    }
+
+    fn new(mut recordings: Vec<Recording>, starts: Option<Times>) -> Self {
         let mut warnings = Vec::new();
-        if starts[0].is_none() && cameras.len() > 1 {
+        if starts.is_none() && recordings.len() > 1 {
             warnings.push("there is no `start`, so all cameras are taken to start together".into());
         }
-        let names = file_names(&cameras);
-        for ((recording, start), file_name) in recordings.iter_mut().zip(times).zip(names) {
-            (recording.start, recording.file_name) = (start, file_name);
-            let file = recording.tracks_path.display();
-            warnings.extend(recording.tracks.doubt().map(|doubt| format!("{file}: {doubt}")));
+        let names = file_names(&Vec::from_iter(recordings.iter().map(Recording::camera)));
+        for (at, (recording, file_name)) in recordings.iter_mut().zip(names).enumerate() {
+            recording.start = starts.as_ref().map_or(Time::default(), |starts| starts.times[at]);
+            recording.file_name = file_name;
+            if let Some((file, doubt)) = recording.tracks_path().zip(recording.tracks.doubt()) {
+                warnings.push(format!("{}: {doubt}", file.display()));
+            }
         }
-        Ok(Self { recordings, warnings })
+        let utc_offset = starts.and_then(|starts| starts.utc_offset);
+        Self { path: None, recordings, utc_offset, warnings }
     }
 
     /// Reads a site file of true tracks, which needs only `camera` and `tracks`: each recording's
@@ -80,7 +116,7 @@ impl SiteFile {
     pub fn read_truth(path: impl AsRef<Path>) -> Result<Vec<(String, Vec<TrackRow>)>> {
         let truth =
             read_table(path.as_ref(), &["camera", "tracks"], &[], &Columns::default(), |row| {
-                let mut rows = MotFile::read(&row.path("tracks")?)?.rows;
+                let mut rows = mot::read(&row.path("tracks")?, None)?.rows;
                 rows.retain(|row| row.track().is_some() && row.confidence() != Some(0.0));
                 Ok((row.require("camera")?.to_owned(), rows))
             });
@@ -90,6 +126,29 @@ impl SiteFile {
     /// The recordings, in the order of their rows.
     pub fn recordings(&self) -> &[Recording] {
         &self.recordings
+    }
+
+    /// The same, to be given rows.
+    pub fn recordings_mut(&mut self) -> &mut [Recording] {
+        &mut self.recordings
+    }
+
+    /// The site file itself, if there is one.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// Every file and folder that the site is read from.
+    pub fn files(&self) -> Vec<&Path> {
+        let own =
+            self.recordings.iter().flat_map(|own| [own.tracks_path(), Some(own.frames_path())]);
+        own.chain([self.path()]).flatten().collect()
+    }
+
+    /// The seconds by which the zone of the first `start` is ahead of UTC. It is 0 for a date
+    /// without a zone, and `None` if there is no date.
+    pub fn utc_offset(&self) -> Option<i32> {
+        self.utc_offset
     }
 
     /// What was assumed, and what is odd about the tracks.
@@ -104,24 +163,17 @@ fn recording(row: &Row<'_>) -> Result<Recording> {
         path.metadata().map_err(|cause| Error::io(&path, cause).at(row.place()))?;
         Ok(path)
     };
-    let (tracks_path, frames_path) = (existing("tracks")?, existing("frames")?);
-    let fps = match row.get("fps") {
-        Some(text) => video::parse_rate(text)
-            .ok_or_else(|| row.error(format_args!("`fps` is {text:?}, not a number above 0")))?,
-        None if frames_path.is_dir() => {
-            return Err(row.error("a folder of frames needs `fps`, its frames a second"));
-        }
-        None => video::frame_rate(&frames_path)?,
-    };
-    Ok(Recording {
-        camera: row.require("camera")?.to_owned(),
-        tracks: MotFile::read(&tracks_path)?,
-        tracks_path,
-        frames_path,
-        fps,
-        start: 0.0,
-        file_name: String::new(),
-    })
+    let (stated, frames_path) = (Stated::read(row)?, existing("frames")?);
+    if stated.fps.is_none() && frames_path.is_dir() {
+        return Err(row.error("a folder of frames needs `fps`, its frames a second"));
+    }
+    let mut recording = Recording::new(row.require("camera")?.to_owned(), frames_path, stated)?;
+    if row.get("tracks").is_some() {
+        let path = existing("tracks")?;
+        recording.tracks = mot::read(&path, recording.stated.first_frame)?;
+        recording.tracks_path = Some(path);
+    }
+    Ok(recording)
 }
 
 /// An error comes with its row.
@@ -129,10 +181,10 @@ fn start_times(
     starts: &[Option<String>],
     cameras: &[&str],
     favors_comma: bool,
-) -> Result<Vec<f64>, (usize, Error)> {
+) -> Result<Option<Times>, (usize, Error)> {
     let texts: Vec<_> = starts.iter().flatten().map(String::as_str).collect();
     let Some(empty) = starts.iter().position(Option::is_none) else {
-        return read_times(&texts, favors_comma);
+        return read_starts(&texts, favors_comma).map(Some);
     };
     if !texts.is_empty() {
         let problem = "`start` is empty, and must be filled in on every row or on none";
@@ -140,7 +192,7 @@ fn start_times(
     }
     let mut seen = HashSet::new();
     let Some(second) = cameras.iter().position(|camera| !seen.insert(camera)) else {
-        return Ok(vec![0.0; starts.len()]);
+        return Ok(None);
     };
     let problem = format!(
         "the camera `{}` has a second recording, so each row needs `start`, the time of its first frame",

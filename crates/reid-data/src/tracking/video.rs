@@ -7,6 +7,8 @@ use std::process::{Command, Stdio};
 
 use reid_core::{Error, ErrorKind, Result};
 
+use super::stated::parse_rate;
+
 /// `program` with `video` as its input, and only errors on stderr.
 pub(super) fn command(program: &str, video: &Path) -> Command {
     // The prefix keeps a name such as `-x.mp4` or `door:1.mp4` from being an option or a protocol.
@@ -45,11 +47,4 @@ pub(super) fn frame_rate(video: &Path) -> Result<f64> {
     rate("avg_frame_rate=").or_else(|| rate("r_frame_rate=")).ok_or_else(|| {
         Error::input("the video has no frame rate; give its row an `fps`").at(video.display())
     })
-}
-
-/// Reads `25`, `29.97`, `29,97` or `30000/1001`.
-pub(super) fn parse_rate(text: &str) -> Option<f64> {
-    let number = |text: &str| text.trim().replace(',', ".").parse::<f64>().ok();
-    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
-    Some(number(frames)? / number(seconds)?).filter(|rate| rate.is_normal() && *rate > 0.0)
 }

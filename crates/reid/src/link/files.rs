@@ -40,9 +40,7 @@ impl<'a> Output<'a> {
         }
         let mut inputs = inputs.to_vec();
         match self.origin {
-            Origin::Site(site) => inputs.extend(
-                site.recordings().iter().flat_map(|own| [own.tracks_path(), own.frames_path()]),
-            ),
+            Origin::Site(site) => inputs.extend(site.files()),
             Origin::Manifest(path, _) => inputs.push(path),
             Origin::Memory => {}
         }
