@@ -41,6 +41,7 @@ mod labeling;
 mod layouts;
 pub mod limits;
 mod manifest;
+mod motion_gate;
 mod npy;
 #[cfg(feature = "images")]
 mod output;
@@ -80,6 +81,7 @@ pub use files::{write_atomically, write_csv};
 #[cfg(feature = "images")]
 pub use film::{Film, FilmTruth};
 pub use image_file::ImageFile;
+pub use motion_gate::MotionGate;
 #[doc(hidden)]
 pub use npy::read_npy_query;
 pub use npy::{read_npy, write_npy};

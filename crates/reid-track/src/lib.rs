@@ -40,6 +40,7 @@ mod statistics;
 pub mod suite;
 mod timeline;
 mod track;
+pub mod tracking;
 
 #[doc(hidden)]
 pub use cues::Timetable;
