@@ -75,6 +75,13 @@ impl Label {
         Self { person: None, camera: None, track: None, microseconds: None, role: None }
     }
 
+    /// Names the person.
+    #[must_use]
+    pub fn with_person(mut self, person: impl Into<String>) -> Self {
+        self.person = Some(person.into());
+        self
+    }
+
     /// Names the camera.
     #[must_use]
     pub fn with_camera(mut self, camera: impl Into<String>) -> Self {

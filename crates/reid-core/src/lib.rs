@@ -10,6 +10,7 @@
 
 mod context;
 mod convert;
+mod correction;
 mod cue;
 mod detector;
 mod error;
@@ -28,6 +29,7 @@ mod tracklet;
 mod traits;
 
 pub use context::{CancelToken, Context, Event, FitReport, StopReason};
+pub use correction::{Correction, Statement, Stretch};
 pub use cue::{Cue, FittedCue};
 pub use detector::{Detector, ScoredBox};
 pub use error::{Error, ErrorKind, Result};
