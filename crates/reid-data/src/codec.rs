@@ -11,7 +11,7 @@ use image::{
 use reid_core::{Error, ErrorKind, Image, ImageView, Result};
 use zune_jpeg::zune_core::{bytestream::ZCursor, options::DecoderOptions};
 
-use crate::files::{read_limited, write_plainly};
+use crate::files::{read_limited, write_atomically};
 use crate::limits;
 
 /// The most that a decoder may allocate: the largest image, in 16-bit RGBA.
@@ -60,7 +60,7 @@ pub fn encode_png<'a>(image: impl Into<ImageView<'a>>) -> Result<Vec<u8>> {
 /// Writes the pixels, without the mask, as a PNG file. A failure leaves an older file as it was.
 pub fn write_png<'a>(path: impl AsRef<Path>, image: impl Into<ImageView<'a>>) -> Result<()> {
     let bytes = encode_png(image)?;
-    write_plainly(path.as_ref(), |file| file.write_all(&bytes))
+    write_atomically(path.as_ref(), |file| file.write_all(&bytes))
 }
 
 /// The image without its mask, scaled to the largest size that fits in `width` × `height`.

@@ -9,7 +9,7 @@ use reid_core::{Context, Error, Label, Result};
 
 use crate::codec::encode_png;
 use crate::dataset::{BATCH, Dataset};
-use crate::files::write_plainly;
+use crate::files::{create_folder, write_atomically};
 use crate::site::Site;
 
 impl Dataset {
@@ -84,7 +84,6 @@ pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
         let problem = "another file is already there; choose an empty folder";
         return if is_same { Ok(()) } else { Err(Error::io(path, problem)) };
     }
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
-    write_plainly(path, |file| file.write_all(bytes))
+    create_folder(path.parent().unwrap_or(path))?;
+    write_atomically(path, |file| file.write_all(bytes))
 }

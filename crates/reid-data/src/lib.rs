@@ -35,6 +35,7 @@ mod files;
 #[cfg(feature = "images")]
 mod film;
 mod folder;
+mod formulas;
 mod image_file;
 mod junk;
 mod labeling;
@@ -48,6 +49,7 @@ mod output;
 mod people;
 mod reader;
 mod reading;
+mod result_folder;
 mod scene;
 mod site;
 mod splits;
@@ -76,8 +78,7 @@ pub use embeddings::Embeddings;
 #[cfg(feature = "images")]
 #[doc(hidden)]
 pub use file_kind::FileKind;
-#[doc(hidden)]
-pub use files::{write_atomically, write_csv};
+pub use files::{create_folder, write_atomically, write_csv};
 #[cfg(feature = "images")]
 pub use film::{Film, FilmTruth};
 pub use image_file::ImageFile;
@@ -90,6 +91,7 @@ pub use npy::{read_npy, write_npy};
 pub use output::check_output;
 pub use reader::{Form, Reader, list_images, read_labels};
 pub use reading::Reading;
+pub use result_folder::ResultFolder;
 pub use scene::Scene;
 pub use site::Site;
 pub use splits::read_splits;

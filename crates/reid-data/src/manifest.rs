@@ -12,7 +12,7 @@ use crate::reading::Reading;
 use crate::table::{Header, Row, place, read_table};
 use crate::time::read_times;
 
-/// How pandas, R, spreadsheets and databases write an empty cell.
+/// How pandas, R, Python, spreadsheets and databases write an empty cell.
 const BLANKS: [&str; 11] =
     ["NA", "N/A", "n/a", "#N/A", "<NA>", "nan", "NaN", "NaT", "None", "null", "NULL"];
 
@@ -86,7 +86,8 @@ pub(crate) fn read(path: &Path, names: &Columns, purpose: Purpose) -> Result<Man
 
 /// The cell, unless it is empty or stands for an empty one.
 pub(crate) fn filled<'a>(row: &'a Row<'_>, column: &str) -> Option<&'a str> {
-    row.get(column).filter(|cell| !BLANKS.contains(cell))
+    let is_name = |cell: &str| cell == "None" && ["person", "camera"].contains(&column);
+    row.get(column).filter(|cell| !BLANKS.contains(cell) || is_name(cell))
 }
 
 fn label(row: &Row<'_>) -> Result<Label> {

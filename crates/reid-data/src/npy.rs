@@ -7,7 +7,7 @@ use std::path::Path;
 use npyz::{DType, NpyFile, NpyHeader, Order, TypeChar, WriterBuilder};
 use reid_core::{Error, ErrorKind, Matrix, Result, Rows};
 
-use crate::files::write_plainly;
+use crate::files::write_atomically;
 use crate::limits;
 
 /// The longest header. That of a matrix has about 120 bytes.
@@ -44,7 +44,7 @@ pub fn read_npy_query(path: impl AsRef<Path>) -> Result<Matrix> {
 /// Writes rows as a `float32` array in C order. A failure leaves an older file as it was.
 pub fn write_npy<'a>(path: impl AsRef<Path>, rows: impl Into<Rows<'a>>) -> Result<()> {
     let rows = rows.into();
-    write_plainly(path.as_ref(), |file| {
+    write_atomically(path.as_ref(), |file| {
         let options = npyz::WriteOptions::new().default_dtype();
         let shape = [rows.nrows() as u64, rows.ncols() as u64];
         let mut writer = options.shape(&shape).writer(file).begin_nd()?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use reid_core::{Error, Result};
 
 use crate::columns::{self, Columns};
-use crate::files::write_plainly;
+use crate::files::write_csv;
 use crate::junk::is_junk;
 use crate::manifest::{self, Purpose, filled};
 use crate::table::{Header, read_table};
@@ -59,12 +59,7 @@ pub(crate) fn write(
             cells[at] = text;
         }
     }
-    write_plainly(output, |file| {
-        let mut table = csv::Writer::from_writer(file);
-        table.write_record(&titles)?;
-        rows.iter().try_for_each(|(cells, _)| table.write_record(cells))?;
-        table.flush()
-    })
+    write_csv(output, [titles].into_iter().chain(rows.into_iter().map(|(cells, _)| cells)))
 }
 
 /// The header under which the file reads the same with no settings.

@@ -8,7 +8,7 @@ use reid_core::{Error, Result};
 
 use crate::columns::Columns;
 use crate::files::read_limited;
-use crate::limits;
+use crate::{formulas, limits};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 
@@ -42,7 +42,8 @@ impl Row<'_> {
     /// The cell, unless it is empty or there is no such column.
     pub(crate) fn get(&self, column: &str) -> Option<&str> {
         let (_, position) = self.columns.iter().find(|(name, _)| *name == column)?;
-        self.cells.get(*position).map(str::trim).filter(|cell| !cell.is_empty())
+        let cell = self.cells.get(*position).map(str::trim).filter(|cell| !cell.is_empty());
+        cell.map(formulas::unescape)
     }
 
     /// The cell, which must not be empty.
@@ -70,9 +71,9 @@ impl Row<'_> {
         Ok(self.file.with_file_name(self.require(column)?.replace('\\', "/")))
     }
 
-    /// Every cell, as it is in the file.
+    /// Every cell, with its spaces.
     pub(crate) fn cells(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter()
+        self.cells.iter().map(formulas::unescape)
     }
 
     pub(crate) fn place(&self) -> String {
@@ -104,6 +105,8 @@ pub(crate) fn read_table<T>(
     let (delimiter, title_rows, header) =
         find_header(&text, required, &wanted, names).map_err(in_file)?;
     let columns = find_columns(&header, &wanted, names).map_err(in_file)?;
+    let body = records(&text, delimiter).nth(title_rows + 1).map(|first| text_from(&first, &text));
+    check_row_count(body.unwrap_or_default()).map_err(in_file)?;
 
     let mut values = Vec::new();
     for cells in records(&text, delimiter).skip(title_rows + 1) {
@@ -151,7 +154,18 @@ pub(crate) fn read_text(file: &Path) -> Result<String> {
         Error::input("this is not UTF-8 text; in a spreadsheet, save it as \"CSV UTF-8\"")
             .at(file.display())
     })?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(match text.trim_start_matches('\u{feff}') {
+        rest if rest.contains('\r') => rest.replace("\r\n", "\n").replace('\r', "\n"),
+        rest if rest.len() < text.len() => rest.to_owned(),
+        _ => text,
+    })
+}
+
+/// Fails if there are too many rows, before any is parsed. Blank ones do not count.
+pub(crate) fn check_row_count(rows: &str) -> Result<()> {
+    let is_filled = |byte: u8| !byte.is_ascii_whitespace() && !DELIMITERS.contains(&byte);
+    let count = rows.lines().filter(|line| line.bytes().any(is_filled)).count();
+    limits::check(count as u64, "rows", limits::IMAGES)
 }
 
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {

@@ -136,7 +136,7 @@ impl Links {
         let data = self.data.get();
         run(py, None, |_| {
             let output = Output::new(&folder, data.origin(), true);
-            output.check(None, &Vec::from_iter(data.file.iter().map(|(path, _)| &**path)))?;
+            output.check()?;
             output.write(&self.links)
         })
     }

@@ -38,7 +38,8 @@ impl Demo {
         site.write(&self.out, &cx)?;
         site.dataset()?.write_tree(self.out.join("people"), &cx)?;
         let output = Output::new(&linked, Origin::Manifest(&manifest, &reader), true);
-        output.check(Some(&report), &[])?;
+        let output = output.with_report(Some(&report));
+        output.check()?;
 
         let tracks = reader.open(&manifest)?;
         let links =

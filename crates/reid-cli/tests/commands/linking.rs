@@ -110,7 +110,7 @@ fn no_input_is_replaced_and_nothing_leaves_the_folder() {
 
     site.write("site.csv", "camera,tracks,frames,fps\n../door,rows.txt,frames,5\n");
     site.run("link site.csv --preset fast -o out");
-    assert!(!site.path("door.txt").exists() && site.path("out").read_dir().unwrap().count() == 3);
+    assert!(!site.path("door.txt").exists() && site.path("out/_.._door.txt").exists());
 
     site.write("rows.txt", rows + "99,5,0,0,48,128,1\n");
     site.fails(1, "link site.csv --preset fast -o late", &["99"]);

@@ -10,6 +10,7 @@ mod npy;
 mod people;
 #[cfg(feature = "images")]
 mod recordings;
+mod result_folders;
 mod scene;
 mod site;
 mod tables;
@@ -103,27 +104,20 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
 
 #[cfg(unix)]
 #[test]
-fn a_write_follows_links_and_keeps_or_narrows_permissions() {
+fn a_write_follows_links_and_is_for_the_owner_alone() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     let folder = Folder::new();
-    let write =
-        |name| crate::files::write_plainly(&folder.path(name), |file| file.write_all(b"new"));
     let mode = |name| fs::metadata(folder.path(name)).unwrap().permissions().mode() & 0o777;
-    let private = folder.write("private", "old");
-    write("fresh").unwrap();
-    assert_eq!(mode("fresh"), mode("private"));
-
-    fs::set_permissions(&private, fs::Permissions::from_mode(0o600)).unwrap();
-    symlink(&private, folder.path("link")).unwrap();
-    write("link").unwrap();
-    assert_eq!((fs::read(&private).unwrap(), mode("private")), (b"new".to_vec(), 0o600));
-
-    fs::set_permissions(folder.path("fresh"), fs::Permissions::from_mode(0o644)).unwrap();
-    for name in ["fresh", "model"] {
+    let public = folder.write("public", "old");
+    fs::set_permissions(&public, fs::Permissions::from_mode(0o644)).unwrap();
+    symlink(&public, folder.path("link")).unwrap();
+    crate::create_folder(&folder.path("a/b")).unwrap();
+    for name in ["link", "a/b/fresh"] {
         crate::write_atomically(&folder.path(name), |file| file.write_all(b"new")).unwrap();
-        assert_eq!(mode(name), 0o600);
     }
+    assert_eq!(fs::read(&public).unwrap(), b"new");
+    assert_eq!(["public", "a", "a/b", "a/b/fresh"].map(mode), [0o600, 0o700, 0o700, 0o600]);
 }
 
 /// Runs the tests of oversized input again in a process that cannot allocate what they claim.

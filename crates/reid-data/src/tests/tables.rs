@@ -127,6 +127,23 @@ fn an_oversized_table_is_refused_unread() {
     assert_fails(read_labels(folder.path("huge.csv")), LimitExceeded, &["huge.csv", "limit"]);
 }
 
+#[test]
+fn one_row_too_many_is_refused_before_any_is_parsed() {
+    // Parsing the first row would give another error.
+    let text = format!("Title\npath\na,b\n{}", "a\n".repeat(limits::IMAGES as usize));
+    let opened = Dataset::open(Folder::new().write("long.csv", text));
+    assert_fails(opened, LimitExceeded, &["long.csv", "10000001 rows"]);
+}
+
+#[test]
+fn a_person_or_a_camera_may_be_called_none() {
+    let text = "path,person,camera,track,time\na.png,None,None,None,None";
+    let dataset = Dataset::open(Folder::new().write("list.csv", text)).unwrap();
+    let label = &dataset.labels().as_slice()[0];
+    assert_eq!((label.known_person(), label.camera()), (Some("None"), Some("None")));
+    assert_eq!((label.track(), label.time()), (None, None));
+}
+
 proptest! {
     #![proptest_config(seeded(1000))]
 

@@ -12,8 +12,8 @@ pub(super) fn file_names(cameras: &[&str]) -> Vec<String> {
         recordings.entry(camera).or_default().push(at);
     }
     let stem = |(at, camera): (usize, &&str)| match &recordings[camera][..] {
-        [_] => safe(camera),
-        all => format!("{}-{}", safe(camera), all.partition_point(|&other| other <= at)),
+        [_] => file_stem_of(camera),
+        all => format!("{}-{}", file_stem_of(camera), all.partition_point(|&other| other <= at)),
     };
     let mut names: Vec<_> = cameras.iter().enumerate().map(stem).collect();
     // A camera whose own name will do gets it, before one that was renamed to the same.
@@ -27,7 +27,8 @@ pub(super) fn file_names(cameras: &[&str]) -> Vec<String> {
     names
 }
 
-fn safe(camera: &str) -> String {
+/// A camera's name, without what a file's name cannot hold.
+pub(crate) fn file_stem_of(camera: &str) -> String {
     let is_special = |letter: char| letter.is_control() || r#"/\:*?"<>|~"#.contains(letter);
     let name = camera.chars().take(LONGEST).collect::<String>().replace(is_special, "_");
     let first = name.split('.').next().unwrap_or_default().to_lowercase();

@@ -17,6 +17,7 @@ mod stated;
 mod track_file;
 mod video;
 
+pub(crate) use file_names::file_stem_of;
 #[cfg(feature = "images")]
 pub use frames::{Frame, Frames};
 pub use recording::Recording;

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterable
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -50,11 +50,12 @@ def required_name(what: str, value: object) -> str:
 
 
 def seconds_of(time: object) -> float:
-    """A `datetime` without a zone is local, as in Python, and text without one is UTC."""
+    """Every time without a zone is UTC, as in the command and in pandas."""
     if isinstance(time, str):
         return _native.parse_time(time)
     if isinstance(time, datetime):
-        return time.timestamp()
+        is_naive = time.tzinfo is None or time.utcoffset() is None
+        return (time.replace(tzinfo=timezone.utc) if is_naive else time).timestamp()
     if isinstance(time, np.datetime64):
         return float((time - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
     if isinstance(time, Real):

@@ -1,11 +1,15 @@
 //! The files that the command and Python make of a result.
 
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use reid_core::{Error, Result};
-use reid_data::{FileKind, Reader, SiteFile, check_output};
+use reid_data::{FileKind, Reader, ResultFolder, SiteFile, check_output, create_folder};
 
 use super::links::Links;
+
+const PEOPLE: &str = "people.csv";
+const VISITS: &str = "visits.csv";
+const MODEL: &str = "site.model";
 
 /// Where the linked rows came from.
 #[derive(Debug, Clone, Copy)]
@@ -18,86 +22,116 @@ pub enum Origin<'a> {
     Memory,
 }
 
-/// The folder that takes a result.
+/// The folder that takes a result. As a [`ResultFolder`], it loses no input and no file of the
+/// user's, and keeps nothing stale of an earlier run.
+///
+/// ```no_run
+/// use reid::link::{Footage, Origin, Output};
+/// use reid::{Context, Linking, data::SiteFile};
+///
+/// let site = SiteFile::open("site.csv")?;
+/// let output = Output::new("people".as_ref(), Origin::Site(&site), true);
+/// output.check()?;
+/// output.write(&Linking::default().link_footage(&Footage::read(&site, &Context::new())?)?)?;
+/// # Ok::<(), reid::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Output<'a> {
-    folder: &'a Path,
+    folder: ResultFolder,
     origin: Origin<'a>,
     takes_model: bool,
+    report: Option<&'a Path>,
 }
 
 impl<'a> Output<'a> {
     /// A folder for the rows of `origin` and the visits, and for the model if it `takes_model`.
-    pub fn new(folder: &'a Path, origin: Origin<'a>, takes_model: bool) -> Self {
-        Self { folder, origin, takes_model }
+    pub fn new(folder: &Path, origin: Origin<'a>, takes_model: bool) -> Self {
+        let (mut names, inputs) = match origin {
+            Origin::Site(site) => {
+                (site.recordings().iter().map(|own| own.file_name()).collect(), site.files())
+            }
+            Origin::Manifest(path, _) => (vec![PEOPLE], vec![path]),
+            Origin::Memory => (Vec::new(), Vec::new()),
+        };
+        names.push(VISITS);
+        names.extend(takes_model.then_some(MODEL));
+        let folder = names.into_iter().fold(ResultFolder::new(folder), ResultFolder::with_file);
+        Self { folder: folder.with_inputs(inputs), origin, takes_model, report: None }
     }
 
-    /// Fails if one of its files, or `report`, would replace another, a file of another kind, the
-    /// origin's files or any of `inputs`.
-    pub fn check(&self, report: Option<&Path>, inputs: &[&Path]) -> Result<()> {
-        if self.folder.exists() && !self.folder.is_dir() {
-            return Err(Error::io(self.folder, "this is a file; name a folder"));
-        }
-        let mut inputs = inputs.to_vec();
-        match self.origin {
-            Origin::Site(site) => inputs.extend(site.files()),
-            Origin::Manifest(path, _) => inputs.push(path),
-            Origin::Memory => {}
-        }
-        let tables = self.rows().into_iter().chain([self.visits()]);
-        let mut outputs = Vec::from_iter(tables.map(|path| (path, FileKind::Manifest)));
-        outputs.extend(self.model().map(|path| (path, FileKind::Model)));
-        outputs.extend(report.map(|path| (path.to_owned(), FileKind::Report)));
-        for (place, (path, kind)) in outputs.iter().enumerate() {
-            let is_taken = outputs[..place].iter().any(|(earlier, _)| earlier == path);
-            if is_taken || !path.exists() && inputs.contains(&&**path) {
-                return Err(Error::io(path, "two outputs have this name"));
+    /// Names one more file in the folder, for the closure of [`write_with`](Self::write_with).
+    #[must_use]
+    pub fn with_file(self, name: impl Into<String>) -> Self {
+        Self { folder: self.folder.with_file(name), ..self }
+    }
+
+    /// Names files besides the origin's that must stay as they are.
+    #[must_use]
+    pub fn with_inputs(self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        Self { folder: self.folder.with_inputs(inputs), ..self }
+    }
+
+    /// Names the report, if the caller will save one. It is checked too, and its folder is made.
+    #[must_use]
+    pub fn with_report(self, report: Option<&'a Path>) -> Self {
+        Self { report, ..self }
+    }
+
+    /// Fails if a file would replace another output, an input, or a file of the user's.
+    pub fn check(&self) -> Result<()> {
+        self.folder.check()?;
+        let (inputs, mut taken) = (self.folder.inputs(), Vec::new());
+        let whole = |path: &Path| path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        for path in self.folder.files().chain(self.report.map(PathBuf::from)) {
+            // An input that does not exist yet is a gallery that the run will create.
+            let is_gallery = !path.exists()
+                && inputs
+                    .iter()
+                    .any(|own| own.file_name() == path.file_name() && whole(own) == whole(&path));
+            if is_gallery || taken.contains(&whole(&path)) {
+                return Err(Error::io(&path, "two outputs have this name"));
             }
-            if self.folder.is_dir() || path.parent() != Some(self.folder) {
-                check_output(path, *kind, &inputs)?;
-            }
+            taken.push(whole(&path));
         }
-        Ok(())
+        let Some(report) = self.report else { return Ok(()) };
+        match report.ancestors().find(|path| path.exists()) {
+            Some(path) if path == report => check_output(report, FileKind::Report, inputs),
+            Some(path) if !path.is_dir() => Err(Error::io(path, "this is a file, not a folder")),
+            _ => Ok(()),
+        }
     }
 
     /// Creates the folder, and writes its files.
     pub fn write(&self, links: &Links) -> Result<()> {
-        std::fs::create_dir_all(self.folder).map_err(|cause| Error::io(self.folder, cause))?;
-        let (files, mut people) = (self.rows(), links.people());
-        match self.origin {
-            Origin::Site(site) => {
-                for (recording, file) in site.recordings().iter().zip(files) {
-                    let own;
-                    (own, people) = people.split_at(recording.rows().len());
-                    recording.write_rows(file, own)?;
-                }
+        self.write_with(links, |_| Ok(()))
+    }
+
+    /// The same, and then `more` writes those that [`with_file`](Self::with_file) named.
+    pub fn write_with(&self, links: &Links, more: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+        self.folder.write(|folder| {
+            self.report.and_then(Path::parent).map_or(Ok(()), create_folder)?;
+            self.write_rows(links, folder)?;
+            links.write_visits(folder.join(VISITS))?;
+            if self.takes_model {
+                links.model().save(folder.join(MODEL))?;
             }
+            more(folder)
+        })
+    }
+
+    fn write_rows(&self, links: &Links, folder: &Path) -> Result<()> {
+        let mut people = links.people();
+        match self.origin {
+            Origin::Site(site) => site.recordings().iter().try_for_each(|recording| {
+                let own = people.split_off(..recording.rows().len()).unwrap_or_default();
+                recording.write_rows(folder.join(recording.file_name()), own)
+            }),
             Origin::Manifest(path, reader) => {
                 let names =
                     people.iter().map(|own| own.map_or(String::new(), |own| links.name_of(own)));
-                reader.write_people(path, &Vec::from_iter(names), &files[0])?;
+                reader.write_people(path, &Vec::from_iter(names), folder.join(PEOPLE))
             }
-            Origin::Memory => {}
+            Origin::Memory => Ok(()),
         }
-        links.write_visits(self.visits())?;
-        self.model().map_or(Ok(()), |path| links.model().save(path))
-    }
-
-    fn rows(&self) -> Vec<PathBuf> {
-        match self.origin {
-            Origin::Site(site) => {
-                site.recordings().iter().map(|own| self.folder.join(own.file_name())).collect()
-            }
-            Origin::Manifest(..) => vec![self.folder.join("people.csv")],
-            Origin::Memory => Vec::new(),
-        }
-    }
-
-    fn visits(&self) -> PathBuf {
-        self.folder.join("visits.csv")
-    }
-
-    fn model(&self) -> Option<PathBuf> {
-        self.takes_model.then(|| self.folder.join("site.model"))
     }
 }

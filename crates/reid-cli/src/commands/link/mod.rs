@@ -34,7 +34,8 @@ impl Link {
         let others = [&self.model, &self.truth, &self.gallery].into_iter().flatten();
         let others = others.chain(self.pipeline.files()).chain([&self.tracks]);
         let inputs = Vec::from_iter(others.map(PathBuf::as_path).chain(tracks.images()));
-        output.check(self.report.as_deref(), &inputs)?;
+        let output = output.with_inputs(inputs).with_report(self.report.as_deref());
+        output.check()?;
 
         let links = match model {
             Some(model) if self.online => self.replay(model, &tracks, &cx, console)?,
