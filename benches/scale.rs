@@ -7,18 +7,20 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::Command;
 use std::{env, fs};
 
+use reid::counts::{Counting, Visits, Zone};
 use reid::data::{Scene, Site};
 use reid::metric::BandedXqda;
 use reid::{BoundingBox, Detection, Image, Labels, Linker, Linking, Matrix, Pipeline, Preset};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const CASES: [(&str, &[usize]); 5] = [
+const CASES: [(&str, &[usize]); 6] = [
     ("train", &[300, 1_000, 2_400, 2_600, 10_000, 13_000, 100_000]),
     ("learn", &[5_000, 50_000]),
     ("link", &[10_000, 100_000]),
     ("live", &[60]),
     ("days", &[2, 7]),
+    ("count", &[100_000]),
 ];
 
 const DIM: usize = 64;
@@ -47,7 +49,8 @@ fn main() -> Result<()> {
         "link" => ("tracks of embeddings, with learning", learn(size, true)?),
         "live" => ("seconds of 8 cameras, 10 frames a second, 10 people each", live(size)?),
         "days" => ("days of a visitor a minute", days(size)?),
-        _ => return Err("the jobs are train, learn, link, live and days".into()),
+        "count" => ("visits, ten of each person, ten times", count(size)?),
+        _ => return Err("the jobs are train, learn, link, live, days and count".into()),
     };
     let status = fs::read_to_string("/proc/self/status")?;
     let peak =
@@ -66,6 +69,21 @@ fn processor_seconds<T>(work: impl FnOnce() -> reid::Result<T>) -> Result<f64> {
     let start = now()?;
     work()?;
     Ok(now()? - start)
+}
+
+/// A day in ten cameras, each with a zone. A visit is a walk of ten seconds through it.
+fn count(visit_count: usize) -> Result<f64> {
+    let mut visits = Visits::new();
+    for visit in 0..visit_count {
+        let (person, camera) = (visit / 10, visit * 7 % 10);
+        let start = reid::Time::from_seconds((person * 7919 % 86_400 + visit % 10 * 30) as f64)?;
+        let feet = (0..40_u8).map(|at| (start.shifted(f64::from(at) / 4.0), [f32::from(at), 9.0]));
+        visits.add_path(&person.to_string(), &camera.to_string(), feet);
+    }
+    let corners = vec![[10.0, 0.0], [30.0, 0.0], [30.0, 20.0], [10.0, 20.0]];
+    let zones = visits.cameras().map(|camera| Zone::new(camera, camera, corners.clone()));
+    let counting = Counting::new().with_zones(zones.collect::<reid::Result<_>>()?);
+    processor_seconds(|| (0..10).try_for_each(|_| counting.count(&visits).map(drop)))
 }
 
 /// The time includes drawing the people.

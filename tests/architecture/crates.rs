@@ -7,6 +7,7 @@ use crate::members;
 const INDEPENDENT: &[&str] = &[
     "reid-boost",
     "reid-calibrate",
+    "reid-counts",
     "reid-data",
     "reid-descriptive",
     "reid-eval",

@@ -1,5 +1,6 @@
 //! Linking real sites, with the default pipeline and no network.
 
+mod counting;
 mod scoring;
 mod site;
 
@@ -33,6 +34,9 @@ fn check(name: &str) {
     let sure = Vec::from_iter(site.verdicts(&links).into_iter().filter(|own| own.0 >= 0.9));
     let right = sure.iter().filter(|own| own.1).count();
     assert!(2 * right >= sure.len(), "{right} of {} sure links are right", sure.len());
+    if ["terrace", "pets09"].contains(&name) {
+        counting::check(&site, &links);
+    }
 }
 
 #[test]

@@ -16,15 +16,15 @@ enum Tracks {
 }
 
 /// A box or a crop.
-struct Row {
-    camera: String,
-    track: String,
-    time: Option<f64>,
+pub(crate) struct Row {
+    pub(crate) camera: String,
+    pub(crate) track: String,
+    pub(crate) time: Option<f64>,
 }
 
 pub(crate) struct RealSite {
     tracks: Tracks,
-    rows: Vec<Row>,
+    pub(crate) rows: Vec<Row>,
     pub(crate) truth: Vec<Option<usize>>,
 }
 

@@ -65,6 +65,15 @@ impl Tracks {
         }
     }
 
+    /// The seconds by which the zone of its dates is ahead of UTC.
+    pub(crate) fn utc_offset(&self) -> Option<i32> {
+        match self {
+            Self::Site(site) => site.utc_offset(),
+            Self::Crops(dataset) => dataset.reading().utc_offset(),
+            Self::Embeddings(own, _) => own.reading().utc_offset(),
+        }
+    }
+
     /// The image files that are read.
     pub(crate) fn images(&self) -> Vec<&Path> {
         let Self::Crops(dataset) = self else { return Vec::new() };

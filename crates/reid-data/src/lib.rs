@@ -50,6 +50,7 @@ mod people;
 mod reader;
 mod reading;
 mod result_folder;
+pub mod results;
 mod scene;
 mod site;
 mod splits;
@@ -97,7 +98,7 @@ pub use site::Site;
 pub use splits::read_splits;
 #[doc(hidden)]
 pub use spool::{Spool, Spooled};
-pub use time::parse_time;
+pub use time::{lacks_zone, parse_time};
 #[cfg(feature = "images")]
 pub use tracking::{Frame, Frames};
 pub use tracking::{Recording, SiteFile, TrackRow};

@@ -72,6 +72,7 @@ pub(crate) fn read(path: &Path, names: &Columns, purpose: Purpose) -> Result<Man
         labels[row] = labels[row].clone().with_time(time.seconds());
     }
     let mut reading = describe(&header);
+    reading.utc_offset = column.utc_offset;
     match check_spellings(&labels, &place) {
         Err(error) if purpose == Purpose::Files => reading.warnings.push(error.to_string()),
         checked => checked?,

@@ -17,6 +17,7 @@ pub struct Reading {
     tracks: usize,
     pub(crate) left_out: usize,
     pub(crate) warnings: Vec<String>,
+    pub(crate) utc_offset: Option<i32>,
 }
 
 impl Reading {
@@ -58,6 +59,11 @@ impl Reading {
     /// What was left out, and what may have been meant otherwise.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The seconds by which the zone of a manifest's dates is ahead of UTC, if it has dates.
+    pub fn utc_offset(&self) -> Option<i32> {
+        self.utc_offset
     }
 
     /// The same with the counts of `labels`, which are those that were kept.

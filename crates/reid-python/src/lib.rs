@@ -3,6 +3,7 @@
 //! The package in `python/reid` gives it plain arguments, and dresses up its results.
 
 mod arrays;
+mod counts;
 mod data;
 mod error;
 mod evaluation;
@@ -19,6 +20,7 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<counts::Counts>()?;
     module.add_class::<data::Data>()?;
     module.add_class::<gallery::Gallery>()?;
     module.add_class::<linker::Linker>()?;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
+use reid::counts::{SiteLog, TimeZone};
 use reid::data::{FileKind, check_output};
 use reid::link::{Evidence, Footage, Link, Output};
 use reid::report::Report;
@@ -135,7 +136,8 @@ impl Links {
     fn save(&self, py: Python<'_>, folder: PathBuf) -> PyResult<()> {
         let data = self.data.get();
         run(py, None, |_| {
-            let output = Output::new(&folder, data.origin(), true);
+            let output =
+                Output::new(&folder, data.origin(), true).with_time_zone(self.time_zone()?);
             output.check()?;
             output.write(&self.links)
         })
@@ -144,12 +146,27 @@ impl Links {
     fn report(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
         run(py, None, |_| {
             check_output(&path, FileKind::Report, None::<&str>)?;
-            Report::of_links(&self.links)?.save(&path)
+            Report::of_links_in(&self.links, self.time_zone()?)?.save(&path)
         })
     }
 }
 
 impl Links {
+    pub(crate) fn log(&self) -> reid::Result<SiteLog> {
+        let log = SiteLog::of_links(&self.links);
+        Ok(self.time_zone()?.into_iter().fold(log, SiteLog::with_time_zone))
+    }
+
+    /// That of the data's dates.
+    fn time_zone(&self) -> reid::Result<Option<TimeZone>> {
+        let data = self.data.get();
+        let offset = match &data.content {
+            Content::Site(site) => site.utc_offset(),
+            _ => data.reading.as_ref().and_then(|reading| reading.utc_offset()),
+        };
+        offset.map(TimeZone::of_offset).transpose()
+    }
+
     fn explained(&self, link: &Link) -> Explained {
         let evidence = self.links.evidence(link);
         let shares = evidence.into_iter().flat_map(Evidence::shares);

@@ -29,6 +29,7 @@
 //! | `suite` | The test suite for new learners |
 //! | `image-0-25`, `nalgebra-0-35` | Conversions from those crates' types |
 
+pub mod counts;
 mod evaluation;
 mod gallery;
 pub mod link;

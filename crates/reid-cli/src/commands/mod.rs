@@ -2,6 +2,7 @@
 
 mod backup;
 mod calibrate;
+mod counts;
 mod demo;
 mod embed;
 mod eval;
@@ -25,6 +26,7 @@ pub(crate) enum Command {
     Eval(eval::Eval),
     Train(train::Train),
     Link(link::Link),
+    Counts(counts::Counts),
     Embed(embed::Embed),
     Index(index::Index),
     Search(search::Search),
@@ -43,6 +45,7 @@ impl Command {
             Self::Eval(command) => command.run(console),
             Self::Train(command) => command.run(console),
             Self::Link(command) => command.run(console),
+            Self::Counts(command) => command.run(console),
             Self::Embed(command) => command.run(console),
             Self::Index(command) => command.run(console),
             Self::Search(command) => command.run(console),

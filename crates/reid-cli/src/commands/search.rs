@@ -3,6 +3,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
+use reid::counts::TimeZone;
 use reid::data::{FileKind, check_output};
 use reid::report::{Report, Strip, Tile};
 use reid::two_stage::TwoStage;
@@ -34,6 +35,9 @@ pub(crate) struct Search {
 
     #[command(flatten)]
     query: QueryArgs,
+
+    #[command(flatten)]
+    zone: time::ZoneArgs,
 
     /// The number of hits
     #[arg(long, value_name = "K", default_value = "10")]
@@ -125,7 +129,8 @@ impl Search {
             return console.print(json!({ "refined": self.refines(), "hits": hits }));
         }
         console.print("rank   distance  key")?;
-        (1..).zip(&hits).try_for_each(|hit| console.print(hit_line(hit)))
+        let zone = self.zone.or_system();
+        (1..).zip(&hits).try_for_each(|hit| console.print(hit_line(hit, &zone)))
     }
 
     fn refines(&self) -> bool {
@@ -248,9 +253,9 @@ fn hit_json((rank, (item, distance)): (usize, &Found)) -> Value {
     })
 }
 
-fn hit_line((rank, (item, distance)): (usize, &Found)) -> String {
+fn hit_line((rank, (item, distance)): (usize, &Found), zone: &TimeZone) -> String {
     let mut line = format!("{rank:>4} {distance:>10.4}  {}", item.key());
-    let time = item.time().map(time::show);
+    let time = item.time().map(|time| zone.exact(time));
     let known = [item.person(), item.camera(), item.track(), time.as_deref()];
     for (what, name) in ["person", "camera", "track", "time"].into_iter().zip(known) {
         line.extend(name.map(|name| format!("  {what} {name}")));

@@ -47,7 +47,7 @@ fn a_manifest_is_linked_into_one_that_trains_and_a_model_that_runs_online() {
 }
 
 /// One camera, whose tracker loses the first of two walkers after frame 20 and calls them 9 from 24.
-fn filmed(camera: &str) -> Site {
+pub(crate) fn filmed(camera: &str) -> Site {
     let (site, mut rows) = (Site::new(), String::new());
     std::fs::create_dir(site.path("frames")).unwrap();
     let walkers = [1, 2].map(|person| Scene::new().draw(person, 0, 0).unwrap());

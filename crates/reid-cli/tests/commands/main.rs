@@ -1,6 +1,7 @@
 //! The `reid` command from end to end, on generated people.
 
 mod browser;
+mod counting;
 mod evaluating;
 mod evidence;
 mod galleries;

@@ -9,6 +9,7 @@ fn every_command_has_examples_in_its_help() {
         "eval",
         "train",
         "link",
+        "counts",
         "embed",
         "index",
         "search",

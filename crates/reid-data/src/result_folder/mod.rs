@@ -57,6 +57,11 @@ impl ResultFolder {
         self
     }
 
+    /// The folder.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// The files that the run will write.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         self.names.iter().map(|name| self.path.join(name))

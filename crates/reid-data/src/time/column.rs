@@ -39,6 +39,8 @@ pub(crate) struct Times {
     pub(crate) times: Vec<Time>,
     /// The seconds by which the first date's zone is ahead of UTC, or `None` if there is no date.
     pub(crate) utc_offset: Option<i32>,
+    /// Whether that date names no zone.
+    pub(crate) lacks_zone: bool,
 }
 
 /// An error, with the place of its cell.
@@ -140,6 +142,7 @@ fn settle(cells: &[Cell<'_>], favors_comma: bool) -> Result<Times, Fault> {
     Ok(Times {
         times: readings.iter().map(time).collect(),
         utc_offset: first_date.map(|at| readings[at].utc_offset.unwrap_or(0)),
+        lacks_zone: first_date.is_some_and(|at| readings[at].utc_offset.is_none()),
     })
 }
 

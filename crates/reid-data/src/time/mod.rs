@@ -26,3 +26,8 @@ pub fn parse_time(text: &str) -> Result<Time> {
     let column = read_times(&[text.trim()], false).map_err(|(_, error)| error)?;
     Ok(column.times[0])
 }
+
+/// Whether `text` is a date that names no zone, and which [`parse_time`] therefore reads in UTC.
+pub fn lacks_zone(text: &str) -> bool {
+    read_times(&[text.trim()], false).is_ok_and(|column| column.lacks_zone)
+}

@@ -8,6 +8,7 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from ._counts import Counts, Zone, counts
 from ._data import write_demo_site
 from ._evaluation import Scores, cmc, evaluate
 from ._gallery import Gallery, Hit, Item, Visit
@@ -30,6 +31,7 @@ from .errors import (
 __version__ = VERSION
 __all__ = [
     "Answer",
+    "Counts",
     "Error",
     "FileError",
     "FormatError",
@@ -49,7 +51,9 @@ __all__ = [
     "Scores",
     "StorageError",
     "Visit",
+    "Zone",
     "cmc",
+    "counts",
     "evaluate",
     "learners",
     "link",

@@ -3,9 +3,11 @@
 use std::path::{self, Path, PathBuf};
 
 use reid_core::{Error, Result};
+use reid_counts::TimeZone;
 use reid_data::{FileKind, Reader, ResultFolder, SiteFile, check_output, create_folder};
 
 use super::links::Links;
+use crate::counts::{self, SiteLog, zones_in};
 
 const PEOPLE: &str = "people.csv";
 const VISITS: &str = "visits.csv";
@@ -41,10 +43,11 @@ pub struct Output<'a> {
     origin: Origin<'a>,
     takes_model: bool,
     report: Option<&'a Path>,
+    time_zone: Option<TimeZone>,
 }
 
 impl<'a> Output<'a> {
-    /// A folder for the rows of `origin` and the visits, and for the model if it `takes_model`.
+    /// A folder for the rows of `origin`, the visits and the counts, and for the model if it `takes_model`.
     pub fn new(folder: &Path, origin: Origin<'a>, takes_model: bool) -> Self {
         let (mut names, inputs) = match origin {
             Origin::Site(site) => {
@@ -54,9 +57,16 @@ impl<'a> Output<'a> {
             Origin::Memory => (Vec::new(), Vec::new()),
         };
         names.push(VISITS);
+        names.extend(counts::FILES);
         names.extend(takes_model.then_some(MODEL));
         let folder = names.into_iter().fold(ResultFolder::new(folder), ResultFolder::with_file);
-        Self { folder: folder.with_inputs(inputs), origin, takes_model, report: None }
+        Self {
+            folder: folder.with_inputs(inputs),
+            origin,
+            takes_model,
+            report: None,
+            time_zone: None,
+        }
     }
 
     /// Names one more file in the folder, for the closure of [`write_with`](Self::write_with).
@@ -77,9 +87,17 @@ impl<'a> Output<'a> {
         Self { report, ..self }
     }
 
-    /// Fails if a file would replace another output, an input, or a file of the user's.
+    /// Sets the zone in which the counts show times. With none, that is the system's.
+    #[must_use]
+    pub fn with_time_zone(self, time_zone: Option<TimeZone>) -> Self {
+        Self { time_zone, ..self }
+    }
+
+    /// Fails if a file would replace another output, an input, or a file of the user's, and if the
+    /// folder's zones cannot be read.
     pub fn check(&self) -> Result<()> {
         self.folder.check()?;
+        zones_in(self.folder.path())?;
         let (inputs, mut taken) = (self.folder.inputs(), Vec::new());
         let whole = |path: &Path| path::absolute(path).unwrap_or_else(|_| path.to_owned());
         for path in self.folder.files().chain(self.report.map(PathBuf::from)) {
@@ -115,6 +133,8 @@ impl<'a> Output<'a> {
             if self.takes_model {
                 links.model().save(folder.join(MODEL))?;
             }
+            let time_zone = self.time_zone.iter().cloned();
+            time_zone.fold(SiteLog::of_links(links), SiteLog::with_time_zone).update(folder)?;
             more(folder)
         })
     }

@@ -4,6 +4,7 @@
 //! come. A link says that two tracks look alike at likely times. It is never proof of identity.
 
 mod batch;
+mod counting;
 mod cues;
 mod draft;
 #[cfg(feature = "images")]

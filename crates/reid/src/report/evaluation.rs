@@ -1,83 +1,89 @@
-//! The page of a comparison.
+//! Fills the page of a comparison.
 
-use askama::Template;
 use reid_core::{Error, Labels, Result};
 use reid_eval::{Estimate, QueryExample, RankedImage, SkipCause};
+use reid_report::{EvaluationPage, Example, Score, Strip, Tile, TravelPlot, cmc_svg, travel_html};
+use reid_track::TravelTimes;
 
-use super::travel::travel_html;
-use super::{Strip, Tile, cmc_svg};
-use crate::{Entry, Scoreboard};
+use crate::evaluation::{Entry, Scoreboard};
 
 const SHOWN_RANKS: [usize; 4] = [1, 5, 10, 20];
 
 /// The tile of an image, given its place in the labels.
 type Tiles<'a> = &'a dyn Fn(usize) -> Result<Tile>;
 
-#[derive(Template)]
-#[template(path = "evaluation.html")]
-pub(super) struct EvaluationPage<'a> {
+pub(super) fn page<'a>(
     scores: &'a Scoreboard,
-    plot: String,
-    travel: Option<String>,
-    sections: [(&'static str, Vec<Example>); 2],
+    labels: &Labels,
+    tiles: Tiles<'_>,
+) -> Result<EvaluationPage<'a>> {
+    let (first, images) = (scores.first(), scores.images());
+    if labels.len() != images {
+        let given = labels.len();
+        return Err(Error::input(format!("the scores are of {images} images, not {given}")));
+    }
+    let labeled = |image: usize| {
+        let label = &labels.as_slice()[image];
+        Ok(tiles(image)?.with_label(label.known_person(), label.camera()))
+    };
+    let examples = |queries: &[QueryExample]| -> Result<Vec<_>> {
+        queries.iter().map(|query| example(query, &labeled)).collect()
+    };
+    let curves = scores.entries().iter().map(|entry| (entry.name(), entry.evaluation().cmc()));
+    let skipped = SkipCause::ALL.iter().map(|&why| (first.skipped_for(why), why.to_string()));
+    Ok(EvaluationPage {
+        summary: format!(
+            "People: {}, images: {images}, cameras: {}. \
+             Trials: {}, each with {} queries and {} in the gallery.",
+            scores.people(),
+            scores.cameras(),
+            scores.trials(),
+            first.queries(),
+            first.gallery_size()
+        ),
+        protocol: [scores.protocol().to_string(), scores.protocol().description().to_owned()],
+        skipped: skipped.filter(|&(count, _)| count > 0).collect(),
+        warnings: scores.warnings(),
+        has_trials: scores.trials() > 1,
+        ranks: &SHOWN_RANKS,
+        scores: scores.entries().iter().map(score).collect(),
+        plot: cmc_svg(curves)?,
+        travel: scores.entries()[0].travel_times().map(travel).transpose()?,
+        sections: [
+            ("Best queries", examples(first.best_queries())?),
+            ("Worst queries", examples(first.worst_queries())?),
+        ],
+    })
 }
 
-struct Example {
-    rank: f64,
-    strip: Strip,
-    /// The true match, if it is not among the strip's hits.
-    missed: Option<Tile>,
-}
-
-impl<'a> EvaluationPage<'a> {
-    pub(super) fn new(scores: &'a Scoreboard, labels: &Labels, tiles: Tiles<'_>) -> Result<Self> {
-        if labels.len() != scores.images() {
-            let (given, scored) = (labels.len(), scores.images());
-            return Err(Error::input(format!("the scores are of {scored} images, not {given}")));
-        }
-        let labeled = |image: usize| {
-            let label = &labels.as_slice()[image];
-            Ok(tiles(image)?.with_label(label.known_person(), label.camera()))
-        };
-        let examples = |queries: &[QueryExample]| -> Result<Vec<_>> {
-            queries.iter().map(|query| Example::new(query, &labeled)).collect()
-        };
-        let curves = scores.entries().iter().map(|entry| (entry.name(), entry.evaluation().cmc()));
-        let sections = [
-            ("Best queries", examples(scores.first().best_queries())?),
-            ("Worst queries", examples(scores.first().worst_queries())?),
-        ];
-        let travel = scores.entries()[0].travel_times().map(travel_html).transpose()?;
-        Ok(Self { scores, plot: cmc_svg(curves)?, travel, sections })
-    }
-
-    fn ranks(&self) -> [usize; 4] {
-        SHOWN_RANKS
-    }
-
-    /// An entry's row of the table, in percent.
-    fn figures(&self, entry: &Entry) -> Vec<Estimate> {
-        let rates = SHOWN_RANKS.map(|rank| entry.evaluation().matching_rate(rank));
-        rates.into_iter().chain([entry.evaluation().map()]).map(Estimate::percent).collect()
-    }
-
-    fn skipped(&self) -> Vec<(usize, SkipCause)> {
-        let counts = SkipCause::ALL.iter().map(|&why| (self.scores.first().skipped_for(why), why));
-        counts.filter(|&(count, _)| count > 0).collect()
+fn score(entry: &Entry) -> Score<'_> {
+    let rates = SHOWN_RANKS.map(|rank| entry.evaluation().matching_rate(rank));
+    let rates = rates.into_iter().chain([entry.evaluation().map()]).map(Estimate::percent);
+    Score {
+        name: entry.name(),
+        remark: entry.remark(),
+        basis: entry.basis(),
+        figures: rates.map(|rate| [rate.mean(), rate.spread()]).collect(),
+        train_seconds: entry.evaluation().train_seconds().mean(),
     }
 }
 
-impl Example {
-    fn new(query: &QueryExample, tiles: Tiles<'_>) -> Result<Self> {
-        let tile = |hit: RankedImage| -> Result<Tile> {
-            Ok(tiles(hit.image())?.with_distance(hit.distance()).with_match(hit.is_match()))
-        };
-        let hits = query.top().iter().map(|&hit| tile(hit)).collect::<Result<Vec<_>>>()?;
-        let is_shown = query.top().iter().any(|hit| hit.is_match());
-        Ok(Self {
-            rank: query.rank(),
-            strip: Strip::new([tiles(query.query())?], hits),
-            missed: (!is_shown).then(|| tile(query.true_match())).transpose()?,
-        })
-    }
+fn travel(times: &TravelTimes) -> Result<String> {
+    let plots = times.routes().iter().map(|own| {
+        TravelPlot::new(own.cameras(), own.people(), own.likeliest_gap(), |gap| own.evidence(gap))
+    });
+    travel_html(plots.collect())
+}
+
+fn example(query: &QueryExample, tiles: Tiles<'_>) -> Result<Example> {
+    let tile = |hit: RankedImage| -> Result<Tile> {
+        Ok(tiles(hit.image())?.with_distance(hit.distance()).with_match(hit.is_match()))
+    };
+    let hits = query.top().iter().map(|&hit| tile(hit)).collect::<Result<Vec<_>>>()?;
+    let is_shown = query.top().iter().any(|hit| hit.is_match());
+    Ok(Example {
+        rank: query.rank(),
+        strip: Strip::new([tiles(query.query())?], hits),
+        missed: (!is_shown).then(|| tile(query.true_match())).transpose()?,
+    })
 }

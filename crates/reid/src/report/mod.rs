@@ -1,7 +1,8 @@
 //! Self-contained HTML reports and pictures of results.
 //!
 //! A [`Report`] is one page with its pictures inside it. It has no script and uses no network, so
-//! it can be mailed or archived. It shows people: treat it like the images it was made from.
+//! it can be mailed or archived. Unless it is a [`ClientReport`] it shows people, so treat it like
+//! the images it was made from.
 //!
 //! ```
 //! use reid::report::{Report, cmc_svg};
@@ -14,28 +15,25 @@
 //! # Ok::<(), reid::Error>(())
 //! ```
 
+mod client;
 mod evaluation;
 mod people;
-mod plot;
-mod reasons;
-mod strip;
 #[cfg(test)]
 mod tests;
-mod travel;
 
 use std::fmt;
 use std::path::Path;
 
-use askama::Template;
-use reid_core::{Error, Labels, Result};
+use reid_core::{Labels, Result};
+use reid_counts::TimeZone;
 use reid_data::Dataset;
+use reid_report::{SearchPage, render};
 
+use crate::counts::SiteLog;
 use crate::evaluation::Scoreboard;
 use crate::link::Links;
-use evaluation::EvaluationPage;
-use people::PeoplePage;
-pub use plot::cmc_svg;
-pub use strip::{Strip, Tile};
+pub use client::ClientReport;
+pub use reid_report::{Strip, Tile, cmc_svg, duration};
 
 /// One HTML page. Keys and labels in it are always text, whatever they hold.
 #[derive(Clone, PartialEq, Eq)]
@@ -49,13 +47,13 @@ impl Report {
     /// `dataset` is the one that was compared on.
     pub fn of_evaluation(scores: &Scoreboard, dataset: &Dataset) -> Result<Self> {
         let tile = |image| Tile::new(dataset.key(image)).with_crop(&dataset.image(image)?);
-        Ok(Self { html: render(&EvaluationPage::new(scores, dataset.labels(), &tile)?)? })
+        Ok(Self { html: render(&evaluation::page(scores, dataset.labels(), &tile)?)? })
     }
 
     /// The same for a comparison on embeddings, with row numbers in place of pictures.
     pub fn of_embeddings(scores: &Scoreboard, labels: &Labels) -> Result<Self> {
         let tile = |row| Ok(Tile::new(format!("row {row}")));
-        Ok(Self { html: render(&EvaluationPage::new(scores, labels, &tile)?)? })
+        Ok(Self { html: render(&evaluation::page(scores, labels, &tile)?)? })
     }
 
     /// A query and its hits, under a `note` that says how they were found.
@@ -64,9 +62,15 @@ impl Report {
     }
 
     /// The count, what was found out about the site, each person's journey, the least sure links and
-    /// the near misses with their reasons, and the flows between cameras.
+    /// the near misses with their reasons, and the flows between cameras. Times are in the system's zone.
     pub fn of_links(links: &Links) -> Result<Self> {
-        Ok(Self { html: render(&PeoplePage::new(links)?)? })
+        Self::of_links_in(links, None)
+    }
+
+    /// The same, with times in `time_zone` if there is one.
+    pub fn of_links_in(links: &Links, time_zone: Option<TimeZone>) -> Result<Self> {
+        let log = time_zone.into_iter().fold(SiteLog::of_links(links), SiteLog::with_time_zone);
+        Ok(Self { html: render(&people::page(links, &log.count(&log.counting())?)?)? })
     }
 
     /// The page.
@@ -84,15 +88,4 @@ impl fmt::Debug for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Report({} bytes)", self.html.len())
     }
-}
-
-#[derive(Template)]
-#[template(path = "search.html")]
-struct SearchPage<'a> {
-    strip: &'a Strip,
-    note: &'a str,
-}
-
-fn render(template: &impl Template) -> Result<String> {
-    template.render().map_err(|cause| Error::input(format!("cannot write the report: {cause}")))
 }

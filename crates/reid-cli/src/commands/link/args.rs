@@ -6,6 +6,7 @@ use clap::{ArgGroup, Args};
 
 use crate::pipeline_args::PipelineArgs;
 use crate::reader_args::ReaderArgs;
+use crate::time::ZoneArgs;
 
 const TRACKS_HELP: &str = "\
 A CSV file, as one of:
@@ -95,6 +96,9 @@ pub(crate) struct Link {
     /// The seed of every random choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub(super) seed: u64,
+
+    #[command(flatten)]
+    pub(super) zone: ZoneArgs,
 
     #[command(flatten)]
     pub(super) reader: ReaderArgs,

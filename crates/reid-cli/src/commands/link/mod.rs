@@ -29,8 +29,10 @@ impl Link {
         let truth =
             self.truth.as_ref().map(|path| Truth::read(path, &tracks, &self.tracks, &reader));
         let truth = truth.transpose()?;
+        let time_zone = self.zone.or_offset(tracks.utc_offset())?;
         let output =
-            Output::new(&self.output, tracks.origin(&self.tracks, &reader), model.is_none());
+            Output::new(&self.output, tracks.origin(&self.tracks, &reader), model.is_none())
+                .with_time_zone(time_zone.clone());
         let others = [&self.model, &self.truth, &self.gallery].into_iter().flatten();
         let others = others.chain(self.pipeline.files()).chain([&self.tracks]);
         let inputs = Vec::from_iter(others.map(PathBuf::as_path).chain(tracks.images()));
@@ -41,8 +43,10 @@ impl Link {
             Some(model) if self.online => self.replay(model, &tracks, &cx, console)?,
             model => self.link(model, travel, &tracks, &cx, console)?,
         };
-        let report =
-            self.report.as_ref().map(|path| Report::of_links(&links).map(|page| (page, path)));
+        let report = self
+            .report
+            .as_ref()
+            .map(|path| Report::of_links_in(&links, time_zone).map(|page| (page, path)));
         let report = report.transpose()?;
         output.write(&links)?;
         report.iter().try_for_each(|(page, path)| page.save(path))?;

@@ -1,7 +1,9 @@
 //! A query beside its hits.
 
-use base64::Engine;
+use askama::Template;
 use reid_core::{Error, ErrorKind, Image, ImageView, Result};
+
+use crate::page::base64;
 
 /// The box that crops are scaled to fit.
 const WIDTH: usize = 64;
@@ -19,11 +21,11 @@ const WHITE: [u8; 3] = [0xFF; 3];
 /// One picture of a [`Strip`], with its caption.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Tile {
-    pub(super) key: String,
-    pub(super) person: Option<String>,
-    pub(super) camera: Option<String>,
-    pub(super) distance: Option<f32>,
-    pub(super) is_match: bool,
+    pub(crate) key: String,
+    pub(crate) person: Option<String>,
+    pub(crate) camera: Option<String>,
+    pub(crate) distance: Option<f32>,
+    pub(crate) is_match: bool,
     thumbnail: Option<Image>,
 }
 
@@ -57,10 +59,10 @@ impl Tile {
         Self { is_match, ..self }
     }
 
-    pub(super) fn png_base64(&self) -> Option<String> {
+    pub(crate) fn png_base64(&self) -> Option<String> {
         // A thumbnail is far under the limits, which are the only way for encoding to fail.
         let png = reid_data::encode_png(self.thumbnail.as_ref()?).ok()?;
-        Some(base64::engine::general_purpose::STANDARD.encode(png))
+        Some(base64(&png))
     }
 
     /// The color at a place in the tile's box, in whose middle the thumbnail is.
@@ -73,20 +75,10 @@ impl Tile {
 }
 
 /// A ranking to look at: the frames of a query, then its hits, the closest first.
-///
-/// ```
-/// use reid::report::{Strip, Tile};
-///
-/// let scene = reid::data::Scene::new();
-/// let tile = |person, camera| Tile::new("a crop").with_crop(&scene.draw(person, camera, 0)?);
-/// let strip = Strip::new([tile(7, 0)?], [tile(3, 1)?, tile(7, 1)?.with_match(true)]);
-/// let png = reid::data::encode_png(&strip.to_image()?)?;
-/// # Ok::<(), reid::Error>(())
-/// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Strip {
-    pub(super) query: Vec<Tile>,
-    pub(super) hits: Vec<Tile>,
+    pub(crate) query: Vec<Tile>,
+    pub(crate) hits: Vec<Tile>,
 }
 
 impl Strip {
@@ -121,4 +113,14 @@ impl Strip {
             }
         })
     }
+}
+
+/// A query and its hits.
+#[derive(Debug, Template)]
+#[template(path = "search.html")]
+pub struct SearchPage<'a> {
+    /// The pictures.
+    pub strip: &'a Strip,
+    /// How they were found.
+    pub note: &'a str,
 }

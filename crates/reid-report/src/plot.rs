@@ -3,6 +3,8 @@
 use askama::Template;
 use reid_core::{Error, Result};
 
+use crate::page::render;
+
 /// Nobody looks further down a ranking.
 const MAX_RANK: usize = 50;
 
@@ -40,8 +42,8 @@ struct Curve {
 
 /// Draws named CMC curves up to rank 50, as an SVG document.
 ///
-/// A curve is the matching rate at ranks 1, 2, …, as [`Evaluation::cmc`](reid_eval::Evaluation::cmc)
-/// gives it. Fails unless the rates are fractions.
+/// A curve is the matching rate at ranks 1, 2, …, as `Evaluation::cmc` gives it.
+/// Fails unless the rates are fractions.
 pub fn cmc_svg<'a>(curves: impl IntoIterator<Item = (&'a str, &'a [f64])>) -> Result<String> {
     let curves: Vec<_> = curves.into_iter().collect();
     let last = curves.iter().map(|(_, rates)| rates.len()).max().unwrap_or(0).clamp(2, MAX_RANK);
@@ -67,7 +69,7 @@ pub fn cmc_svg<'a>(curves: impl IntoIterator<Item = (&'a str, &'a [f64])>) -> Re
         _ => 10,
     };
     let ranks = (1..=last).filter(|rank| *rank == 1 || rank % step == 0);
-    super::render(&Plot {
+    render(&Plot {
         curves: curves.iter().enumerate().map(curve).collect::<Result<_>>()?,
         rank_ticks: ranks.map(|rank| (rank, x(rank))).collect(),
         rate_ticks: (0..=100).step_by(20).map(|rate| (rate, y(rate as f64 / 100.0))).collect(),

@@ -1,0 +1,91 @@
+//! The counts in a result's folder.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use reid_core::{Error, ErrorKind, Result};
+use reid_counts::{Counts, Person, Visits, Zone};
+use reid_data::results::{read_visitors, read_visits};
+use reid_data::{create_folder, write_csv};
+
+use super::findings::Findings;
+use super::log::{SiteLog, known_as};
+use super::zones::read_zones;
+
+const VISITS: &str = "visits.csv";
+const ZONES: &str = "zones.csv";
+
+/// The files that [`SiteLog::update`] writes: three tables, and the [`Findings`].
+pub const FILES: [&str; 4] = ["visitors.csv", "occupancy.csv", "flows.csv", "findings.json"];
+
+impl SiteLog {
+    /// Reads the folder of a result, with its `zones.csv` if it has one. Only `visits.csv` must be
+    /// there.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref();
+        if !folder.join(VISITS).exists() {
+            let problem = format!("this is not the folder of a result: it has no {VISITS}");
+            return Err(Error::new(ErrorKind::NotFound, problem).at(folder.display()));
+        }
+        let [visitors, .., findings] = FILES.map(|name| folder.join(name));
+        let person = |id: &str, name: Option<&str>, group: Option<&str>, is_returning| {
+            let person = name.into_iter().fold(Person::new(id), Person::with_name);
+            group.into_iter().fold(person, Person::with_group).with_returning(is_returning)
+        };
+        let people = if visitors.exists() { read_visitors(&visitors, person)? } else { Vec::new() };
+        let visits = visits_in(folder, &people)?;
+        Ok(Self { zones: zones_in(folder)?, ..Self::new(visits, Findings::read(&findings)?) })
+    }
+
+    /// Counts all the time by the zones of a result's `folder`, and writes the [`FILES`] there.
+    pub fn update(mut self, folder: impl AsRef<Path>) -> Result<()> {
+        let folder = folder.as_ref();
+        self.zones = zones_in(folder)?;
+        let counts = self.count(&self.counting())?;
+        // Those who were only in ignored zones keep a row, for the day when the zones change.
+        let counted = BTreeSet::from_iter(counts.people().iter().map(|own| own.person().id()));
+        write(folder, &counts, self.visits.people().filter(|own| !counted.contains(own.id())))?;
+        self.findings.write(&folder.join(FILES[3]))
+    }
+}
+
+/// Writes `visitors.csv`, `occupancy.csv` and `flows.csv` into a folder that holds no result, whose
+/// own tables would be lost. The folder is made if need be.
+pub fn write_tables(folder: impl AsRef<Path>, counts: &Counts) -> Result<()> {
+    let folder = folder.as_ref();
+    if folder.join(VISITS).exists() {
+        return Err(Error::io(
+            folder,
+            "this holds a result with tables of its own; name another folder",
+        ));
+    }
+    create_folder(folder)?;
+    write(folder, counts, [])
+}
+
+fn write<'a>(
+    folder: &Path,
+    counts: &Counts,
+    others: impl IntoIterator<Item = &'a Person>,
+) -> Result<()> {
+    let [visitors, occupancy, flows, _] = FILES.map(|name| folder.join(name));
+    write_csv(&visitors, counts.visitor_table(others))?;
+    write_csv(&occupancy, counts.occupancy_table())?;
+    write_csv(&flows, counts.flow_table())
+}
+
+pub(crate) fn zones_in(folder: &Path) -> Result<Vec<Zone>> {
+    let path = folder.join(ZONES);
+    if path.exists() { read_zones(path) } else { Ok(Vec::new()) }
+}
+
+fn visits_in(folder: &Path, people: &[Person]) -> Result<Visits> {
+    let named = people.iter().map(|person| (person.name().unwrap_or(person.id()), person));
+    let (by_name, mut visits) = (HashMap::<_, _>::from_iter(named), Visits::new());
+    read_visits(&folder.join(VISITS), |name, camera, span| {
+        let person = by_name.get(name).map_or_else(|| known_as(name), |&known| known.clone());
+        visits.add(person.id(), camera, span);
+        visits.describe(person);
+    })?;
+    Ok(visits)
+}
