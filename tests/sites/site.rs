@@ -99,7 +99,7 @@ fn boxes(site: &Path) -> Result<(Tracks, Vec<Row>)> {
         recording.rows().iter().map(|row| Row {
             camera: recording.camera().to_owned(),
             track: row.track().map_or_else(String::new, |track| track.to_string()),
-            time: Some(recording.time_of(row.frame())),
+            time: Some(recording.time_of(row.frame()).seconds()),
         })
     });
     Ok((Tracks::Footage(Footage::read(&site, &Context::new())?), rows.collect()))

@@ -3,13 +3,9 @@
 use std::fs;
 
 use reid::data::{Film, Video};
-use reid::{Context, ErrorKind, Time};
+use reid::{Context, ErrorKind};
 
-use crate::support::{Folder, H264, numbers};
-
-fn at(seconds: f64) -> Time {
-    Time::from_seconds(seconds).unwrap()
-}
+use crate::support::{Folder, H264, at, numbers};
 
 #[test]
 #[cfg_attr(not(ffmpeg), ignore = "needs ffmpeg")]

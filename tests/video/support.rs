@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
+use reid::Time;
 use reid::data::{VideoFrame, VideoFrames};
 use tempfile::TempDir;
 
@@ -14,12 +15,13 @@ impl Folder {
     }
 
     /// With `count.mp4`: 100 frames of 64 × 48 at 10 a second. Each is grey, at twice its number,
-    /// but for a white square in its top left corner.
+    /// but for a white square at the top left, and its last digit times 25 at the top right.
     pub(crate) fn counting() -> Self {
         let folder = Self::new();
-        let pixel = |frame: usize, at: usize| match at % 64 < 16 && at / 64 < 16 {
-            true => 255,
-            false => 2 * frame as u8,
+        let pixel = |frame: usize, at: usize| match (at % 64, at / 64) {
+            (..16, ..16) => 255,
+            (48.., ..16) => 25 * (frame % 10) as u8,
+            _ => 2 * frame as u8,
         };
         let frames = (1..=100).flat_map(|frame| (0..64 * 48).map(move |at| pixel(frame, at)));
         std::fs::write(folder.path("count.raw"), Vec::from_iter(frames)).unwrap();
@@ -66,13 +68,20 @@ pub(crate) const H264: &str =
 /// The frames' numbers, once it is sure that each shows its own.
 pub(crate) fn numbers(frames: VideoFrames) -> Vec<u64> {
     let number = |frame: VideoFrame| {
-        let level = frame.image().row(frame.image().height() / 2)[frame.image().width() / 2 * 3];
+        let (image, number) = (frame.image(), frame.number());
+        let level = |row: usize| u64::from(image.row(row)[3 * (image.width() - 2)]);
+        let (grey, digit) = (level(image.height() - 1), (level(0) + 12) / 25);
         assert!(
-            u64::from(level).abs_diff(2 * frame.number()) <= 1,
-            "{level} in {}",
-            frame.number()
+            grey.abs_diff(2 * number) < 5 && digit == number % 10,
+            "{grey}, {digit} in {number}"
         );
-        frame.number()
+        number
     };
     frames.map(Result::unwrap).map(number).collect()
+}
+
+pub(crate) const FAST: &str = "-c:v libx264 -preset ultrafast -threads 1";
+
+pub(crate) fn at(seconds: f64) -> Time {
+    Time::from_seconds(seconds).unwrap()
 }

@@ -42,7 +42,7 @@ fn show_site(site: &SiteFile, as_json: bool, console: &Console) -> Result {
             "boxes": one.rows().len(),
             "tracks": tracks,
             "fps": one.fps(),
-            "start": one.time_of(1),
+            "start": one.start().seconds(),
         })
     };
     let mut recordings = site.recordings().iter().map(facts);

@@ -61,7 +61,6 @@ mod tests;
 mod time;
 mod tracking;
 mod truth;
-#[cfg(feature = "images")]
 mod video;
 
 pub use audit::Audit;
@@ -99,8 +98,5 @@ pub use splits::read_splits;
 #[doc(hidden)]
 pub use spool::{Spool, Spooled};
 pub use time::{lacks_zone, parse_time};
-#[cfg(feature = "images")]
-pub use tracking::{Frame, Frames};
-pub use tracking::{Recording, SiteFile, TrackRow};
-#[cfg(feature = "images")]
-pub use video::{Video, VideoFrame, VideoFrames};
+pub use tracking::{Frame, Frames, Recording, SiteFile, TrackRow};
+pub use video::{Mark, Video, VideoFrame, VideoFrames};

@@ -106,7 +106,7 @@ impl Reel {
     fn new(path: PathBuf, video_fps: Option<f64>) -> Result<Self> {
         let Some(fps) = video_fps else { return Ok(Self { path, video: None }) };
         let draft = tempfile::NamedTempFile::new().map_err(|cause| Error::io(&path, cause))?;
-        let encoder = Encoder::start(draft.path(), [WIDTH, HEIGHT], fps)?;
+        let encoder = Encoder::for_images(draft.path(), [WIDTH, HEIGHT], fps)?;
         Ok(Self { path, video: Some((encoder, draft.into_temp_path())) })
     }
 

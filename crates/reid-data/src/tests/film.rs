@@ -45,7 +45,7 @@ fn write(film: &Film) -> (Folder, Vec<Seen>) {
     for (camera, recording) in site.recordings().iter().enumerate() {
         for row in recording.rows() {
             let (frame, track, bounds) = (row.frame(), row.track().unwrap(), row.bounds());
-            let (time, person) = (recording.time_of(frame), *people.next().unwrap());
+            let (time, person) = (recording.time_of(frame).seconds(), *people.next().unwrap());
             rows.push(Seen { camera, frame, time, track, person, bounds });
         }
     }

@@ -2,11 +2,10 @@
 
 use std::fs;
 use std::process::Command;
-use std::sync::{Arc, Mutex};
 
 use proptest::prelude::*;
-use reid_core::ErrorKind::{Damaged, InvalidInput, Io};
-use reid_core::{Context, Event, Image, Result};
+use reid_core::ErrorKind::{InvalidInput, Io};
+use reid_core::{Context, Image, Result};
 
 use super::{Folder, assert_fails, mutations, seeded};
 use crate::{SiteFile, encode_png};
@@ -25,28 +24,17 @@ impl Folder {
         folder
     }
 
-    /// With those frames, from 1 to 12, as a lossless video too.
-    fn with_video(name: &str) -> Self {
-        let folder = Self::with_frames(1..=12);
-        let arguments = "-v error -nostdin -framerate 25/2 -i frames/f%d.png -c:v png video.mov";
-        let status =
-            Command::new("ffmpeg").args(arguments.split(' ')).current_dir(folder.path("")).status();
-        assert!(status.expect("these tests need ffmpeg").success());
-        fs::rename(folder.path("video.mov"), folder.path(name)).unwrap();
-        folder
-    }
-
     /// A site of one recording, whose row ends in `frames_and_fps`.
     fn site(&self, rows: impl AsRef<[u8]>, frames_and_fps: &str) -> Result<SiteFile> {
         self.write("rows.txt", rows);
         let text = format!("camera,tracks,frames,fps\ndoor,rows.txt,{frames_and_fps}");
-        SiteFile::open(self.write("site.csv", text))
+        SiteFile::list(self.write("site.csv", text))
     }
 }
 
 /// The number in the name of each frame that is read.
 fn shown(site: Result<SiteFile>) -> Result<Vec<u8>> {
-    let site = site?;
+    let site = site?.aligned(&Context::new())?;
     let frames = site.recordings()[0].frames(&Context::new())?;
     frames.map(|frame| Ok(frame?.image().row(0)[0] / 10)).collect()
 }
@@ -119,26 +107,6 @@ fn a_folders_frames_go_by_their_order_or_by_their_numbers() {
     assert_fails(read(&[1, 2], &[1, 9]), InvalidInput, &["has 2 frames", "frame 9"]);
 }
 
-#[test]
-fn a_video_gives_its_rate_and_the_frames_that_have_rows() {
-    let name = if cfg!(unix) { "-door:1 $(x).mov" } else { "-door.mov" };
-    let folder = Folder::with_video(name);
-    let site = folder.site(ROWS, name).unwrap();
-    let door = &site.recordings()[0];
-    assert_eq!((door.fps(), door.time_of(26)), (12.5, 2.0));
-    let frames: Vec<_> = door.frames(&Context::new()).unwrap().map(Result::unwrap).collect();
-    let found = Vec::from_iter(frames.iter().map(|one| (one.number(), one.rows())));
-    assert_eq!(found, [(1, &[1][..]), (3, &[0, 2])]);
-    assert_eq!(shown(folder.site(rows_at(&[0, 4, 11]), name)).unwrap(), [1, 5, 12]);
-
-    let short = shown(folder.site(rows_at(&[1, 13, 20]), name));
-    assert_fails(short, InvalidInput, &["shorter", "has 12 frames", "frame 20"]);
-    folder.write("page.mp4", "<html>");
-    for row in ["page.mp4", "page.mp4,25"] {
-        assert_fails(shown(folder.site(ROWS, row)), Damaged, &["page.mp4", "cannot be read"]);
-    }
-}
-
 /// Runs itself again in a process that finds no programs.
 #[test]
 fn a_missing_ffmpeg_is_named() {
@@ -164,15 +132,7 @@ fn boxes_for_another_frame_size_are_refused_or_doubted() {
             format!("1,{at},{x},{y},{w},{h}\n")
         });
         let site = folder.site(rows.collect::<String>(), "frames,5")?;
-        let warnings = Arc::new(Mutex::new(String::new()));
-        let heard = Arc::clone(&warnings);
-        let cx = Context::new().with_observer(move |event| {
-            if let Event::Warning(text) = event {
-                heard.lock().unwrap().push_str(text);
-            }
-        });
-        site.recordings()[0].frames(&cx)?.next().unwrap()?;
-        Ok(warnings.lock().unwrap().clone())
+        Ok(site.aligned(&Context::new())?.warnings().concat())
     };
     let scaled = |factor: f64| read(&|bounds| bounds.map(|pixels| factor * pixels));
     assert_eq!(scaled(1.0).unwrap(), "");
@@ -188,10 +148,10 @@ fn recordings_have_a_start_or_start_together() {
     folder.write("t", ROWS);
     let open = |rows: &[&str]| {
         let rows: String = rows.iter().map(|row| format!("\nt,frames,{row}")).collect();
-        SiteFile::open(folder.write("site.csv", format!("tracks,frames,camera,fps,start{rows}")))
+        SiteFile::list(folder.write("site.csv", format!("tracks,frames,camera,fps,start{rows}")))
     };
     let site = open(&["a,10,1970-01-02T00:00:00Z", "a,20/4,1970-01-03 00:00Z"]).unwrap();
-    let times = Vec::from_iter(site.recordings().iter().map(|one| one.time_of(11)));
+    let times = Vec::from_iter(site.recordings().iter().map(|one| one.time_of(11).seconds()));
     assert_eq!((times, site.warnings().len()), (vec![86_401.0, 172_802.0], 0));
     assert!(open(&["a,5", "b,5"]).unwrap().warnings()[0].contains("start together"));
     for (second, words) in

@@ -9,6 +9,7 @@ use super::row::TrackRow;
 use super::stated::Stated;
 use super::track_file::TrackFile;
 use crate::files::write_atomically;
+use crate::video::{Clock, Turn, Video};
 
 /// One row of a [`SiteFile`](crate::SiteFile): a tracker's output and the frames that it saw.
 ///
@@ -20,25 +21,32 @@ pub struct Recording {
     pub(super) tracks_path: Option<PathBuf>,
     pub(super) frames_path: PathBuf,
     pub(super) stated: Stated,
-    pub(super) fps: f64,
+    /// The video, once it is open. Its times and its turn are held apart, and serve without it.
+    pub(super) video: Option<Video>,
+    pub(super) clock: Clock,
+    pub(super) turn: Turn,
+    /// Whether the rows are in the video's frames and pixels.
+    pub(super) is_aligned: bool,
     pub(super) start: Time,
     pub(super) file_name: String,
 }
 
 impl Recording {
     /// With no rows yet.
-    pub(super) fn new(camera: String, frames_path: PathBuf, stated: Stated) -> Result<Self> {
-        let fps = stated.fps.map_or_else(|| super::video::frame_rate(&frames_path), Ok)?;
-        Ok(Self {
+    pub(super) fn new(camera: String, frames_path: PathBuf, stated: Stated) -> Self {
+        Self {
             camera,
             tracks: TrackFile::of(Vec::new()),
             tracks_path: None,
             frames_path,
+            video: None,
+            clock: Clock::steady(0, stated.fps.unwrap_or(f64::NAN)),
+            turn: Turn::default(),
+            is_aligned: false,
             stated,
-            fps,
             start: Time::default(),
             file_name: String::new(),
-        })
+        }
     }
 
     /// The camera's name.
@@ -46,7 +54,8 @@ impl Recording {
         &self.camera
     }
 
-    /// The tracker's rows, in the order of its file, and in its own frames and units.
+    /// The tracker's rows, in the order of its file, and in the video's frames and pixels
+    /// once they are [aligned](Self::align).
     pub fn rows(&self) -> &[TrackRow] {
         &self.tracks.rows
     }
@@ -54,7 +63,8 @@ impl Recording {
     /// Replaces the rows with ones in the video's own frames and pixels, such as a detector's.
     pub fn set_rows(&mut self, rows: Vec<TrackRow>) {
         self.tracks = TrackFile::of(rows);
-        self.stated = Stated { fps: self.stated.fps, stride: Some(1), ..Stated::default() };
+        self.stated = Stated { fps: self.stated.fps, ..Stated::default() };
+        self.is_aligned = true;
     }
 
     /// Gives each row another track, or none. Fails unless there is one for each row.
@@ -65,14 +75,14 @@ impl Recording {
         Ok(())
     }
 
-    /// The frames in a second.
+    /// The usual number of frames in a second, once the video is [open](Self::open_video).
     pub fn fps(&self) -> f64 {
-        self.fps
+        self.clock.fps
     }
 
-    /// When a frame was taken, in seconds. Frames count from 1.
-    pub fn time_of(&self, frame: u64) -> f64 {
-        self.start.seconds() + (frame as f64 - 1.0) / self.fps
+    /// When a frame was taken, by the video's timestamps once it is open. Frames count from 1.
+    pub fn time_of(&self, frame: u64) -> Time {
+        self.start.shifted(self.clock.seconds_to(frame))
     }
 
     /// When the first frame was taken.
@@ -85,20 +95,9 @@ impl Recording {
         self.stated.fps
     }
 
-    /// One frame in how many the tracker saw, if the site file states it.
-    pub fn stride(&self) -> Option<u64> {
-        self.stated.stride
-    }
-
-    /// The video's number for the tracker's `frame`, had it seen one frame in `stride`.
-    pub fn frame_in_video(&self, frame: u64, stride: u64) -> u64 {
-        let skipped = if self.tracks.sees_last_of_stride { 0 } else { stride.saturating_sub(1) };
-        frame.saturating_mul(stride).saturating_sub(skipped)
-    }
-
     /// The width and height of the frame that the boxes are measured in, if the site file or the
     /// format tells. It is 1 × 1 for boxes in fractions.
-    pub fn tracker_frame_size(&self) -> Option<[f64; 2]> {
+    pub(super) fn tracker_frame_size(&self) -> Option<[f64; 2]> {
         self.tracks.frame_size.or(self.stated.frame_size)
     }
 

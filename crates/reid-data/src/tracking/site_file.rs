@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use reid_core::{Error, Label, Result, Time};
+use reid_core::{Context, Error, Label, Result, Time};
 
 use super::file_names::file_names;
 use super::mot;
@@ -31,7 +31,6 @@ use crate::time::{Times, read_starts};
 /// Paths are relative to the file. Videos need the programs `ffmpeg` and `ffprobe`.
 ///
 /// ```no_run
-/// # #[cfg(feature = "images")]
 /// for recording in reid_data::SiteFile::open("site.csv")?.recordings() {
 ///     for frame in recording.frames(&reid_core::Context::new())? {
 ///         let frame = frame?;
@@ -49,8 +48,13 @@ pub struct SiteFile {
 }
 
 impl SiteFile {
-    /// Reads the file and the trackers' rows. No frame is read yet.
+    /// Reads the file and the trackers' rows, and [aligns](Recording::align) those with their videos.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::list(path)?.aligned(&Context::new())
+    }
+
+    /// Like [`open`](Self::open), but it touches no video. The rows are as the trackers wrote them.
+    pub fn list(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let (mut lines, mut starts) = (Vec::new(), Vec::new());
         let optional = [&["tracks", "start"][..], &Stated::COLUMNS].concat();
@@ -73,6 +77,11 @@ impl SiteFile {
     /// A site of videos that start together and have no tracks yet. Each is a camera, named after
     /// its file without the extension.
     pub fn from_videos(videos: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
+        Self::list_videos(videos)?.aligned(&Context::new())
+    }
+
+    /// Like [`from_videos`](Self::from_videos), but it touches no video.
+    pub fn list_videos(videos: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
         let mut recordings: Vec<Recording> = Vec::new();
         for video in videos {
             let video = video.as_ref();
@@ -86,12 +95,21 @@ impl SiteFile {
                     video.display()
                 )));
             }
-            recordings.push(Recording::new(camera.into(), video.to_owned(), Stated::default())?);
+            recordings.push(Recording::new(camera.into(), video.to_owned(), Stated::default()));
         }
         if recordings.is_empty() {
             return Err(Error::input("there are no videos"));
         }
         Ok(Self::new(recordings, None))
+    }
+
+    /// Aligns every recording. A video that cannot be read or is too short is found before any is decoded.
+    pub fn aligned(mut self, cx: &Context) -> Result<Self> {
+        self.recordings.iter_mut().try_for_each(Recording::open_video)?;
+        for recording in &mut self.recordings {
+            self.warnings.extend(recording.align_and_tell(cx)?);
+        }
+        Ok(self)
     }
 
     fn new(mut recordings: Vec<Recording>, starts: Option<Times>) -> Self {
@@ -167,7 +185,7 @@ fn recording(row: &Row<'_>) -> Result<Recording> {
     if stated.fps.is_none() && frames_path.is_dir() {
         return Err(row.error("a folder of frames needs `fps`, its frames a second"));
     }
-    let mut recording = Recording::new(row.require("camera")?.to_owned(), frames_path, stated)?;
+    let mut recording = Recording::new(row.require("camera")?.to_owned(), frames_path, stated);
     if row.get("tracks").is_some() {
         let path = existing("tracks")?;
         recording.tracks = mot::read(&path, recording.stated.first_frame)?;

@@ -3,7 +3,7 @@
 use reid_core::Time;
 
 /// A file that claims more frames a second than this gives its time base, and not a camera's rate.
-const FASTEST_RATE: f64 = 250.0;
+pub(super) const FASTEST_RATE: f64 = 250.0;
 
 /// Rates that differ by less than this share are one rate, rounded in two ways.
 const RATE_TOLERANCE: f64 = 0.03;
@@ -11,15 +11,15 @@ const RATE_TOLERANCE: f64 = 0.03;
 /// The times of frames, which count from 1 and start at 0.
 #[derive(Debug, Clone)]
 pub(crate) struct Clock {
-    count: u64,
+    pub(crate) count: u64,
     /// The usual number of frames a second.
-    fps: f64,
+    pub(crate) fps: f64,
     /// The seconds of each frame. There are none if the rate is steady.
-    seconds: Vec<f64>,
+    pub(crate) seconds: Vec<f64>,
 }
 
 impl Clock {
-    pub(super) fn steady(count: u64, fps: f64) -> Self {
+    pub(crate) fn steady(count: u64, fps: f64) -> Self {
         Self { count, fps, seconds: Vec::new() }
     }
 
@@ -44,7 +44,7 @@ impl Clock {
     }
 
     /// The same frames at the rate that the user states. Pauses and changes of rate stay.
-    pub(crate) fn at_rate(&self, fps: f64) -> Self {
+    pub(super) fn at_rate(&self, fps: f64) -> Self {
         let mean_rate = (self.count - 1) as f64 / self.seconds_to(self.count);
         let only_describes = is_same_rate(fps, self.fps) || is_same_rate(fps, mean_rate);
         if only_describes && !self.is_steady() {
@@ -54,20 +54,12 @@ impl Clock {
         Self { count: self.count, fps, seconds }
     }
 
-    pub(super) fn count(&self) -> u64 {
-        self.count
-    }
-
-    pub(super) fn fps(&self) -> f64 {
-        self.fps
-    }
-
     pub(super) fn is_steady(&self) -> bool {
         self.seconds.is_empty()
     }
 
     /// Beyond the last frame, time goes on at the usual rate.
-    pub(super) fn seconds_to(&self, frame: u64) -> f64 {
+    pub(crate) fn seconds_to(&self, frame: u64) -> f64 {
         let at = frame.saturating_sub(1);
         let known = at.min(self.seconds.len().saturating_sub(1) as u64);
         self.seconds.get(known as usize).unwrap_or(&0.0) + (at - known) as f64 / self.fps
@@ -95,6 +87,6 @@ impl Clock {
     }
 }
 
-pub(crate) fn is_same_rate(a: f64, b: f64) -> bool {
+pub(super) fn is_same_rate(a: f64, b: f64) -> bool {
     (a / b - 1.0).abs() <= RATE_TOLERANCE
 }

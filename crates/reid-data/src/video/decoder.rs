@@ -10,6 +10,7 @@ use super::ffmpeg::{self, Ffmpeg};
 use super::probe::Stream;
 use super::selection::Selection;
 use super::stamps::Stamps;
+use super::turn::Turn;
 
 /// One thread decodes frames up to this size faster than they are used, and at the least cost.
 const SMALL_FRAME_PIXELS: usize = 1280 * 720;
@@ -25,6 +26,8 @@ pub(super) struct VideoFile {
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Layout {
     Rgb,
+    /// Planes of Y, Cb and Cr, as most codecs hold them. The width and height are even.
+    I420,
 }
 
 #[derive(Debug)]
@@ -39,12 +42,12 @@ pub(super) struct Decoder {
 }
 
 impl Decoder {
-    /// Starts on the frames `wanted`, which rise, to give them upright in `size`.
+    /// Starts on the frames `wanted`, which rise, to give them turned and in a size.
     pub(super) fn start(
         path: &Path,
         file: &VideoFile,
         wanted: &[u64],
-        size: [usize; 2],
+        (turn, size): (Turn, [usize; 2]),
         layout: Layout,
     ) -> Result<Self> {
         let mut command = ffmpeg::command("ffmpeg");
@@ -63,13 +66,14 @@ impl Decoder {
         }
         let selection = Selection::covering(wanted);
         let coming = Vec::from_iter(selection.frames());
-        let [width, height] = file.stream.turn.size(size);
+        let [width, height] = turn.size(size);
         let (format, frame_bytes) = match layout {
-            Layout::Rgb => ("format=rgb24", 3 * width * height),
+            Layout::Rgb => (",format=rgb24", 3 * width * height),
+            Layout::I420 => (":out_range=tv,format=yuv420p", 3 * width * height / 2),
         };
         filters.push(format!("select='{}'", selection.expression(origin)));
-        filters.push(format!("scale={width}:{height}:flags=bilinear,{format}"));
-        filters.extend(file.stream.turn.filters().map(str::to_owned));
+        filters.push(format!("scale={width}:{height}:flags=bilinear{format}"));
+        filters.extend(turn.filters().map(str::to_owned));
         // Frames one second apart, written at one a second, are neither repeated nor dropped. The
         // option that says so has another name in each release.
         filters.push("settb=1,setpts=N".to_owned());

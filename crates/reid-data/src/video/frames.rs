@@ -59,7 +59,10 @@ impl VideoFrames {
     pub fn within(self, [width, height]: [usize; 2]) -> Self {
         let full = self.video.size().map(|side| side as f64);
         let scale = (width as f64 / full[0]).min(height as f64 / full[1]).min(1.0);
-        let size = full.map(|side| ((side * scale).round() as usize).max(1));
+        self.sized(full.map(|side| ((side * scale).round() as usize).max(1)))
+    }
+
+    pub(super) fn sized(self, size: [usize; 2]) -> Self {
         Self { size, decoder: None, ..self }
     }
 
@@ -93,7 +96,13 @@ impl VideoFrames {
         };
         let decoder = match &mut self.decoder {
             Some(decoder) => decoder,
-            none => none.insert(Decoder::start(video.path(), file, wanted, self.size, layout)?),
+            none => none.insert(Decoder::start(
+                video.path(),
+                file,
+                wanted,
+                (video.turn, self.size),
+                layout,
+            )?),
         };
         if let Some(bytes) = decoder.read(number) {
             return Ok(Some(bytes));

@@ -6,10 +6,13 @@ mod encoder;
 mod ffmpeg;
 mod frames;
 mod image_folder;
+mod marks;
+mod overlay;
 mod planes;
 mod probe;
 mod selection;
 mod stamps;
+mod tracked;
 mod turn;
 
 use std::fmt;
@@ -18,14 +21,17 @@ use std::sync::Arc;
 
 use reid_core::{Context, Error, Result, Time};
 
-use crate::codec::check_size;
 use crate::folder::has_extension;
-use clock::Clock;
+use crate::limits;
+pub(crate) use clock::Clock;
 use decoder::VideoFile;
+#[cfg(feature = "images")]
 pub(crate) use encoder::Encoder;
 pub use frames::{VideoFrame, VideoFrames};
 use image_folder::ImageFolder;
+pub use marks::Mark;
 use stamps::Stamps;
+pub(crate) use turn::Turn;
 
 const EXTENSIONS: [&str; 27] = [
     "mp4", "m4v", "mov", "mkv", "webm", "avi", "ts", "mts", "m2ts", "mpg", "mpeg", "flv", "wmv",
@@ -53,6 +59,9 @@ pub struct Video {
     path: PathBuf,
     source: Arc<Source>,
     clock: Arc<Clock>,
+    /// The rate of the file's own timestamps.
+    own_fps: Option<f64>,
+    turn: Turn,
 }
 
 enum Source {
@@ -79,13 +88,15 @@ impl Video {
             _ => {
                 let (stream, entries) = probe::probe(path)?;
                 let [width, height] = stream.square_size();
-                check_size(width as u64, height as u64).map_err(|it| it.at(path.display()))?;
+                limits::check(width.saturating_mul(height) as u64, "pixels", limits::IMAGE_PIXELS)
+                    .map_err(|it| it.at(path.display()))?;
                 let stamps = Stamps::of(&stream, &entries);
                 let own = stamps.as_ref().and_then(|stamps| Clock::of_stamps(&stamps.seconds));
                 let stamps = stamps.filter(|_| own.is_some()).unwrap_or_default();
                 (Source::File(VideoFile { stream, stamps }), entries.len(), own)
             }
         };
+        let own_fps = own.as_ref().map(|own| own.fps);
         let clock = match (own, fps) {
             (Some(own), None) => own,
             (Some(own), Some(fps)) => own.at_rate(fps),
@@ -96,7 +107,12 @@ impl Video {
                 return Err(Error::input(problem).at(path.display()));
             }
         };
-        Ok(Self { path: path.to_owned(), source: Arc::new(source), clock: Arc::new(clock) })
+        let turn = match &source {
+            Source::File(file) => file.stream.turn,
+            Source::Folder(_) => Turn::default(),
+        };
+        let (source, clock) = (Arc::new(source), Arc::new(clock));
+        Ok(Self { path: path.to_owned(), source, clock, own_fps, turn })
     }
 
     /// Whether a file is named like a video.
@@ -112,19 +128,19 @@ impl Video {
     /// The width and height of the frames.
     pub fn size(&self) -> [usize; 2] {
         match &*self.source {
-            Source::File(VideoFile { stream, .. }) => stream.turn.size(stream.square_size()),
+            Source::File(VideoFile { stream, .. }) => self.turn.size(stream.square_size()),
             Source::Folder(folder) => folder.size,
         }
     }
 
     /// The number of the last frame.
     pub fn frame_count(&self) -> u64 {
-        self.clock.count()
+        self.clock.count
     }
 
     /// The usual number of frames in a second.
     pub fn fps(&self) -> f64 {
-        self.clock.fps()
+        self.clock.fps
     }
 
     /// The length, with any pauses.
@@ -167,7 +183,7 @@ impl Video {
         self.select([self.number_at(time)], &Context::new()).next().ok_or_else(missing)?
     }
 
-    fn has(&self, frame: u64) -> bool {
+    pub(crate) fn has(&self, frame: u64) -> bool {
         match &*self.source {
             Source::File(_) => (1..=self.frame_count()).contains(&frame),
             Source::Folder(folder) => folder.files.contains_key(&frame),

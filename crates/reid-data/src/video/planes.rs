@@ -6,6 +6,12 @@ pub(super) struct Matrix([f32; 2]);
 
 impl Matrix {
     pub(super) const BT601: Self = Self([0.299, 0.114]);
+    pub(super) const BT709: Self = Self([0.2126, 0.0722]);
+
+    /// ffmpeg's name for it.
+    pub(super) fn name(self) -> &'static str {
+        if self == Self::BT709 { "bt709" } else { "smpte170m" }
+    }
 
     /// Y, Cb and Cr, in the limited range.
     pub(super) fn convert(self, rgb: [u8; 3]) -> [u8; 3] {

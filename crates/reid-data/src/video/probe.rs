@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use reid_core::{Error, Result};
 
+use super::clock::FASTEST_RATE;
 use super::ffmpeg::{self, Ffmpeg};
 use super::turn::Turn;
 use crate::limits;
@@ -65,8 +66,30 @@ pub(super) fn probe(path: &Path) -> Result<(Stream, Vec<Entry>)> {
     if !starts_cleanly || (stream.is_interlaced && stream.codec == "h264") {
         (stream, entries) = list(path, FRAMES, options)?;
     }
-    stream.tick = stream.tick.filter(|_| stream.format != "mpjpeg");
+    // An AVI file's tick is its frame. One that was copied from a stream of unknown rate claims 600.
+    let is_made_up = |tick: f64| match stream.format.as_str() {
+        "avi" => tick * FASTEST_RATE < 1.0,
+        format => format == "mpjpeg",
+    };
+    stream.tick = stream.tick.filter(|&tick| !is_made_up(tick));
     Ok((stream, entries))
+}
+
+/// The first frame of each stored size, with that size. A size can change only at a key frame.
+pub(super) fn sizes(path: &Path, stream: &Stream) -> Result<Vec<(u64, [usize; 2])>> {
+    let changes = |options| -> Result<_> {
+        let (_, frames) = list(path, FRAMES, options)?;
+        let sizes = (1..).zip(frames).filter_map(|(number, frame)| Some((number, frame.size?)));
+        let mut sizes =
+            Vec::from_iter(sizes.map(|(number, size)| (number, size.map(|side| side as usize))));
+        sizes.dedup_by_key(|(_, size)| *size);
+        Ok(sizes)
+    };
+    // Some streams have no key frames, and are renewed bit by bit.
+    match changes(&["-skip_frame", "nokey", "-skip_loop_filter", "all", "-skip_idct", "all"]) {
+        Ok(sizes) if sizes.len() > 1 => changes(&["-skip_loop_filter", "all"]),
+        _ => Ok(vec![(1, stream.stored_size)]),
+    }
 }
 
 fn list(path: &Path, entries: &str, options: &[&str]) -> Result<(Stream, Vec<Entry>)> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use reid_core::{Context, Error, Image, ImageView, Label, Result, Sighting, Span, Time, Tracklet};
+use reid_core::{Context, Error, Image, ImageView, Label, Result, Sighting, Span, Tracklet};
 use reid_data::{Dataset, Recording, SiteFile, Spool, TrackRow};
 use reid_track::Track;
 use reid_track::cutting::{Cut, TrackedBox, cut};
@@ -48,7 +48,7 @@ impl Footage {
         let (spool, mut crops, mut tracks, mut row_count) =
             (Spool::new()?, Vec::new(), Vec::new(), 0);
         for (number, recording) in site.recordings().iter().enumerate() {
-            let (rows, cuts) = cuts_of(recording)?;
+            let (rows, cuts) = cuts_of(recording);
             let shown = cuts.iter().flat_map(Cut::shown);
             let mut images: HashMap<_, _> = shown.map(|&at| (rows[at], None)).collect();
             let mut frame_height = 0;
@@ -114,7 +114,7 @@ pub(super) fn track_name(site: &SiteFile, recording: usize, track: u64) -> Strin
 pub(super) fn key_and_label(site: &SiteFile, recording: usize, row: TrackRow) -> (String, Label) {
     let (track, recording) =
         (track_name(site, recording, row.track().unwrap_or(0)), &site.recordings()[recording]);
-    let (camera, time) = (recording.camera(), recording.time_of(row.frame()));
+    let (camera, time) = (recording.camera(), recording.time_of(row.frame()).seconds());
     (
         format!("{camera}/{track}/{time:.3}"),
         Label::unnamed().with_camera(camera).with_track(track).with_time(time),
@@ -131,21 +131,17 @@ pub(super) fn small_enough(crop: ImageView<'_>) -> Result<Image> {
 
 /// The rows that have a track, and the tracklets among those. A box without a track is often a second
 /// box on somebody who has one.
-fn cuts_of(recording: &Recording) -> Result<(Vec<usize>, Vec<Cut>)> {
+fn cuts_of(recording: &Recording) -> (Vec<usize>, Vec<Cut>) {
     let (mut rows, mut boxes) = (Vec::new(), Vec::new());
     for (place, row) in recording.rows().iter().enumerate() {
         let Some(track) = row.track() else { continue };
-        let own = TrackedBox::new(
-            track,
-            Time::from_seconds(recording.time_of(row.frame()))?,
-            row.bounding_box(),
-        );
+        let own = TrackedBox::new(track, recording.time_of(row.frame()), row.bounding_box());
         boxes.push(
             row.confidence().map_or(own, |confidence| own.with_confidence(confidence as f32)),
         );
         rows.push(place);
     }
-    Ok((rows, cut(&boxes)))
+    (rows, cut(&boxes))
 }
 
 /// The order owes nothing to the rows, or to the tracker's numbers.

@@ -38,8 +38,7 @@ impl Linker {
             Player { site, first_rows, replay, numbers: HashMap::new(), spool, pictures: vec![] };
 
         // Each recording waits with its next frame. Until its turn first comes, its video stays shut.
-        let turn =
-            |at: usize, frame: u64| (Time::default().shifted(recordings[at].time_of(frame)), at);
+        let turn = |at: usize, frame: u64| (recordings[at].time_of(frame), at);
         let first_turn =
             |at: usize| Some(turn(at, recordings[at].rows().iter().map(|row| row.frame()).min()?));
         let mut waiting = BTreeMap::from_iter(
