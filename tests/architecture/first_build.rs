@@ -8,7 +8,7 @@ use crate::{cargo, members, targets};
 
 /// The other people's crates that ours may use with no feature turned on. Before adding one, look at
 /// its cost in `cargo build --release --example quickstart --timings`.
-const LIGHT: [&str; 17] = [
+const LIGHT: &[&str] = &[
     "blake3",
     "bytemuck",
     "csv",
@@ -21,6 +21,7 @@ const LIGHT: [&str; 17] = [
     "rayon",
     "regex-lite",
     "safetensors",
+    "serde",
     "serde_json",
     "strsim",
     "tempfile",

@@ -97,6 +97,21 @@ pub(crate) fn read_table<T>(
     required: &[&str],
     optional: &[&str],
     names: &Columns,
+    parse: impl FnMut(&Row<'_>) -> Result<T>,
+) -> Result<(Header, Vec<T>)> {
+    let (header, values) = read_rows(file, required, optional, names, parse)?;
+    if values.is_empty() {
+        return Err(Error::input("there are no rows under the header").at(file.display()));
+    }
+    Ok((header, values))
+}
+
+/// The same for a table that may have no rows.
+pub(crate) fn read_rows<T>(
+    file: &Path,
+    required: &[&str],
+    optional: &[&str],
+    names: &Columns,
     mut parse: impl FnMut(&Row<'_>) -> Result<T>,
 ) -> Result<(Header, Vec<T>)> {
     let in_file = |error: Error| error.at(file.display());
@@ -119,9 +134,6 @@ pub(crate) fn read_table<T>(
         check_shape(&row, header.len(), &text, delimiter)?;
         values.push(parse(&row)?);
         limits::check(values.len() as u64, "rows", limits::IMAGES).map_err(in_file)?;
-    }
-    if values.is_empty() {
-        return Err(in_file(Error::input("there are no rows under the header")));
     }
     let column = |at| columns.iter().find(|(_, position)| *position == at);
     let is_found = |column: &str| columns.iter().any(|(name, _)| *name == column);

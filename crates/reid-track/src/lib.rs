@@ -34,6 +34,7 @@ mod link;
 #[doc(hidden)]
 pub mod live;
 mod people;
+pub mod review;
 mod self_training;
 mod solver;
 mod statistics;

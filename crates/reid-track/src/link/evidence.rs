@@ -1,7 +1,9 @@
 //! Why two things were, or were not, taken for one person.
 
+use serde::{Deserialize, Serialize};
+
 /// A prior, and what each cue adds to it. All are log odds, so they add up.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
     prior: f32,
     shares: Vec<(String, f32)>,

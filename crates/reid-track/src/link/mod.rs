@@ -34,6 +34,7 @@ pub use corrections::Corrections;
 pub use evidence::Evidence;
 pub use explaining::Decision;
 use explaining::Explainer;
+pub(crate) use nobody::LEAST_SECONDS;
 pub use problem::Problem;
 use scorer::Scorer;
 use site::Site;
@@ -47,6 +48,8 @@ pub struct Solution {
     person_count: usize,
     links: Vec<Decision>,
     near_misses: Vec<Decision>,
+    /// Less likely than near misses.
+    pub(crate) long_shots: Vec<Decision>,
     travel_times: TravelTimes,
 }
 
@@ -68,10 +71,8 @@ impl Solution {
 
     /// How many there may have been, if doubtful links are wrong or near misses are right.
     pub fn count_range(&self) -> RangeInclusive<usize> {
-        let wrong = self.links.iter().filter(|own| own.is_whole).map(|own| 1.0 - own.probability());
-        let missed = self.near_misses.iter().map(Decision::probability);
-        let fewest = self.person_count.saturating_sub(likely_most(missed));
-        fewest.max(self.person_count.min(1))..=self.person_count + likely_most(wrong)
+        let links = self.links.iter().filter(|own| own.is_whole).map(Decision::probability);
+        count_range(self.person_count, links, self.near_misses.iter().map(Decision::probability))
     }
 
     /// The decisions that made the people.
@@ -88,6 +89,17 @@ impl Solution {
     pub fn travel_times(&self) -> &TravelTimes {
         &self.travel_times
     }
+}
+
+/// How many people there may have been, given the probabilities of the links between those who would
+/// count on their own, and of the near misses.
+pub(crate) fn count_range(
+    count: usize,
+    links: impl Iterator<Item = f32>,
+    near_misses: impl Iterator<Item = f32>,
+) -> RangeInclusive<usize> {
+    let fewest = count.saturating_sub(likely_most(near_misses)).max(count.min(1));
+    fewest..=count + likely_most(links.map(|own| 1.0 - own))
 }
 
 /// The number of independent events that is exceeded about one time in twenty.
@@ -125,12 +137,14 @@ impl Problem<'_> {
 
         let explainer = Explainer::new(Scorer { site: &site, beliefs }, &people);
         let person_of = crate::solver::owners(&people, site.pieces.len());
+        let [near_misses, long_shots] = explainer.misses()?;
         Ok(Solution {
             people: site.pieces.owners().into_iter().map(|piece| person_of[piece]).collect(),
             duplicates,
             person_count: people.len(),
             links: explainer.links(&people, cx)?,
-            near_misses: explainer.near_misses()?,
+            near_misses,
+            long_shots,
             travel_times: routes::travel_times(&site, &people),
         })
     }

@@ -9,7 +9,7 @@ use crate::solver::Group;
 use crate::statistics::{evenly, median};
 
 /// Somebody is seen clearly for at least this long, or if they do not move, for that long.
-const LEAST_SECONDS: f32 = 0.6;
+pub(crate) const LEAST_SECONDS: f32 = 0.6;
 const LEAST_SECONDS_IF_STILL: f32 = 1.5;
 
 /// A person may stand still for this long, in a recording that shows no more of them.

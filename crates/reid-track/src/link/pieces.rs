@@ -125,6 +125,12 @@ impl Pieces {
         legs
     }
 
+    /// The piece in the middle of the clearest leg of `group`, which is not empty.
+    pub(super) fn clearest(&self, group: &[usize]) -> usize {
+        let leg = self.clearest_legs(group)[0];
+        leg[leg.len() / 2]
+    }
+
     pub(super) fn pool(&self, pieces: &[usize]) -> Tracklet {
         pooled(pieces.iter().map(|&piece| &self.pooled[piece]))
     }

@@ -7,7 +7,7 @@ use reid_core::{Context, FittedCue, Result, Tracklet};
 use super::graph::Graph;
 use crate::solver::{Group, Odds, merged};
 
-/// Real groups that are joined at these log odds are about 97% one person.
+/// The log odds from which a group is pure enough to learn from.
 pub(super) const SURE: f32 = 2.0;
 
 /// The places of the tracklets that the cues of neighbors join beyond doubt, such as the tracker's

@@ -1,17 +1,20 @@
 //! Links all tracks at once.
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use reid_core::{Context, Cue, Error, Labels, Result, Rows};
+use reid_core::{Context, Correction, Cue, Error, Labels, Result, Rows};
 use reid_data::Dataset;
 use reid_track::cues::StatedRoute;
-use reid_track::{Corrections, Problem, TravelTimes};
+use reid_track::{Corrections, Problem, Solution, TravelTimes};
 
 use super::cues::Cues;
 use super::links::Links;
 use super::looks::{Looks, Origin};
 use super::material::Material;
+use super::proposing::Corrected;
+use super::teaching::Lesson;
 use crate::model::{Model, Site};
 use crate::pipeline::{Input, Pipeline, Preset};
 
@@ -48,6 +51,7 @@ pub struct Linking {
     uses_time: bool,
     same: Vec<[TrackName; 2]>,
     different: Vec<[TrackName; 2]>,
+    corrections: Vec<Correction>,
     cx: Context,
 }
 
@@ -78,6 +82,7 @@ impl Linking {
             uses_time: true,
             same: vec![],
             different: vec![],
+            corrections: vec![],
             cx: Context::new(),
         }
     }
@@ -133,6 +138,15 @@ impl Linking {
         self
     }
 
+    /// Adds an operator's corrections, such as those of [`read_corrections`](reid_data::read_corrections).
+    /// They always hold, and change only the people whom they concern. A model that is learned here
+    /// learns from them too.
+    #[must_use]
+    pub fn with_corrections(mut self, corrections: impl IntoIterator<Item = Correction>) -> Self {
+        self.corrections.extend(corrections);
+        self
+    }
+
     /// Sets the seed, observer and cancellation. A pipeline's own context is not used.
     #[must_use]
     pub fn with_context(self, cx: Context) -> Self {
@@ -162,17 +176,35 @@ impl Linking {
     }
 
     fn link_material(&self, input: Input<'_>, material: &Material) -> Result<Links> {
-        let caution = checked_caution(self.caution)?;
         if material.tracklets.is_empty() {
             return Err(Error::input("there are no tracks to link"));
         }
-        let (cx, timeline) = (&self.cx, &material.timeline);
-        let corrections = self.corrections(material)?;
+        check_tracks(&self.corrections, material)?;
+        let (mut model, solution, findings) = self.solve(input, material, None)?;
+        let corrected = Corrected::new((input, material), &solution, &self.corrections)?;
+        // Only the model is taken from this, as other people would change with it.
+        if matches!(self.origin, Origin::Learned(_)) && !self.corrections.is_empty() {
+            model = self.solve(input, material, Some(&Lesson::of(&corrected, material)))?.0;
+        }
+        Ok(corrected.into_links(model, findings))
+    }
+
+    /// The model, who is who, and the findings.
+    fn solve(
+        &self,
+        input: Input<'_>,
+        material: &Material,
+        lesson: Option<&Lesson>,
+    ) -> Result<(Model, Solution, Vec<String>)> {
+        let (cx, timeline, caution) =
+            (&self.cx, &material.timeline, checked_caution(self.caution)?);
+        let corrections =
+            lesson.map_or_else(|| self.pins(material), |own| Ok(own.names(material)))?;
         let stated = TravelTimes::stated(&self.routes, &timeline.cameras, &timeline.tracks)?;
         let saved = self.origin.saved_cues();
         let of_boxes = self.cues.of_boxes(&material.tracklets, saved, cx)?;
         let Looks { model, codes, is_by_model } =
-            self.origin.looks(input, material, &of_boxes, self.uses_time, cx)?;
+            self.origin.looks((input, material), &of_boxes, lesson, self.uses_time, cx)?;
         let tracklets = match self.cues.uses("looks") {
             true => material.described(&codes),
             false => material.tracklets.clone(),
@@ -196,10 +228,10 @@ impl Linking {
         if matches!(self.origin, Origin::Learned(_)) {
             site.travel_times = solution.travel_times().clone();
         }
-        Ok(Links::of_solution(model.with_site(site), input, material, &solution, findings))
+        Ok((model.with_site(site), solution, findings))
     }
 
-    fn corrections(&self, material: &Material) -> Result<Corrections> {
+    fn pins(&self, material: &Material) -> Result<Corrections> {
         let tracks = &material.timeline.tracks;
         let named = tracks.iter().enumerate().filter_map(|(at, track)| Some((at, track.person?)));
         let said =
@@ -222,6 +254,20 @@ pub(super) fn checked_caution(caution: f64) -> Result<f32> {
         return Err(Error::parameter("caution", problem));
     }
     Ok(caution as f32)
+}
+
+/// A slip in a track's name should not show only after all the work.
+fn check_tracks(corrections: &[Correction], material: &Material) -> Result<()> {
+    let tracks = material.names.iter().enumerate().map(|(at, own)| (material.camera(at), &*own.0));
+    let tracks = HashSet::<_>::from_iter(tracks);
+    for correction in corrections {
+        let mut named = correction.stretches().iter().map(|own| (own.camera(), own.track()));
+        if let Some((camera, track)) = named.find(|own| !tracks.contains(own)) {
+            let error = Error::input(format!("the camera `{camera}` has no track `{track}`"));
+            return Err(error.at(correction.origin().unwrap_or("a correction")));
+        }
+    }
+    Ok(())
 }
 
 /// The places of pinned tracks.

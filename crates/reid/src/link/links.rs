@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
+use std::sync::Arc;
 
 use reid_core::{Image, Matrix, Result, Span};
 use reid_data::Dataset;
 use reid_track::Evidence;
+use reid_track::review::Proposal;
 
 use crate::model::Model;
 
@@ -96,6 +98,7 @@ pub struct Links {
     pub(super) groups: BTreeMap<usize, String>,
     /// Those whom a gallery already held.
     pub(super) returning: BTreeSet<usize>,
+    pub(super) proposal: Option<Arc<Proposal>>,
     pub(super) looks: Views,
     /// The key and time of each of the looks.
     pub(super) views: Vec<(String, Option<f64>)>,
@@ -184,6 +187,12 @@ impl Links {
     /// [`Linker`](crate::Linker) gives none.
     pub fn evidence(&self, link: &Link) -> Option<&Evidence> {
         self.evidence.get(link.evidence?)
+    }
+
+    /// The result before any correction, from which those of other corrections follow at once, with
+    /// the questions that are worth asking. A [`Linker`](crate::Linker) gives none.
+    pub fn proposal(&self) -> Option<&Proposal> {
+        self.proposal.as_deref()
     }
 
     /// A clear crop of one of the legs. There is none for embeddings.

@@ -5,6 +5,7 @@ use reid_track::sure_groups;
 
 use super::cues::Fitted;
 use super::material::Material;
+use super::teaching::Lesson;
 use crate::model::Model;
 use crate::pipeline::{Described, ForLinking, Input, Pipeline};
 
@@ -35,9 +36,9 @@ impl Origin {
     /// A pipeline learns from the sure groups that `cues` find, where there are boxes.
     pub(super) fn looks(
         &self,
-        input: Input<'_>,
-        material: &Material,
+        (input, material): (Input<'_>, &Material),
         cues: &[Fitted],
+        lesson: Option<&Lesson>,
         uses_time: bool,
         cx: &Context,
     ) -> Result<Looks> {
@@ -50,13 +51,8 @@ impl Origin {
                 let pipeline = pipeline.clone().with_context(cx.clone());
                 let pipeline =
                     if uses_time { pipeline } else { pipeline.with_calibration_share(0.0) };
-                train(
-                    &pipeline,
-                    input,
-                    material,
-                    image_groups(input, material, cues, cx)?,
-                    uses_time,
-                )?
+                let groups = image_groups((input, material), cues, lesson, cx)?;
+                train(&pipeline, (input, material), groups, lesson, uses_time)?
             }
         };
         Ok(match described {
@@ -68,16 +64,18 @@ impl Origin {
 
 /// The sure group of each of the input's images, if there are boxes.
 fn image_groups(
-    input: Input<'_>,
-    material: &Material,
+    (input, material): (Input<'_>, &Material),
     cues: &[Fitted],
+    lesson: Option<&Lesson>,
     cx: &Context,
 ) -> Result<Option<Vec<usize>>> {
     if material.tracklets[0].sightings().is_empty() {
         return Ok(None);
     }
     let mut group_of = vec![0; input.labels().len()];
-    for (group, tracklets) in sure_groups(&material.tracklets, cues, cx)?.iter().enumerate() {
+    let groups = sure_groups(&material.tracklets, cues, cx)?;
+    let groups = lesson.iter().fold(groups, |groups, lesson| lesson.regrouped(&groups));
+    for (group, tracklets) in groups.iter().enumerate() {
         let images = tracklets.iter().flat_map(|&at| &material.sources[at].images);
         images.for_each(|&image| group_of[image] = group);
     }
@@ -86,13 +84,17 @@ fn image_groups(
 
 fn train(
     pipeline: &Pipeline,
-    input: Input<'_>,
-    material: &Material,
+    (input, material): (Input<'_>, &Material),
     groups: Option<Vec<usize>>,
+    lesson: Option<&Lesson>,
     uses_time: bool,
 ) -> Result<(Model, Option<Described>)> {
-    let labels = input.labels().as_slice().iter().enumerate().map(|(image, label)| {
-        let label = if uses_time { label.clone() } else { label.clone().with_time(f64::NAN) };
+    let mut labels = input.labels().as_slice().to_vec();
+    if let (Some(lesson), None) = (lesson, &groups) {
+        lesson.name_rows(&mut labels, material);
+    }
+    let labels = labels.into_iter().enumerate().map(|(image, label)| {
+        let label = if uses_time { label } else { label.with_time(f64::NAN) };
         // A tracker's track may show several people, but a sure group does not.
         groups.iter().fold(label, |label, groups| label.with_track(groups[image].to_string()))
     });

@@ -16,9 +16,11 @@ mod links;
 mod looks;
 mod material;
 mod online;
+mod proposing;
 mod replay;
 #[cfg(feature = "images")]
 mod replay_site;
+mod teaching;
 
 pub use batch::Linking;
 #[cfg(feature = "images")]

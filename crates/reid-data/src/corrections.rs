@@ -1,0 +1,119 @@
+//! The CSV file of an operator's corrections.
+
+use std::path::Path;
+
+use reid_core::{Correction, Error, Result, Statement, Stretch, Time};
+
+use crate::columns::Columns;
+use crate::files::write_csv;
+use crate::limits;
+use crate::table::{Row, place, read_rows};
+use crate::time::read_times;
+
+const OWN: [&str; 4] = ["camera", "track", "start", "end"];
+const OTHER: [&str; 4] = ["other_camera", "other_track", "other_start", "other_end"];
+const SAID: [&str; 3] = ["person", "group", "relation"];
+const TIMES: [&str; 4] = [OWN[2], OWN[3], OTHER[2], OTHER[3]];
+
+const NOBODY: &str = "-";
+const MOST_ROWS: u64 = 100_000;
+
+/// Reads corrections, a row for each. Messages about one name its file and row.
+///
+/// | Column | Holds |
+/// | --- | --- |
+/// | `camera`, `track` | A track |
+/// | `start`, `end` | The [times](crate::parse_time) of a stretch of it; an empty one is the track's own |
+/// | `person`, `group` | A name, or `-` for no person; and a group, such as `staff` |
+/// | `relation` | In place of those: `same` or `different` |
+/// | `other_camera`, `other_track`, `other_start`, `other_end` | The second stretch of a relation |
+pub fn read_corrections(path: impl AsRef<Path>) -> Result<Vec<Correction>> {
+    let (path, optional) = (path.as_ref(), [&OWN[2..], &SAID, &OTHER].concat());
+    let (mut texts, mut lines) = (Vec::new(), Vec::new());
+    // A column's dates are read together, since one that is clear tells the order of day and month.
+    let (header, rows) = read_rows(path, &OWN[..2], &optional, &Columns::default(), |row| {
+        for text in TIMES.iter().filter_map(|column| row.get(column)) {
+            texts.push(text.to_owned());
+            lines.push(row.line());
+        }
+        Ok(())
+    })?;
+    limits::check(rows.len() as u64, "corrections", MOST_ROWS)
+        .map_err(|own| own.at(path.display()))?;
+    let texts = Vec::from_iter(texts.iter().map(String::as_str));
+    let times = read_times(&texts, header.delimiter == b';');
+    let times = times.map_err(|(at, error)| error.at(place(path, lines[at])))?;
+    let mut times = times.times.into_iter();
+    let read = read_rows(path, &OWN[..2], &optional, &Columns::default(), |row| {
+        correction(row, TIMES.map(|column| row.get(column).and_then(|_| times.next())))
+    });
+    Ok(read?.1)
+}
+
+fn correction(row: &Row<'_>, times: [Option<Time>; 4]) -> Result<Correction> {
+    let own = stretch(row, OWN, [times[0], times[1]])?;
+    let has_other = OTHER.iter().chain(&["relation"]).any(|column| row.get(column).is_some());
+    let correction = match (row.get("person"), has_other) {
+        (Some(NOBODY), false) => Correction::nobody(own),
+        (Some(name), false) => Correction::name(own, name),
+        (None, true) => {
+            let relations: [(_, fn(_, _) -> _); 2] =
+                [("same", Correction::same), ("different", Correction::different)];
+            row.choose("relation", &relations)?(own, stretch(row, OTHER, [times[2], times[3]])?)
+        }
+        (None, false) => {
+            return Err(
+                row.error("it says nothing; give `person` a name or `-`, or give a `relation`")
+            );
+        }
+        (Some(_), true) => return Err(row.error("it has a `person` and a pair; give each a row")),
+    };
+    let correction = correction.with_origin(row.place());
+    match (row.get("group"), correction.statement()) {
+        (None, _) => Ok(correction),
+        (Some(group), Statement::Name(..)) => Ok(correction.with_group(&group.to_lowercase())),
+        (Some(_), _) => Err(row.error("a `group` needs the name of a `person`")),
+    }
+}
+
+fn stretch(row: &Row<'_>, columns: [&str; 4], [start, end]: [Option<Time>; 2]) -> Result<Stretch> {
+    if start.zip(end).is_some_and(|(start, end)| end < start) {
+        return Err(row.error(format_args!("`{}` is before `{}`", columns[3], columns[2])));
+    }
+    // A manifest need not name its camera.
+    let track = Stretch::new(row.get(columns[0]).unwrap_or_default(), row.require(columns[1])?);
+    Ok(end.into_iter().fold(start.into_iter().fold(track, Stretch::since), Stretch::until))
+}
+
+/// Writes a file that [`read_corrections`] reads. A failure leaves an older file as it was.
+pub fn write_corrections(path: impl AsRef<Path>, corrections: &[Correction]) -> Result<()> {
+    let header = in_columns([OWN, OTHER].map(|names| names.map(str::to_owned)), SAID);
+    let rows: Vec<_> = corrections.iter().map(cells).collect::<Result<_>>()?;
+    write_csv(path.as_ref(), [header].into_iter().chain(rows))
+}
+
+fn cells(correction: &Correction) -> Result<[String; 11]> {
+    let (person, relation) = match correction.statement() {
+        Statement::Name(_, name)
+            if name == NOBODY || name.trim().is_empty() || name.contains(['\n', '\r']) =>
+        {
+            return Err(Error::input(format!("{name:?} cannot be a name")));
+        }
+        Statement::Name(_, name) => (name.as_str(), ""),
+        Statement::Nobody(_) => (NOBODY, ""),
+        Statement::Same(_) => ("", "same"),
+        Statement::Different(_) => ("", "different"),
+    };
+    let stretch = |place: usize| {
+        correction.stretches().get(place).map_or_else(Default::default, |own| {
+            let time = |time: Option<Time>| time.map_or_else(String::new, |time| time.to_string());
+            [own.camera().to_owned(), own.track().to_owned(), time(own.start()), time(own.end())]
+        })
+    };
+    Ok(in_columns([0, 1].map(stretch), [person, correction.group().unwrap_or_default(), relation]))
+}
+
+fn in_columns([own, other]: [[String; 4]; 2], said: [&str; 3]) -> [String; 11] {
+    let mut cells = own.into_iter().chain(said.map(str::to_owned)).chain(other);
+    std::array::from_fn(|_| cells.next().unwrap_or_default())
+}

@@ -1,0 +1,159 @@
+use std::collections::BTreeSet;
+
+use reid_core::{Correction, Span, Stretch, Time};
+use reid_linalg::Rng;
+
+use super::proposal::Role;
+use super::*;
+use crate::Evidence;
+
+fn at(seconds: f64) -> Time {
+    Time::default().shifted(seconds)
+}
+
+fn track(number: usize) -> Stretch {
+    Stretch::new("door", &number.to_string())
+}
+
+/// Each track lasts ten seconds from its start, and has one leg of its person.
+fn proposal(tracks: &[(f64, Option<usize>)], ties: &[([usize; 2], f32, Role)]) -> Proposal {
+    let legs = tracks.iter().enumerate().map(|(number, &(start, person))| {
+        let span = Span::between(at(start), at(start + 10.0));
+        person
+            .into_iter()
+            .fold(Leg::new("door", &number.to_string(), Some(span), 10.0), Leg::with_person)
+    });
+    let ties = ties.iter().map(|&(legs, log_odds, role)| {
+        let moments = legs.map(|leg| at(tracks[leg].0 + 5.0).micros());
+        Tie { legs, moments, log_odds, evidence: Evidence::default(), role, is_whole: true }
+    });
+    Proposal::new(legs.collect(), ties.collect())
+}
+
+fn numbers(proposal: &Proposal, corrections: &[Correction]) -> Vec<usize> {
+    let people = proposal.corrected(corrections).unwrap();
+    people.legs().iter().map(|leg| leg.person().unwrap_or(0)).collect()
+}
+
+/// Tracks 0 to 3 are a chain that is weak in the middle, 4 and 5 another person, and 6 is nobody.
+fn two_people() -> Proposal {
+    let starts = [0.0, 20.0, 40.0, 60.0, 1.0, 21.0, 80.0];
+    let people = [Some(0), Some(0), Some(0), Some(0), Some(1), Some(1), None];
+    let links = [([0, 1], 9.0), ([2, 1], 1.0), ([2, 3], 8.0), ([4, 5], 7.0)];
+    let mut ties = links.map(|(legs, log_odds)| (legs, log_odds, Role::Link)).to_vec();
+    ties.push(([2, 4], -1.0, Role::Alternative(1)));
+    proposal(&Vec::from_iter(starts.into_iter().zip(people)), &ties)
+}
+
+#[test]
+fn keeping_two_apart_cuts_the_weakest_link_between_them() {
+    let apart = [Correction::different(track(0), track(3))];
+    assert_eq!(numbers(&two_people(), &[]), [1, 1, 1, 1, 2, 2, 0]);
+    assert_eq!(numbers(&two_people(), &apart), [1, 1, 3, 3, 2, 2, 0]);
+}
+
+#[test]
+fn a_merge_of_people_who_walk_side_by_side_moves_only_the_branch() {
+    assert_eq!(
+        numbers(&two_people(), &[Correction::same(track(3), track(4))]),
+        [1, 1, 2, 2, 2, 2, 0]
+    );
+}
+
+#[test]
+fn what_is_cut_off_goes_to_a_likely_other_or_is_asked_about() {
+    let (mut proposal, apart) = (two_people(), [Correction::different(track(1), track(2))]);
+    let first = |corrections| proposal.corrected(corrections).unwrap().questions()[0];
+    assert_eq!((first(&[]).legs(), first(&[]).is_linked()), ([2, 1], true));
+    assert_eq!((first(&apart).legs(), first(&apart).is_linked()), ([2, 4], false));
+    proposal.ties[4].log_odds = 1.0;
+    assert_eq!(numbers(&proposal, &apart), [1, 1, 2, 2, 2, 2, 0]);
+}
+
+#[test]
+fn no_person_leaves_the_others_together_and_a_name_makes_somebody_of_nobody() {
+    let rows =
+        [Correction::nobody(track(1)), Correction::name(track(6), "anna").with_group("staff")];
+    assert_eq!(numbers(&two_people(), &rows), [1, 0, 1, 1, 2, 2, 3]);
+    let people = two_people().corrected(&rows).unwrap();
+    assert_eq!(
+        (people.name_of(3), people.group_of(3), people.name_of(1)),
+        (Some("anna"), Some("staff"), None)
+    );
+    let apart = [Correction::different(track(6), track(0))];
+    assert_eq!(numbers(&two_people(), &apart), [1, 1, 1, 1, 2, 2, 0]);
+}
+
+#[test]
+fn the_moment_of_a_split_is_the_later_parts() {
+    let split = [Correction::different(track(0).until(at(3.0)), track(0).since(at(3.0)))];
+    let people = two_people().corrected(&split).unwrap();
+    let person = |seconds| people.legs()[people.leg_at(0, at(seconds))].person();
+    assert_eq!([0.0, 2.999, 3.0, 10.0].map(person), [3, 3, 1, 1].map(Some));
+}
+
+#[test]
+fn a_name_that_is_a_number_stays_one_persons() {
+    assert_eq!(numbers(&two_people(), &[Correction::name(track(0), "2")]), [1, 1, 1, 1, 3, 3, 0]);
+}
+
+#[test]
+fn a_contradiction_names_both_rows() {
+    let (name, same, different) = (Correction::name, Correction::same, Correction::different);
+    let pairs = [
+        [name(track(0), "anna"), name(track(0).since(at(5.0)), "ben")],
+        [name(track(0), "anna"), Correction::nobody(track(0))],
+        [same(track(0), track(4)), Correction::nobody(track(4))],
+        [same(track(0), track(4)), different(track(4), track(0))],
+        [name(track(0), "anna").with_group("staff"), name(track(1), "anna").with_group("guests")],
+    ];
+    for [a, b] in pairs.iter().flat_map(|[a, b]| [[a, b], [b, a]]) {
+        let rows = [a.clone(), name(track(6), "carl"), b.clone()];
+        let message = two_people().corrected(&rows).unwrap_err().to_string();
+        assert!(message.starts_with("correction 3: this contradicts correction 1"), "{message}");
+    }
+    let rows = [name(track(0), "anna"), name(track(4), "ben"), same(track(0), track(4))];
+    let message = two_people().corrected(&rows).unwrap_err().to_string();
+    assert!(message.starts_with("correction 3: this contradicts correction 2"), "{message}");
+}
+
+#[test]
+fn true_corrections_all_hold_and_change_only_the_people_whom_they_concern() {
+    const TRACKS: usize = 30;
+    for seed in 0..60 {
+        let mut rng = Rng::new(seed);
+        let truth = [0; TRACKS].map(|_| rng.below(6));
+        let tracks =
+            [0; TRACKS].map(|_| (rng.below(300) as f64, Some(rng.below(9)).filter(|&own| own > 0)));
+        let ties = (0..TRACKS).filter_map(|own| {
+            let other = (0..own).rfind(|&other| tracks[other].1 == tracks[own].1)?;
+            Some(([own, other], rng.below(20) as f32, Role::Link))
+        });
+        let proposal = proposal(&tracks, &Vec::from_iter(ties));
+        let (mut rows, mut pairs, mut before) = (Vec::new(), Vec::new(), numbers(&proposal, &[]));
+        for _ in 0..25 {
+            let [a, b] = [0; 2].map(|_| rng.below(TRACKS));
+            let name = format!("person {}", truth[a]);
+            let people = proposal.corrected(&rows).unwrap();
+            let holder = before.iter().copied().find(|&own| people.name_of(own) == Some(&name));
+            let concerned = BTreeSet::from_iter([before[a], before[b]].into_iter().chain(holder));
+            rows.push(match () {
+                _ if a == b || rng.below(3) == 0 => Correction::name(track(a), &name),
+                _ if truth[a] == truth[b] => Correction::same(track(a), track(b)),
+                _ => Correction::different(track(a), track(b)),
+            });
+            pairs.extend((rows[rows.len() - 1].stretches().len() == 2).then_some([a, b]));
+            let after = numbers(&proposal, &rows);
+            for &[a, b] in &pairs {
+                assert_eq!(
+                    after[a] == after[b] && after[a] > 0,
+                    truth[a] == truth[b],
+                    "seed {seed}"
+                );
+            }
+            let mut others = (0..TRACKS).filter(|&own| !concerned.contains(&before[own]));
+            assert!(others.all(|own| before[own] == after[own]), "seed {seed}");
+            before = after;
+        }
+    }
+}
