@@ -32,12 +32,30 @@ pub(crate) fn extract(session: &Session, descriptor: &str) -> Outcome {
     describe(session, &reid::registry().extractor(descriptor, &Options::new())?)
 }
 
-/// With ONNX Runtime if its `library` is given.
+/// ONNX Runtime if its `library` is given.
+#[cfg(feature = "networks")]
+fn engine(library: Option<&String>) -> reid::Engine {
+    library.map_or(reid::Engine::BuiltIn, |path| reid::Engine::OnnxRuntime(path.into()))
+}
+
 #[cfg(feature = "networks")]
 pub(crate) fn embed(session: &Session, network: &str, library: Option<&String>) -> Outcome {
-    use reid::{Engine, Network, NetworkOptions};
-    let engine = library.map_or(Engine::BuiltIn, |path| Engine::OnnxRuntime(path.into()));
-    describe(session, &Network::open_with(network, &NetworkOptions::new().with_engine(engine))?)
+    let options = reid::NetworkOptions::new().with_engine(engine(library));
+    describe(session, &reid::Network::open_with(network, &options)?)
+}
+
+/// From a frame's pixels to its boxes. The answer is their confidences.
+#[cfg(feature = "networks")]
+pub(crate) fn detect(session: &Session, detector: &str, library: Option<&String>) -> Outcome {
+    use reid::Detector;
+    let detector = reid::OnnxDetector::open_with(detector, &engine(library))?;
+    let rows = session.input("frame")?;
+    let levels = rows.as_slice().iter().map(|&level| level as u8).collect();
+    let frame = Image::new(levels, rows.ncols() / 3, rows.nrows())?;
+    session.serve(
+        || detector.detect(frame.view()),
+        |boxes| Matrix::new(boxes.iter().map(|found| found.confidence()).collect(), 1),
+    )
 }
 
 fn describe(session: &Session, extractor: &impl Extractor) -> Outcome {

@@ -28,6 +28,8 @@ fn main() -> Outcome {
         ("extract", Some(descriptor)) => jobs::extract(&session, descriptor),
         #[cfg(feature = "networks")]
         ("embed", Some(network)) => jobs::embed(&session, network, rest.get(1)),
+        #[cfg(feature = "networks")]
+        ("detect", Some(detector)) => jobs::detect(&session, detector, rest.get(1)),
         ("forstner", None) => jobs::forstner(&session),
         ("fit", Some(learner)) => jobs::fit(&session, learner),
         ("search", None) => jobs::search(&session),

@@ -35,11 +35,45 @@ def least_cosine(ours: Array, theirs: Array) -> float:
     return float(((ours * theirs).sum(axis=1) / lengths).min())
 
 
-def compare(harness: Harness, network: Path, crops: Array, runtime: Path | None) -> bool:
-    """Prints a row for each of our engines, and tells whether their embeddings agree."""
+def open_peer(network: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(network, options)
+    return onnxruntime.InferenceSession(network, options)
+
+
+def libraries(runtime: Path | None) -> dict[str, list[str]]:
+    """The job's further arguments for each of our engines."""
+    return {"built-in": []} | ({"ONNX Runtime": [str(runtime)]} if runtime else {})
+
+
+def compare_yolox(harness: Harness, yolox: Path, crops: Array, runtime: Path | None) -> bool:
+    """Prints a row for each of our engines, and tells whether the surest person is as sure.
+
+    Our time includes scaling and suppression, and the peer's is that of the network alone.
+    """
+    session = open_peer(yolox)
+    given = session.get_inputs()[0]
+    frame = np.full((*given.shape[2:], 3), 90, np.uint8)
+    height, width = crops[0].shape[:2]
+    frame[100 : 100 + height, 100 : 100 + width] = crops[0]
+    batch = np.ascontiguousarray(frame[..., ::-1].transpose(2, 0, 1)[None], np.float32)
+
+    def peer() -> Array:
+        return np.asarray(session.run(None, {given.name: batch})[0][0])
+
+    surest, agree = peer()[:, 4:6].prod(axis=1).max(), True
+    for engine, library in libraries(runtime).items():
+        with harness.start(Job(["detect", str(yolox), *library], {"frame": frame})) as worker:
+            agree &= bool(abs(worker.answer().max(initial=0) - surest) < 1e-4)
+            theirs, ours = harness.in_turn([harness.timed(peer), worker.seconds])
+        cells = [yolox.name, engine, "", duration(theirs.seconds), duration(ours.seconds)]
+        print(f"| {' | '.join(cells)} | {figure(ours.seconds / theirs.seconds)} | |", flush=True)
+    return agree
+
+
+def compare(harness: Harness, network: Path, crops: Array, runtime: Path | None) -> bool:
+    """Prints a row for each of our engines, and tells whether their embeddings agree."""
+    session = open_peer(network)
     given = session.get_inputs()[0]
     height, width = given.shape[2:]
     batches = [preprocess(crop, width, height) for crop in crops]
@@ -48,11 +82,8 @@ def compare(harness: Harness, network: Path, crops: Array, runtime: Path | None)
         outputs = (session.run(None, {given.name: batch}) for batch in batches)
         return np.concatenate([next(one for one in all if one.ndim == 2) for all in outputs])
 
-    engines: dict[str, list[str]] = {"built-in": []}
-    if runtime:
-        engines["ONNX Runtime"] = [str(runtime)]
     wall_clock, agree = replace(harness, cpu_time=False), True
-    for engine, library in engines.items():
+    for engine, library in libraries(runtime).items():
         job = Job(["embed", str(network), *library], {"crops": crops})
         with ExitStack() as stack:
             worker = stack.enter_context(harness.start(job))
@@ -72,6 +103,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add = parser.add_argument
     add("networks", nargs="+", type=Path, help="files that take one crop of a fixed size at a time")
+    add("--yolox", type=Path, help="a YOLOX detector to time too; it needs --viper")
     add("--runtime", type=Path, help="ONNX Runtime's library, for the feature `onnxruntime`")
     add("--viper", type=Path, help="VIPeR's folder; without it, people are drawn")
     add("--runs", type=int, default=5, help="runs of each side (default: 5)")
@@ -88,8 +120,10 @@ def main() -> None:
     print("| Network | Engine | Least cosine | Peer's time | Ours | Ratio | Gain of 2 threads |")
     print("| --- " * 7 + "|")
     agreements = [compare(harness, one, crops, arguments.runtime) for one in arguments.networks]
+    if arguments.yolox:
+        agreements.append(compare_yolox(harness, arguments.yolox, crops, arguments.runtime))
     if not all(agreements):
-        sys.exit(f"A cosine is under {LEAST_COSINE}")
+        sys.exit(f"A cosine is under {LEAST_COSINE}, or a detector's confidence differs")
 
 
 if __name__ == "__main__":

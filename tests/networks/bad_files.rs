@@ -7,7 +7,7 @@ use reid::{Context, Engine, ErrorKind, Extractor, Image, Network, NetworkOptions
 use rten_onnx::onnx::{DataLocation, DataType, StringStringEntryProto};
 
 use crate::tiny::{ANY, Tiny, naive_embedding, open_bytes, value};
-use crate::{assert_close, embed, engines, people};
+use crate::{assert_close, built_in, embed, engines, people};
 
 #[track_caller]
 fn assert_refused(opened: Result<Network>, cause: &str) {
@@ -82,7 +82,7 @@ fn an_altered_byte_gives_an_error_or_finite_embeddings() {
     for at in 0..bytes.len() {
         let mut altered = bytes.clone();
         altered[at] ^= [0x01, 0x80, 0xff][at % 3];
-        let network = open_bytes(&altered, &NetworkOptions::new());
+        let network = open_bytes(&altered, &built_in());
         match network.and_then(|network| network.extract(&[crops[0].view()], &Context::new())) {
             Ok(rows) => rows.view().check_finite().unwrap(),
             Err(_) => refused += 1,
@@ -158,7 +158,6 @@ fn a_side_file_outside_the_folder_is_refused() {
 }
 
 #[test]
-#[cfg_attr(onnx_runtime, ignore = "a process keeps the library that the other tests load")]
 fn a_missing_runtime_is_named() {
     let options =
         NetworkOptions::new().with_engine(Engine::OnnxRuntime("/no/such/runtime.so".into()));

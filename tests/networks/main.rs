@@ -1,14 +1,27 @@
 //! Networks from ONNX files. Each test runs on ONNX Runtime too, if `REID_ONNX_RUNTIME` names it.
 
 mod bad_files;
+mod detectors;
+mod eight_bits;
 mod osnet;
 mod preprocessing;
 mod running;
 mod saving;
 mod tiny;
+mod trunk;
+
+use std::path::PathBuf;
 
 use reid::data::Scene;
 use reid::{Context, Engine, Extractor, Image, Matrix, Network, NetworkOptions};
+
+fn data(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("REID_DATA").expect("REID_DATA is set")).join(name)
+}
+
+fn built_in() -> NetworkOptions {
+    NetworkOptions::new().with_engine(Engine::BuiltIn)
+}
 
 fn runtime() -> Option<Engine> {
     let library = std::env::var_os("REID_ONNX_RUNTIME").filter(|path| !path.is_empty());

@@ -1,15 +1,9 @@
 //! A trained network.
 
-use std::path::PathBuf;
-
 use reid::metric::Euclidean;
 use reid::{Comparison, Dataset, Network, NetworkOptions, Pipeline, Preset};
 
-use crate::{assert_close, embed, people, runtime};
-
-fn data(name: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("REID_DATA").expect("REID_DATA is set")).join(name)
-}
+use crate::{assert_close, built_in, data, embed, people, runtime};
 
 fn osnet(options: &NetworkOptions) -> Network {
     Network::open_with(data("osnet_x0_25_msmt17.onnx"), options).unwrap()
@@ -18,7 +12,7 @@ fn osnet(options: &NetworkOptions) -> Network {
 #[test]
 #[cfg_attr(not(all(real_data, onnx_runtime)), ignore = "set REID_DATA and REID_ONNX_RUNTIME")]
 fn both_engines_agree() {
-    let (crops, options) = (people(8), NetworkOptions::new());
+    let (crops, options) = (people(8), built_in());
     let built_in = embed(&osnet(&options), &crops);
     let installed = embed(&osnet(&options.with_engine(runtime().unwrap())), &crops);
     assert_close(built_in.as_slice(), installed.as_slice());
@@ -27,7 +21,7 @@ fn both_engines_agree() {
 #[test]
 #[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
 fn it_finds_vipers_people() {
-    let pipeline = Pipeline::new(osnet(&NetworkOptions::new()), Euclidean::new());
+    let pipeline = Pipeline::new(osnet(&built_in()), Euclidean::new());
     let viper = Dataset::open(data("VIPeR")).unwrap();
     let scores =
         Comparison::new(&viper).without_baseline().run(&[pipeline.with_unit_length()]).unwrap();
@@ -38,7 +32,7 @@ fn it_finds_vipers_people() {
 #[test]
 #[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
 fn joined_to_balanced_it_finds_prids_people_with_labels_and_without() {
-    let joined = Pipeline::preset(Preset::Balanced).with_network(osnet(&NetworkOptions::new()));
+    let joined = Pipeline::preset(Preset::Balanced).with_network(osnet(&built_in()));
     let prid = Dataset::open(data("prid_2011")).unwrap();
     let scores = Comparison::new(&prid)
         .without_baseline()

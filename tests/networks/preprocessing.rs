@@ -20,10 +20,42 @@ fn each_preprocessing_gives_its_frameworks_numbers() {
         ("torchreid", [2.2489, -2.1179, -2.0357, -0.25, -0.9156, 2.64]),
         ("fast-reid", [255.0, 0.0, 0.0, 102.0, 51.0, 255.0]),
         ("clip", [1.9303, -1.7923, -1.7521, -0.2213, -0.755, 2.1459]),
+        ("clip-reid", [1.0, -1.0, -1.0, -0.2, -0.6, 1.0]),
         ("0.5/0.5", [1.0, -1.0, -1.0, -0.2, -0.6, 1.0]),
         ("1,0,0/1,0.5,0.1/bgr", [2.0, 10.0, 0.0, 0.8, 0.0, -1.0]),
     ] {
         assert_close(&input_of(&[1, 3, 1, 2], name, two_pixels()), &expected);
+        let preprocessing: Preprocessing = name.parse().unwrap();
+        assert_eq!(preprocessing.to_string().parse::<Preprocessing>().unwrap(), preprocessing);
+    }
+}
+
+#[test]
+fn an_export_gets_the_preprocessing_of_its_makers() {
+    let beginning = |operator, numbers: &[f32]| {
+        Tiny::taking(&[1, 3, 8, 4])
+            .weights("numbers", &[1, numbers.len() as i64, 1, 1], numbers.to_vec())
+            .node(operator, &["images", "numbers"], "map", &[])
+    };
+    let quick_gelu = |width| {
+        Tiny::taking(&[1, 3, 8, width])
+            .weights("slope", &[], [1.702])
+            .node("Mul", &["images", "slope"], "steep", &[])
+            .node("Sigmoid", &["steep"], "gate", &[])
+            .node("Mul", &["images", "gate"], "map", &[])
+    };
+    for (tiny, expected) in [
+        (beginning("Sub", &[123.675, 116.28, 103.53]), "fast-reid"),
+        (beginning("Div", &[255.0]), "fast-reid"),
+        (beginning("Mul", &[1.0 / 255.0]), "fast-reid"),
+        (beginning("Sub", &[0.485, 0.456, 0.406]), "0/1"),
+        (beginning("Mul", &[0.5]), "torchreid"),
+        (quick_gelu(4), "clip-reid"),
+        (quick_gelu(8), "clip"),
+    ] {
+        let tiny = tiny.node("Flatten", &["map"], "flat", &[]).giving(&["flat"]);
+        let network = tiny.open(&NetworkOptions::new()).unwrap();
+        assert_eq!(network.preprocessing(), &expected.parse().unwrap(), "{expected}");
     }
 }
 

@@ -3,7 +3,7 @@
 use reid::{CancelToken, Component, Context, ErrorKind, Extractor, Network};
 
 use crate::tiny::{ANY, DIM, Tiny, naive_embedding, value};
-use crate::{assert_close, embed, engines, people};
+use crate::{assert_close, built_in, embed, engines, people};
 
 #[track_caller]
 fn assert_embeds_like_the_twin(network: &Network) {
@@ -98,14 +98,14 @@ fn tiny_weights_become_zero_but_a_guard_of_a_division_stays() {
     }
 }
 
-/// The built-in engine turns the first into matrix products, and runs the second as it is.
+/// After `Neg`, which ends the trunk, the first becomes matrix products, and the second runs as it is.
 #[test]
 fn a_depthwise_convolution_equals_a_full_one_with_zeros_between_channels() {
-    let (crops, options) = (people(2), engines().next().unwrap());
+    let (crops, options) = (people(2), built_in());
     for (kernel, strides, dilations, pads, inputs) in [
-        ([3, 3], [1, 1], [1, 1], [1, 1, 1, 1], &["images", "kernel", "bias"][..]),
-        ([5, 2], [2, 3], [1, 1], [2, 0, 1, 3], &["images", "kernel"]),
-        ([2, 3], [1, 2], [3, 2], [0, 4, 0, 0], &["images", "kernel", "bias"]),
+        ([3, 3], [1, 1], [1, 1], [1, 1, 1, 1], &["negative", "kernel", "bias"][..]),
+        ([5, 2], [2, 3], [1, 1], [2, 0, 1, 3], &["negative", "kernel"]),
+        ([2, 3], [1, 2], [3, 2], [0, 4, 0, 0], &["negative", "kernel", "bias"]),
     ] {
         let area = (kernel[0] * kernel[1]) as usize;
         let weight = |channel: usize, tap: usize| ((channel * area + tap).pow(2) as f32).cos();
@@ -122,6 +122,7 @@ fn a_depthwise_convolution_equals_a_full_one_with_zeros_between_channels() {
                     ("pads", &pads),
                 ];
                 let tiny = Tiny::taking(&[ANY, 3, 11, 9])
+                    .node("Neg", &["images"], "negative", &[])
                     .weights("kernel", &[3, 3 / groups, kernel[0], kernel[1]], weights)
                     .weights("bias", &[3], [0.5, -1.0, 2.0])
                     .node("Conv", inputs, "map", &lists)
@@ -159,7 +160,7 @@ fn cubic_resizing_equals_onnx_runtimes() {
 
 #[test]
 fn cubic_resizing_never_turns_linear() {
-    let options = engines().next().unwrap();
+    let options = built_in();
     let open = |mode| resizing(mode, "half_pixel", &["scales"]).open(&options).unwrap();
     let [cubic, linear] = ["cubic", "linear"].map(|mode| embed(&open(mode), &people(1)));
     assert!(cubic.row(0).iter().zip(linear.row(0)).any(|(a, b)| (a - b).abs() > 0.01));
@@ -182,7 +183,7 @@ fn the_thread_count_changes_no_bit() {
 fn extraction_stops_when_it_is_cancelled() {
     let (token, crops) = (CancelToken::new(), people(1));
     let cx = Context::new().with_cancel_token(token.clone()).with_observer(move |_| token.cancel());
-    let network = Tiny::embedder(ANY).open(&engines().next().unwrap()).unwrap();
+    let network = Tiny::embedder(ANY).open(&built_in()).unwrap();
     let error = network.extract(&[crops[0].view(); 50], &cx).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Cancelled);
 }

@@ -43,6 +43,19 @@ fn a_gallery_holds_its_network_and_its_preprocessing() {
 }
 
 #[test]
+fn a_saved_network_keeps_a_preprocessing_that_its_graph_speaks_against() {
+    let fast_reid = Tiny::taking(&[1, 3, 2, 2])
+        .weights("mean", &[3, 1, 1], [123.675, 116.28, 103.53])
+        .node("Sub", &["images", "mean"], "map", &[])
+        .node("Flatten", &["map"], "flat", &[]);
+    let network = fast_reid.giving(&["flat"]).open(&NetworkOptions::new()).unwrap();
+    let model = model_of(network.clone().with_preprocessing(Preprocessing::torchreid()));
+    let loaded = Model::from_bytes(&model.to_bytes().unwrap(), &reid::registry()).unwrap();
+    assert_eq!(codes(&loaded, &people(1)), codes(&model, &people(1)));
+    assert_ne!(codes(&loaded, &people(1)), codes(&model_of(network), &people(1)));
+}
+
+#[test]
 fn the_fingerprint_covers_weights_and_preprocessing() {
     let mut retrained = Tiny::embedder(ANY);
     retrained.0.initializer[0].raw_data.as_mut().unwrap().get_mut()[0] ^= 1;

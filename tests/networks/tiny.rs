@@ -5,7 +5,8 @@ use std::cell::RefCell;
 use reid::{Image, Network, NetworkOptions, Result};
 use rten_onnx::onnx::{
     AttributeProto, AttributeType, DataType, Dimension, GraphProto, ModelProto, NodeProto,
-    OperatorSetIdProto, TensorProto, TensorShapeProto, TypeProto, TypeProtoTensor, ValueInfoProto,
+    OperatorSetIdProto, StringStringEntryProto, TensorProto, TensorShapeProto, TypeProto,
+    TypeProtoTensor, ValueInfoProto,
 };
 
 /// The size of an axis that the file leaves free.
@@ -118,7 +119,13 @@ impl Tiny {
         self.integers(&name, shape).node("Reshape", &[from, &name], to, &[])
     }
 
-    fn constant(mut self, name: &str, kind: DataType, shape: &[i64], bytes: Vec<u8>) -> Self {
+    pub(crate) fn constant(
+        mut self,
+        name: &str,
+        kind: DataType,
+        shape: &[i64],
+        bytes: Vec<u8>,
+    ) -> Self {
         self.0.initializer.push(TensorProto {
             name: Some(name.into()),
             dims: shape.to_vec(),
@@ -135,11 +142,20 @@ impl Tiny {
     }
 
     pub(crate) fn bytes(&self) -> Vec<u8> {
+        self.bytes_with(&[])
+    }
+
+    pub(crate) fn bytes_with(&self, metadata: &[(&str, &str)]) -> Vec<u8> {
+        let entry = |&(key, value): &(&str, &str)| StringStringEntryProto {
+            key: Some(key.into()),
+            value: Some(value.into()),
+        };
         let operators = OperatorSetIdProto { domain: Some(String::new()), version: Some(13) };
         let model = ModelProto {
             ir_version: Some(7),
             graph: Some(self.0.clone()),
             opset_import: vec![operators],
+            metadata_props: metadata.iter().map(entry).collect(),
             ..ModelProto::default()
         };
         model.write_buf().unwrap()
@@ -158,13 +174,17 @@ pub(crate) fn open_bytes(bytes: &[u8], options: &NetworkOptions) -> Result<Netwo
 }
 
 pub(crate) fn value(name: &str, shape: Option<&[i64]>) -> ValueInfoProto {
+    value_of(DataType::FLOAT, name, shape)
+}
+
+pub(crate) fn value_of(kind: DataType, name: &str, shape: Option<&[i64]>) -> ValueInfoProto {
     let axis = |(at, &size): (usize, &i64)| match size {
         ANY => Dimension { dim_value: None, dim_param: Some(format!("axis{at}")) },
         _ => Dimension { dim_value: Some(size), dim_param: None },
     };
     let shape =
         shape.map(|all| TensorShapeProto { dim: all.iter().enumerate().map(axis).collect() });
-    let tensor_type = Some(TypeProtoTensor { elem_type: Some(DataType::FLOAT), shape });
+    let tensor_type = Some(TypeProtoTensor { elem_type: Some(kind), shape });
     ValueInfoProto {
         name: Some(name.into()),
         r#type: Some(TypeProto { tensor_type, sequence: None }),

@@ -15,8 +15,9 @@ pub(crate) struct NetworkArgs {
     #[arg(long, value_name = "ONNX")]
     pub(crate) network: Option<PathBuf>,
 
-    /// How the network takes its crops: torchreid, fast-reid, clip, or MEAN/DEVIATION such as
-    /// 0.5/0.5. Any may be followed by /bgr or /bicubic [default: torchreid]
+    /// How the network takes its crops: torchreid, fast-reid, clip-reid, clip, or MEAN/DEVIATION
+    /// such as 0.5/0.5. Any may be followed by /bgr or /bicubic [default: what the file calls for,
+    /// or else torchreid]
     #[arg(long, value_name = "NAME", requires = "network")]
     preprocessing: Option<Preprocessing>,
 
@@ -47,7 +48,14 @@ impl NetworkArgs {
                 network.batch_size()
             ));
         }
-        Ok(Some(self.preprocessing.iter().cloned().fold(network, Network::with_preprocessing)))
+        let own = network.preprocessing().clone();
+        let chosen = self.preprocessing.clone().unwrap_or_else(|| own.clone());
+        if ![&chosen, &Preprocessing::default()].contains(&&own) {
+            console.warn(format_args!("the network's file calls for the preprocessing {own}"));
+        }
+        let engine = network.engine();
+        console.note(format_args!("The network runs on {engine}, with the preprocessing {chosen}"));
+        Ok(Some(network.with_preprocessing(chosen)))
     }
 }
 

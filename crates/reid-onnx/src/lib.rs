@@ -1,13 +1,14 @@
-//! Describes people with a re-identification network from an ONNX file.
+//! Finds and describes people with networks from ONNX files.
 //!
 //! A [`Network`] is an [`Extractor`](reid_core::Extractor). It must be given crops with the
-//! [`Preprocessing`] that it was trained with, and runs on one of two [`Engine`]s.
+//! [`Preprocessing`] that it was trained with, and runs on one of two [`Engine`]s. So does an
+//! [`OnnxDetector`], which finds the people in a frame.
 //!
 //! ```no_run
 //! use reid_core::{Context, Extractor, Image};
-//! use reid_onnx::{Network, Preprocessing};
+//! use reid_onnx::Network;
 //!
-//! let network = Network::open("sbs_r50.onnx")?.with_preprocessing(Preprocessing::fast_reid());
+//! let network = Network::open("osnet.onnx")?;
 //! let crop = Image::from_fn(48, 128, |_, y| [2 * y as u8, 0, 0])?;
 //! let embeddings = network.extract(&[crop.view()], &Context::new())?;
 //! # Ok::<(), reid_core::Error>(())
@@ -20,6 +21,7 @@ mod network;
 mod options;
 mod preprocessing;
 mod program;
+mod recognition;
 mod scaling;
 
 pub use detector::OnnxDetector;

@@ -13,6 +13,7 @@ use reid_core::{
 
 use crate::graph::Graph;
 use crate::program::Program;
+use crate::recognition::recognize;
 use crate::{Engine, NetworkOptions, Preprocessing};
 
 /// A network whose output for a crop, its embedding, is the descriptor. Cloning it is cheap.
@@ -32,8 +33,8 @@ pub struct Network {
 impl Network {
     pub(crate) const KIND: &str = "onnx-network";
 
-    /// Reads an ONNX file, and tries the network on a test pattern. Crops get
-    /// [Torchreid's preprocessing](Preprocessing::torchreid).
+    /// Reads an ONNX file, and tries the network on a test pattern. Crops get the [`Preprocessing`]
+    /// that the file calls for, or Torchreid's if it does not tell.
     ///
     /// It must take a batch of three-channel images as 32-bit floats, and give one vector for each.
     /// Files of weights beside it are read too, up to 2 GiB in all.
@@ -44,8 +45,10 @@ impl Network {
     /// [`open`](Self::open), with the choices that a file may leave open.
     pub fn open_with(path: impl AsRef<Path>, options: &NetworkOptions) -> Result<Self> {
         let path = path.as_ref();
-        let program = options.prepare(Graph::read(path)?);
-        Ok(Self::new(program.map_err(|error| error.at(path.display()))?))
+        let graph = Graph::read(path)?;
+        let program = options.prepare(&graph).map_err(|error| error.at(path.display()))?;
+        let preprocessing = recognize(&graph, &program);
+        Ok(Self::new(program, preprocessing))
     }
 
     /// Sets how crops become the network's input.
@@ -75,24 +78,24 @@ impl Network {
         self.program.input.batch
     }
 
-    fn new(program: Program) -> Self {
+    fn new(program: Program, preprocessing: Preprocessing) -> Self {
         let layout = Layout::new([Block::vector(program.dim).with_group("network")]);
-        Self { program: Arc::new(program), preprocessing: Preprocessing::torchreid(), layout }
+        Self { program: Arc::new(program), preprocessing, layout }
     }
 
     pub(crate) fn load(state: &State) -> Result<Self> {
         let graph = Graph::parse(state.bytes("onnx")?).map_err(|error| state.damaged(error))?;
-        let program = Program::new(&graph, &Engine::default());
-        let network = Self::new(program.map_err(|error| error.at("the model's network"))?);
-        Ok(network.with_preprocessing(Preprocessing::load(state)?))
+        let program = Engine::with_default(|engine| Program::new(&graph, engine));
+        let program = program.map_err(|error| error.at("the model's network"))?;
+        Ok(Self::new(program, Preprocessing::load(state)?))
     }
 
     /// Writes the embeddings of one batch, which starts with image number `first`.
     fn embed(&self, crops: &[ImageView<'_>], first: usize, rows: &mut [f32]) -> Result<()> {
         let (input, dim) = (&self.program.input, self.program.dim);
         let place = |offset: usize| format!("image {}", first + offset);
-        let mut values = vec![0.0; input.batch * input.values_per_crop()];
-        let slots = values.chunks_mut(input.values_per_crop());
+        let mut values = vec![0.0; input.batch * input.values_per_image()];
+        let slots = values.chunks_mut(input.values_per_image());
         for (offset, (&crop, slot)) in crops.iter().zip(slots).enumerate() {
             self.preprocessing.apply(crop, input, slot).map_err(|error| error.at(place(offset)))?;
         }

@@ -11,7 +11,7 @@ use crate::program::{Program, find_embedding};
 pub struct NetworkOptions {
     size: Option<(usize, usize)>,
     output: Option<String>,
-    engine: Engine,
+    engine: Option<Engine>,
 }
 
 impl NetworkOptions {
@@ -36,11 +36,16 @@ impl NetworkOptions {
     /// Sets what runs the network. The choice is not saved with it.
     #[must_use]
     pub fn with_engine(self, engine: Engine) -> Self {
-        Self { engine, ..self }
+        Self { engine: Some(engine), ..self }
+    }
+
+    pub(crate) fn prepare(&self, graph: &Graph) -> Result<Program> {
+        let prepare = |engine: &Engine| self.prepare_for(engine, graph.clone());
+        self.engine.as_ref().map_or_else(|| Engine::with_default(prepare), prepare)
     }
 
     /// Writes the choices into the graph, so that it is all that a model has to save.
-    pub(crate) fn prepare(&self, mut graph: Graph) -> Result<Program> {
+    fn prepare_for(&self, engine: &Engine, mut graph: Graph) -> Result<Program> {
         graph.refuse_detector()?;
         graph.zero_tiny_weights();
         let input = graph.input(self.size)?;
@@ -48,18 +53,18 @@ impl NetworkOptions {
         match &self.output {
             Some(name) => graph.keep_output(name)?,
             None if graph.output_names().count() > 1 => {
-                graph.keep_output(&find_embedding(&graph, &self.engine)?)?;
+                graph.keep_output(&find_embedding(&graph, engine)?)?;
             }
             None => {}
         }
-        let program = Program::new(&graph, &self.engine)?;
+        let program = Program::new(&graph, engine)?;
         if input.batch == 1 {
             return Ok(program);
         }
         // With a fixed batch, one query would cost as much as many. Few networks depend on its size.
         graph.fix_input(&Input { batch: 1, ..input });
         graph.reshape_to_one_crop(program.input.batch);
-        let single = Program::new(&graph, &self.engine).ok();
+        let single = Program::new(&graph, engine).ok();
         Ok(single.filter(|single| single.agrees_with(&program)).unwrap_or(program))
     }
 }

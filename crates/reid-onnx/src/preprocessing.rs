@@ -1,20 +1,18 @@
 //! From a crop to the numbers that a network was trained on.
 
+use std::fmt;
 use std::str::FromStr;
 
 use reid_core::{Error, ErrorKind, ImageView, Result, State};
 
 use crate::graph::Input;
-use crate::scaling::scale;
-
-/// The longest side of an image that can be scaled.
-const LONGEST_SIDE: usize = 1 << 16;
+use crate::scaling::{LONGEST_SIDE, scale};
 
 /// How a crop becomes a network's input. It is scaled to the network's size as Pillow would, and
 /// each level, on a scale from 0 to 1, becomes `(level - mean) / deviation`.
 ///
-/// It parses from `torchreid`, `fast-reid`, `clip`, or `MEAN/DEVIATION`, where each is one number or
-/// three. Any of these may end in `/bgr` or `/bicubic`.
+/// It parses from `torchreid`, `fast-reid`, `clip-reid`, `clip`, or `MEAN/DEVIATION`, where each is
+/// one number or three. Any of these may end in `/bgr` or `/bicubic`.
 ///
 /// ```
 /// use reid_onnx::Preprocessing;
@@ -42,7 +40,12 @@ impl Preprocessing {
         Self::of([0.0; 3], [1.0 / 255.0; 3]).with_bicubic(true)
     }
 
-    /// The mean and deviation of OpenAI's CLIP, with bicubic scaling.
+    /// A mean and deviation of 0.5, with bilinear scaling, as for CLIP-ReID's transformer.
+    pub fn clip_reid() -> Self {
+        Self::of([0.5; 3], [0.5; 3])
+    }
+
+    /// The mean and deviation of OpenAI's own CLIP, with bicubic scaling.
     pub fn clip() -> Self {
         let mean = [0.481_454_66, 0.457_827_5, 0.408_210_73];
         Self::of(mean, [0.268_629_54, 0.261_302_6, 0.275_777_1]).with_bicubic(true)
@@ -74,7 +77,16 @@ impl Preprocessing {
         Self { bicubic, ..self }
     }
 
-    fn of(mean: [f32; 3], deviation: [f32; 3]) -> Self {
+    fn named() -> [(&'static str, Self); 4] {
+        [
+            ("torchreid", Self::torchreid()),
+            ("fast-reid", Self::fast_reid()),
+            ("clip-reid", Self::clip_reid()),
+            ("clip", Self::clip()),
+        ]
+    }
+
+    pub(crate) fn of(mean: [f32; 3], deviation: [f32; 3]) -> Self {
         Self { mean, deviation, bgr: false, bicubic: false }
     }
 
@@ -138,16 +150,27 @@ impl FromStr for Preprocessing {
                     format!("must look like 0.485,0.456,0.406/0.229,0.224,0.225, not `{text}`"),
                 )),
             },
-            None => match text {
-                "torchreid" => Ok(Self::torchreid()),
-                "fast-reid" => Ok(Self::fast_reid()),
-                "clip" => Ok(Self::clip()),
-                _ => {
-                    let known = ["torchreid", "fast-reid", "clip", "MEAN/DEVIATION"];
-                    Err(Error::unknown_name("preprocessing", text, known))
-                }
-            },
+            None => {
+                let known =
+                    Self::named().map(|(name, _)| name).into_iter().chain(["MEAN/DEVIATION"]);
+                let found = Self::named().into_iter().find(|(name, _)| *name == text);
+                Ok(found.ok_or_else(|| Error::unknown_name("preprocessing", text, known))?.1)
+            }
         }
+    }
+}
+
+/// A text that parses back to it.
+impl fmt::Display for Preprocessing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((name, _)) = Self::named().iter().find(|(_, named)| named == self) {
+            return f.write_str(name);
+        }
+        let [mean, deviation] = [self.mean, self.deviation]
+            .map(|three| three.map(|number| number.to_string()).join(","));
+        let bgr = if self.bgr { "/bgr" } else { "" };
+        let bicubic = if self.bicubic { "/bicubic" } else { "" };
+        write!(f, "{mean}/{deviation}{bgr}{bicubic}")
     }
 }
 

@@ -24,7 +24,7 @@ impl Program {
     pub(crate) fn new(graph: &Graph, engine: &Engine) -> Result<Self> {
         let (bytes, input) = (Arc::from(graph.to_bytes()?), graph.input(None)?);
         let workers = engine.start(graph, &bytes, &input)?;
-        let outputs = try_out(&workers, &input)?;
+        let outputs = workers.try_out(&input)?;
         let Output { shape, values } = &outputs[0];
         let dim = embedding_length(shape, input.batch);
         let dim = dim.ok_or_else(|| no_embedding(graph, &outputs))?;
@@ -63,7 +63,7 @@ impl Program {
 /// The name of the one output that is an embedding.
 pub(crate) fn find_embedding(graph: &Graph, engine: &Engine) -> Result<String> {
     let input = graph.input(None)?;
-    let outputs = try_out(&engine.start(graph, &graph.to_bytes()?.into(), &input)?, &input)?;
+    let outputs = engine.start(graph, &graph.to_bytes()?.into(), &input)?.try_out(&input)?;
     // Beside a detector's boxes, its scores look like an embedding.
     let has_boxes = outputs.iter().any(|output| matches!(output.shape[..], [_, _, 4]));
     let named = graph.output_names().zip(&outputs);
@@ -77,14 +77,6 @@ pub(crate) fn find_embedding(graph: &Graph, engine: &Engine) -> Result<String> {
         ))),
         _ => Err(no_embedding(graph, &outputs)),
     }
-}
-
-/// The outputs for a pattern that is the same for the first crop of any batch, and differs after it.
-fn try_out(workers: &Workers, input: &Input) -> Result<Vec<Output>> {
-    let count = input.batch * input.values_per_crop();
-    let pattern = Vec::from_iter((0..count).map(|at| (at % 251) as f32 / 250.0));
-    let place = format!("on a test pattern {} wide and {} high", input.width, input.height);
-    workers.run(&pattern).map_err(|error| error.at(place))
 }
 
 /// The numbers for each crop, if they are one vector.

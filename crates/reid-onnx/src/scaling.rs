@@ -3,6 +3,9 @@
 //! Networks are trained on crops that Pillow scaled, and notice other rounding: it alone takes the
 //! cosine between OSNet's embeddings to 0.9998.
 
+/// The longest side of an image that can be scaled.
+pub(crate) const LONGEST_SIDE: usize = 1 << 16;
+
 /// Weights are whole numbers of this many fractional bits.
 const BITS: u32 = 22;
 const HALF: i32 = 1 << (BITS - 1);

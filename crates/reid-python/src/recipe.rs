@@ -27,7 +27,7 @@ impl Recipe {
         if let Some(path) = &self.network {
             let preprocessing = self.preprocessing.as_deref().map(str::parse).transpose()?;
             let network =
-                Network::open(path)?.with_preprocessing(preprocessing.unwrap_or_default());
+                preprocessing.into_iter().fold(Network::open(path)?, Network::with_preprocessing);
             pipeline = pipeline.with_network(network);
         }
         let switches: [(bool, fn(_) -> _); 3] = [

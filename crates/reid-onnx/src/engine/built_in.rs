@@ -1,4 +1,4 @@
-//! RTen.
+//! The built-in engine: our own kernels for a network's trunk, and RTen for the rest.
 
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
@@ -10,28 +10,39 @@ use rten::{
 };
 use rten_tensor::prelude::*;
 
+use super::trunk::{Memory, Trunk};
 use super::workers::{Output, Workers};
 use crate::graph::{Graph, Input};
 
 pub(super) fn start(graph: &Graph, input: &Input) -> Result<Workers> {
-    let graph = graph.rewritten(|variant| outputs_on_zeros(variant, input))?;
-    let (model, input) = (Arc::new(load(&graph, true)?), *input);
+    let (trunk, tail) = match Trunk::split(graph, input) {
+        Some((trunk, tail)) => (Some(trunk), tail),
+        None => (None, graph.clone()),
+    };
+    let shapes = trunk.as_ref().map_or_else(|| vec![input.shape()], Trunk::output_shapes);
+    let tail = tail.rewritten(|variant| outputs_on_zeros(variant, &shapes))?;
+    let shared = Arc::new((trunk, load(&tail, true)?, shapes));
     Workers::new(move || {
-        let (model, options) = (model.clone(), one_thread());
+        let (shared, options, mut memory) = (shared.clone(), one_thread(), Memory::default());
         Ok(Box::new(move |values| {
-            Ok(run(&model, &input, values, options.clone())?.into_iter().map(output).collect())
+            let (trunk, tail, shapes) = &*shared;
+            let maps = match trunk {
+                Some(trunk) => trunk.run(values, &mut memory),
+                None => vec![values.to_vec()],
+            };
+            Ok(run(tail, shapes, &maps, options.clone())?.into_iter().map(output).collect())
         }))
     })
 }
 
-fn outputs_on_zeros(graph: &Graph, input: &Input) -> Result<Vec<Vec<f64>>> {
-    let zeros = vec![0.0; input.batch * input.values_per_crop()];
+fn outputs_on_zeros(graph: &Graph, shapes: &[[usize; 4]]) -> Result<Vec<Vec<f64>>> {
+    let zeros = Vec::from_iter(shapes.iter().map(|shape| vec![0.0; shape.iter().product()]));
     let numbers = |value| match value {
         Value::Int32Tensor(sizes) => sizes.iter().map(|&size| f64::from(size)).collect(),
         other => output(other).values.into_iter().map(f64::from).collect(),
     };
     // The optimizer would merge equal outputs, and then refuse them.
-    let outputs = run(&load(graph, false)?, input, &zeros, one_thread())?;
+    let outputs = run(&load(graph, false)?, shapes, &zeros, one_thread())?;
     Ok(outputs.into_iter().map(numbers).collect())
 }
 
@@ -51,9 +62,16 @@ fn one_thread() -> RunOptions {
     RunOptions::default().with_thread_pool(Some(Arc::new(ThreadPool::with_num_threads(1))))
 }
 
-fn run(model: &Model, input: &Input, values: &[f32], options: RunOptions) -> Result<Vec<Value>> {
-    let batch = ValueView::from_shape(input.shape(), values).map_err(failed)?;
-    let inputs = model.input_ids().iter().map(|&id| (id, batch.clone().into())).collect();
+fn run(
+    model: &Model,
+    shapes: &[[usize; 4]],
+    maps: &[Vec<f32>],
+    options: RunOptions,
+) -> Result<Vec<Value>> {
+    let mut inputs = Vec::new();
+    for ((&id, &shape), map) in model.input_ids().iter().zip(shapes).zip(maps) {
+        inputs.push((id, ValueView::from_shape(shape, &map[..]).map_err(failed)?.into()));
+    }
     apart(|| model.run(inputs, model.output_ids(), Some(options)).map_err(failed))
 }
 

@@ -21,20 +21,27 @@ pub(super) fn start(library: &Path, bytes: &Arc<[u8]>, input: &Input) -> Result<
 }
 
 /// The process's one environment. It logs nothing, since its errors are returned.
-fn environment(library: &Path) -> Result<Environment> {
+pub(super) fn environment(library: &Path) -> Result<Environment> {
     static LOADED: Mutex<Option<Environment>> = Mutex::new(None);
+    let unusable = |cause: &dyn Display| Error::io(library, format!("no ONNX Runtime: {cause}"));
+    if library.is_absolute() {
+        library.metadata().map_err(|cause| unusable(&cause))?;
+    }
     let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(environment) = &*loaded {
         return Ok(environment.clone());
     }
-    let unusable = |cause: &dyn Display| Error::io(library, format!("no ONNX Runtime: {cause}"));
     let builder = ort::init_from(library).map_err(|cause| unusable(&cause))?;
     let builder = builder.with_telemetry(false).with_logger(Arc::new(|_, _, _, _, _| ()));
     Ok(loaded.insert(builder.build().map_err(|cause| unusable(&cause))?).clone())
 }
 
 fn load(environment: &Environment, bytes: &[u8]) -> ort::Result<Session> {
-    Session::builder(environment)?.with_intra_threads(1)?.commit_from_memory(bytes)
+    let builder = || ort::Result::<_>::Ok(Session::builder(environment)?.with_intra_threads(1)?);
+    // Without precise products, 8-bit networks may overflow on processors that lack VNNI. But the
+    // option makes some such networks fail to load.
+    let precise = builder()?.with_precise_qmm()?.commit_from_memory(bytes);
+    precise.or_else(|_| builder()?.commit_from_memory(bytes))
 }
 
 fn run(session: &mut Session, shape: [usize; 4], values: &[f32]) -> ort::Result<Vec<Output>> {

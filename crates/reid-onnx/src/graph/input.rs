@@ -6,6 +6,7 @@ use reid_core::{Error, ErrorKind, Result};
 use rten_onnx::onnx::{DataType, Dimension, TypeProtoTensor, ValueInfoProto};
 
 use super::Graph;
+use super::nodes::{integer_tensor, node, to};
 
 /// The width and height of a crop, where a file leaves them free.
 const USUAL_SIZE: (usize, usize) = (128, 256);
@@ -28,7 +29,7 @@ impl Input {
         if channels_last { [batch, height, width, 3] } else { [batch, 3, height, width] }
     }
 
-    pub(crate) fn values_per_crop(&self) -> usize {
+    pub(crate) fn values_per_image(&self) -> usize {
         3 * self.width * self.height
     }
 }
@@ -87,22 +88,59 @@ impl Graph {
         self.proto.output.iter_mut().filter_map(tensor_type).for_each(|tensor| tensor.shape = None);
     }
 
+    pub(crate) fn input_names(&self) -> impl Iterator<Item = &str> {
+        let places = self.input_places().into_iter();
+        places.map(|at| self.proto.input[at].name.as_deref().unwrap_or_default())
+    }
+
+    /// Takes the input `name` off the list, if there is one. [`supply`](Self::supply) it afterwards.
+    pub(crate) fn take_input(&mut self, name: &str) -> Option<ValueInfoProto> {
+        let place =
+            self.proto.input.iter().position(|input| input.name.as_deref() == Some(name))?;
+        Some(self.proto.input.remove(place))
+    }
+
+    /// Makes a former input a constant, with `row` repeated to fill `shape` where the input's own is
+    /// free.
+    pub(crate) fn supply(&mut self, mut input: ValueInfoProto, row: &[usize], shape: &[usize]) {
+        let name = input.name.clone().unwrap_or_default();
+        let tensor = tensor_type(&mut input).cloned().unwrap_or_default();
+        let declared = tensor.shape.unwrap_or_default().dim;
+        let size = |(at, &size)| declared.get(at).and_then(fixed_size).unwrap_or(size);
+        let shape = Vec::from_iter(shape.iter().enumerate().map(size));
+        let [once, sizes, filled] =
+            ["row", "shape", "filled"].map(|part| format!("reid/{name}/{part}"));
+        self.proto.initializer.extend([integer_tensor(&once, row), integer_tensor(&sizes, &shape)]);
+        let fill = node("Expand", &[&once, &sizes], &filled, None);
+        let cast = node("Cast", &[&filled], &name, to(tensor.elem_type.unwrap_or(DataType::INT64)));
+        self.proto.node.splice(..0, [fill, cast]);
+    }
+
+    /// Casts the outputs that are declared as other numbers to 32-bit floats. That renames them.
+    pub(crate) fn give_floats(&mut self) {
+        for output in &mut self.proto.output {
+            let kind = tensor_type(output).and_then(|tensor| tensor.elem_type.as_mut());
+            let Some(kind) = kind.filter(|kind| **kind != DataType::FLOAT) else { continue };
+            *kind = DataType::FLOAT;
+            let old = output.name.take().unwrap_or_default();
+            let new = output.name.insert(format!("reid/floats/{old}"));
+            self.proto.node.push(node("Cast", &[&old], new, to(DataType::FLOAT)));
+        }
+    }
+
     /// The size of each axis of the one input, unless it is free.
     fn declared_sizes(&self) -> Result<Vec<Option<usize>>> {
         let inputs =
             Vec::from_iter(self.input_places().into_iter().map(|at| &self.proto.input[at]));
         let [input] = inputs[..] else {
-            let names = Vec::from_iter(inputs.iter().filter_map(|input| input.name.as_deref()));
+            let names = Vec::from_iter(self.input_names());
             let message = format!("the network must take images alone, and takes {names:?}");
             return Err(Error::input(message));
         };
         let tensor = input.r#type.as_ref().and_then(|kind| kind.tensor_type.as_ref());
         let declared = tensor.and_then(|tensor| tensor.elem_type.zip(tensor.shape.as_ref()));
         match declared {
-            Some((DataType::FLOAT, shape)) => {
-                let size = |axis: &Dimension| axis.dim_value?.try_into().ok().filter(|&n| n > 0);
-                Ok(shape.dim.iter().map(size).collect())
-            }
+            Some((DataType::FLOAT, shape)) => Ok(shape.dim.iter().map(fixed_size).collect()),
             Some((other, _)) => Err(Error::input(format!(
                 "the network takes numbers of type {other}: export it with 32-bit floats"
             ))),
@@ -117,6 +155,10 @@ impl Graph {
         let inputs = self.proto.input.iter().enumerate();
         inputs.filter(|(_, input)| !weights.contains(&input.name)).map(|(at, _)| at).collect()
     }
+}
+
+fn fixed_size(axis: &Dimension) -> Option<usize> {
+    axis.dim_value?.try_into().ok().filter(|&size| size > 0)
 }
 
 fn tensor_type(value: &mut ValueInfoProto) -> Option<&mut TypeProtoTensor> {

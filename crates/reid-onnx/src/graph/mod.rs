@@ -1,12 +1,16 @@
 //! The contents of an ONNX file, and the edits that make it ready to run and to save.
 
 mod input;
+pub(crate) mod nodes;
 mod reader;
 #[cfg(feature = "built-in")]
 mod rewrite;
 mod side_files;
+#[cfg(feature = "built-in")]
+mod tail;
 mod weights;
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -24,6 +28,7 @@ pub(crate) struct Graph {
     proto: GraphProto,
     ir_version: Option<i64>,
     operator_sets: Vec<OperatorSetIdProto>,
+    metadata: HashMap<String, String>,
 }
 
 impl Graph {
@@ -63,7 +68,14 @@ impl Graph {
         {
             return Err(damaged("it names no set of operators"));
         }
-        Ok(Self { proto, ir_version: model.ir_version, operator_sets: model.opset_import })
+        let entries = model.metadata_props.into_iter();
+        let metadata = entries.filter_map(|entry| entry.key.zip(entry.value)).collect();
+        Ok(Self {
+            proto,
+            ir_version: model.ir_version,
+            operator_sets: model.opset_import,
+            metadata,
+        })
     }
 
     /// One ONNX file, with nothing but what runs.
@@ -76,6 +88,11 @@ impl Graph {
         };
         let failed = |cause| Error::input(format!("the network cannot be saved: {cause}"));
         model.write_buf().map_err(failed)
+    }
+
+    /// What the exporter wrote under `key`.
+    pub(crate) fn metadata(&self, key: &str) -> Option<&str> {
+        self.metadata.get(key).map(String::as_str)
     }
 
     pub(crate) fn output_names(&self) -> impl Iterator<Item = &str> {
@@ -92,8 +109,7 @@ impl Graph {
 
     /// Catches the detectors that choose among their boxes. The others show in their outputs.
     pub(crate) fn refuse_detector(&self) -> Result<()> {
-        let mut operators = self.proto.node.iter().filter_map(|node| node.op_type.as_deref());
-        match operators.find(|name| ["NonMaxSuppression", "EfficientNMS_TRT"].contains(name)) {
+        match ["NonMaxSuppression", "EfficientNMS_TRT"].into_iter().find(|name| self.uses(name)) {
             Some(operator) => Err(Error::input(format!(
                 "the network has the operator {operator}, so it is a detector: it finds people, \
                  and does not tell them apart"

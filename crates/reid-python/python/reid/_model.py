@@ -127,7 +127,8 @@ def train(data: Data, *, progress: Progress | None = None, **options: Unpack[Opt
     The pipeline:
         preset: "fast", "balanced" (the default), "accurate" or one of the papers'.
         network, preprocessing: An ONNX file that joins the descriptor, and how it takes its crops:
-            "torchreid" (the default), "fast-reid", "clip" or "MEAN/DEVIATION".
+            "torchreid", "fast-reid", "clip-reid", "clip" or "MEAN/DEVIATION". By default, it is
+            what the file calls for, or else "torchreid".
         features, pca, learner, parameters, unit_length, camera_means: A pipeline of your own, as on
             the command line. Embeddings take only these, and "banded-xqda" by default.
         no_labels: Ignore the people that the data names.

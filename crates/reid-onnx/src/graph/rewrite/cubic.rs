@@ -1,13 +1,14 @@
 //! Cubic resizing as a matrix product on either side.
 //!
-//! Vision transformers resize their position embeddings so. The built-in engine would do it
+//! Vision transformers resize their position embeddings so. RTen would do it
 //! linearly instead, and say nothing. It does refuse every setting that is not handled here.
 
 use reid_core::{Error, ErrorKind, Result};
 use rten_onnx::onnx::{GraphProto, NodeProto};
 
 use super::Seen;
-use super::parts::{Parts, text};
+use super::parts::Parts;
+use crate::graph::nodes::{nested, text};
 use crate::scaling::cubic;
 
 /// ONNX's `cubic_coeff_a`.
@@ -26,10 +27,8 @@ pub(super) fn scales(node: &NodeProto) -> Option<&String> {
 }
 
 pub(super) fn refuse_nested(graph: &GraphProto) -> Result<()> {
-    let attributes = graph.node.iter().flat_map(|node| &node.attribute);
-    attributes.filter_map(|attribute| attribute.g.as_ref()).try_for_each(|inner| {
-        if inner.node.iter().any(is_cubic) { Err(unsupported()) } else { refuse_nested(inner) }
-    })
+    let mut inner = graph.node.iter().flat_map(nested);
+    if inner.any(is_cubic) { Err(unsupported()) } else { Ok(()) }
 }
 
 pub(super) fn replace(old: &NodeProto, seen: &Seen, parts: &mut Parts) -> Result<()> {

@@ -1,14 +1,15 @@
 //! Depthwise convolutions as matrix products.
 //!
-//! The built-in engine convolves each channel by itself one number at a time, and light networks
-//! such as OSNet spend most of their time there. On a narrow map it is faster to lay the rows under
+//! RTen convolves each channel by itself one number at a time. That matters for the convolutions
+//! that follow the trunk, as in YOLO11's head. On a narrow map it is faster to lay the rows under
 //! the kernel side by side, and to multiply them by a banded matrix that holds the kernel once for
 //! each output column. Most of those products are with zero, but they use vector instructions.
 
-use rten_onnx::onnx::{DataType, NodeProto, TensorProto};
+use rten_onnx::onnx::{NodeProto, TensorProto};
 
 use super::Seen;
-use super::parts::{Parts, attribute, text};
+use super::parts::Parts;
+use crate::graph::nodes::{attribute, floats, sizes, text};
 
 /// The matrices grow with the square of the width, and the convolution's work only with the width.
 const WIDEST: usize = 64;
@@ -37,7 +38,7 @@ impl Depthwise {
             None => Some([default; 2]),
         };
         let [channels, 1, height, width] = sizes(&tensor.dims)?[..] else { return None };
-        let weights = floats_of(tensor).filter(|all| all.len() == channels * height * width)?;
+        let weights = floats(tensor)?;
         let is_depthwise = channels > 1 && attribute(node, "group")?.i == Some(channels as i64);
         (is_depthwise && !weights.is_empty()).then_some(Self {
             weights,
@@ -88,10 +89,10 @@ impl Depthwise {
         let (rows, columns, taps) = (seen.output[2], seen.output[3], self.kernel[0]);
         // A row of zeros below the map stands for all padding above and below it.
         let zeros = parts.floats(&[batch, channels, 1, width], vec![0.0; batch * channels * width]);
-        let padded = parts.node("Concat", &[&old.input[0], &zeros], Some(2));
+        let padded = parts.node("Concat", &[&old.input[0], &zeros], Some(("axis", 2)));
         let row_under = |at| self.source(0, at / taps, at % taps, height).unwrap_or(height);
         let under = parts.integers(&Vec::from_iter((0..rows * taps).map(row_under)));
-        let gathered = parts.node("Gather", &[&padded, &under], Some(2));
+        let gathered = parts.node("Gather", &[&padded, &under], Some(("axis", 2)));
         let shape = parts.integers(&[batch, channels, rows, taps * width]);
         let side_by_side = parts.node("Reshape", &[&gathered, &shape], None);
         let bands = parts.floats(&[channels, taps * width, columns], self.bands(width, columns));
@@ -102,15 +103,4 @@ impl Depthwise {
             parts.node("Add", &[&sums, &bias], None);
         }
     }
-}
-
-fn sizes(numbers: &[i64]) -> Option<Vec<usize>> {
-    numbers.iter().map(|&number| u16::try_from(number).ok().map(usize::from)).collect()
-}
-
-fn floats_of(tensor: &TensorProto) -> Option<Vec<f32>> {
-    (tensor.data_type == Some(DataType::FLOAT)).then(|| match &tensor.raw_data {
-        Some(raw) => raw.borrow().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),
-        None => tensor.float_data.clone(),
-    })
 }

@@ -1,18 +1,17 @@
-//! Matrix products in place of the operators that the built-in engine runs slowly or wrongly. The
-//! saved network keeps its own.
+//! Replaces the operators that RTen runs slowly or wrongly. The saved network keeps its own.
 
 mod cubic;
 mod depthwise;
+mod integers;
 mod parts;
 
-use std::collections::HashMap;
-
 use reid_core::Result;
-use rten_onnx::onnx::{NodeProto, TensorProto, ValueInfoProto};
+use rten_onnx::onnx::{NodeProto, ValueInfoProto};
 
 use super::Graph;
+use super::nodes::node;
 use depthwise::Depthwise;
-use parts::{Parts, node};
+use parts::Parts;
 
 /// The depthwise convolutions' matrices take at most 256 MiB together.
 const MOST_NUMBERS: usize = 1 << 26;
@@ -35,19 +34,20 @@ impl Graph {
     /// The matrices depend on sizes that only a run tells, so `run` must give the numbers of each
     /// output of a variant of this network.
     pub(crate) fn rewritten(
-        &self,
+        mut self,
         run: impl FnOnce(&Self) -> Result<Vec<Vec<f64>>>,
     ) -> Result<Self> {
         cubic::refuse_nested(&self.proto)?;
-        let (candidates, mut graph) = (self.candidates(), self.clone());
+        integers::replace_all(&mut self.proto)?;
+        let candidates = self.candidates();
         if candidates.is_empty() {
-            return Ok(graph);
+            return Ok(self);
         }
         let places = Vec::from_iter(candidates.iter().map(|(place, _)| *place));
         let (seen, mut room) = (self.watch(&places, run)?, MOST_NUMBERS);
         // From the last, so that the places of the others stay.
         for ((place, candidate), seen) in candidates.into_iter().zip(seen).rev() {
-            let (old, mut parts) = (&self.proto.node[place], Parts::new(place));
+            let (old, mut parts) = (&self.proto.node[place], Parts::new(&self.proto, place));
             match candidate {
                 Candidate::Cubic => cubic::replace(old, &seen, &mut parts)?,
                 Candidate::Depthwise(convolution) => match convolution.cost(&seen) {
@@ -58,20 +58,19 @@ impl Graph {
                     _ => continue,
                 },
             }
-            parts.put_in(&mut graph.proto);
+            parts.put_in(&mut self.proto);
         }
-        Ok(graph)
+        Ok(self)
     }
 
     fn candidates(&self) -> Vec<(usize, Candidate)> {
-        let constants = self.proto.initializer.iter().map(|tensor| (tensor.name.as_ref(), tensor));
-        let constants: HashMap<_, &TensorProto> = constants.collect();
+        let constants = self.constants();
         let candidate = |(place, node): (usize, &NodeProto)| {
             let ([_, second, ..], [_]) = (&node.input[..], &node.output[..]) else { return None };
             if cubic::is_cubic(node) {
                 return Some((place, Candidate::Cubic));
             }
-            Some((place, Candidate::Depthwise(Depthwise::of(node, constants.get(&Some(second))?)?)))
+            Some((place, Candidate::Depthwise(Depthwise::of(node, constants.get(&**second)?)?)))
         };
         self.proto.node.iter().enumerate().filter_map(candidate).collect()
     }
