@@ -21,7 +21,6 @@ const LIGHT: &[&str] = &[
     "rayon",
     "regex-lite",
     "safetensors",
-    "serde",
     "serde_json",
     "strsim",
     "tempfile",

@@ -1,13 +1,15 @@
 //! Linking real sites, with the default pipeline and no network.
 
 mod counting;
+mod operator;
 mod scoring;
 mod site;
 
 use std::ops::RangeInclusive;
 
-use reid::Linking;
+use reid::{Linking, Links};
 
+use operator::Operator;
 use scoring::{found_people, idf1};
 use site::RealSite;
 
@@ -21,7 +23,7 @@ const FLOORS: [(&str, f64, RangeInclusive<usize>); 6] = [
     ("grid", 85.0, 923..=1140),
 ];
 
-fn check(name: &str) {
+fn check(name: &str) -> (RealSite, Links) {
     let (_, floor, people) = FLOORS.into_iter().find(|own| own.0 == name).unwrap();
     let site = RealSite::open(name).unwrap();
     let links = site.link(&Linking::default()).unwrap();
@@ -37,6 +39,7 @@ fn check(name: &str) {
     if ["terrace", "pets09"].contains(&name) {
         counting::check(&site, &links);
     }
+    (site, links)
 }
 
 #[test]
@@ -55,7 +58,22 @@ fn terrace() {
 #[test]
 #[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
 fn terrace_apart() {
-    check("terrace-apart");
+    let (site, links) = check("terrace-apart");
+    let operator = Operator::new(&site, links.proposal().unwrap(), links.people());
+    let scores = operator.answer(20, |_| 0).unwrap();
+    let at_random = [7, 11, 13, 17, 19].map(|step: usize| {
+        let mut state = 0;
+        let scores = operator.answer(20, |count| {
+            state += step;
+            state * state % count
+        });
+        scores.unwrap()[20]
+    });
+    let figures = format!("best first: {scores:.1?}; at random: {at_random:.1?}");
+    println!("{figures}");
+    assert!(scores.is_sorted_by(|before, after| *after > before - 0.5), "{figures}");
+    assert!(100.0 - scores[20] < 0.6 * (100.0 - scores[0]), "{figures}");
+    assert!(at_random.iter().all(|&own| own < scores[20]), "{figures}");
 }
 
 #[test]

@@ -85,11 +85,20 @@ fn stretch(row: &Row<'_>, columns: [&str; 4], [start, end]: [Option<Time>; 2]) -
     Ok(end.into_iter().fold(start.into_iter().fold(track, Stretch::since), Stretch::until))
 }
 
+/// Writes pairs that wait for an answer, each with the probability that it is one person. Once its
+/// `relation` is filled in, a row is one for [`read_corrections`].
+pub fn write_questions(path: impl AsRef<Path>, pairs: &[([Stretch; 2], f32)]) -> Result<()> {
+    let rows = pairs.iter().map(|(pair, probability)| {
+        (in_columns(pair.each_ref().map(stretch_cells), [""; 3]), format!("{probability:.3}"))
+    });
+    let rows = [(header(), "probability".to_owned())].into_iter().chain(rows);
+    write_csv(path.as_ref(), rows.map(|(cells, last)| cells.into_iter().chain([last])))
+}
+
 /// Writes a file that [`read_corrections`] reads. A failure leaves an older file as it was.
 pub fn write_corrections(path: impl AsRef<Path>, corrections: &[Correction]) -> Result<()> {
-    let header = in_columns([OWN, OTHER].map(|names| names.map(str::to_owned)), SAID);
     let rows: Vec<_> = corrections.iter().map(cells).collect::<Result<_>>()?;
-    write_csv(path.as_ref(), [header].into_iter().chain(rows))
+    write_csv(path.as_ref(), [header()].into_iter().chain(rows))
 }
 
 fn cells(correction: &Correction) -> Result<[String; 11]> {
@@ -104,13 +113,23 @@ fn cells(correction: &Correction) -> Result<[String; 11]> {
         Statement::Same(_) => ("", "same"),
         Statement::Different(_) => ("", "different"),
     };
-    let stretch = |place: usize| {
-        correction.stretches().get(place).map_or_else(Default::default, |own| {
-            let time = |time: Option<Time>| time.map_or_else(String::new, |time| time.to_string());
-            [own.camera().to_owned(), own.track().to_owned(), time(own.start()), time(own.end())]
-        })
-    };
+    let stretch =
+        |place: usize| correction.stretches().get(place).map(stretch_cells).unwrap_or_default();
     Ok(in_columns([0, 1].map(stretch), [person, correction.group().unwrap_or_default(), relation]))
+}
+
+fn stretch_cells(stretch: &Stretch) -> [String; 4] {
+    let time = |time: Option<Time>| time.map_or_else(String::new, |time| time.to_string());
+    [
+        stretch.camera().to_owned(),
+        stretch.track().to_owned(),
+        time(stretch.start()),
+        time(stretch.end()),
+    ]
+}
+
+fn header() -> [String; 11] {
+    in_columns([OWN, OTHER].map(|names| names.map(str::to_owned)), SAID)
 }
 
 fn in_columns([own, other]: [[String; 4]; 2], said: [&str; 3]) -> [String; 11] {

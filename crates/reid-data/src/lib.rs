@@ -74,7 +74,7 @@ pub use codec::encode_jpeg;
 pub use codec::scale_to_fit;
 #[cfg(feature = "images")]
 pub use codec::{decode_image, encode_png, read_image, write_png};
-pub use corrections::{read_corrections, write_corrections};
+pub use corrections::{read_corrections, write_corrections, write_questions};
 pub use dataset::Dataset;
 pub use embeddings::Embeddings;
 #[cfg(feature = "images")]

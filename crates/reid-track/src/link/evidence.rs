@@ -1,9 +1,7 @@
 //! Why two things were, or were not, taken for one person.
 
-use serde::{Deserialize, Serialize};
-
 /// A prior, and what each cue adds to it. All are log odds, so they add up.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Evidence {
     prior: f32,
     shares: Vec<(String, f32)>,

@@ -127,9 +127,8 @@ impl<'a> Forest<'a> {
         let tie = &self.proposal.ties[place];
         let node = |side: usize| {
             let own = self.nodes_of(tie.legs[side]);
-            let has_started = |node: &Node| {
-                node.span.is_some_and(|span| span.start().micros() <= tie.moments[side])
-            };
+            let has_started =
+                |node: &Node| node.span.is_some_and(|span| span.start() <= tie.moments[side]);
             own.start + self.nodes[own].partition_point(has_started).saturating_sub(1)
         };
         Edge { nodes: [node(0), node(1)], log_odds: tie.log_odds, tie: Some(place) }

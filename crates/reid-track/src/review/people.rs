@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use reid_core::{Correction, Result, Time};
+use reid_core::{Correction, Result, Span, Time};
 
 use super::editor::Editor;
 use super::forest::Forest;
-use super::proposal::{Leg, Proposal, micros};
+use super::proposal::{Leg, Proposal};
 use super::questions::Question;
 use crate::link::{Evidence, count_range};
 
@@ -124,8 +124,7 @@ fn legs_of(forest: &Forest<'_>) -> (Vec<Leg>, Vec<usize>) {
         };
         match legs.last_mut().filter(goes_on) {
             Some(last) => {
-                last.span =
-                    last.span().into_iter().chain(node.span).reduce(|a, b| a.with(b)).map(micros);
+                last.span = last.span().into_iter().chain(node.span).reduce(Span::with);
                 last.clear_seconds += node.clear_seconds;
                 last.is_certain |= is_certain;
             }

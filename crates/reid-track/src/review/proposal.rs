@@ -3,22 +3,18 @@
 use std::collections::{HashMap, HashSet};
 
 use reid_core::{Error, Result, Span, Stretch, Time, Tracklet};
-use serde::{Deserialize, Serialize};
 
 use crate::link::{Decision, Evidence, Solution};
 
 /// A part of a track that shows one person throughout, or nobody.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Leg {
     pub(super) camera: String,
     pub(super) track: String,
-    /// Its first and last microsecond.
-    pub(super) span: Option<[i64; 2]>,
+    pub(super) span: Option<Span>,
     pub(super) clear_seconds: f32,
     pub(super) person: Option<usize>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) name: Option<String>,
-    #[serde(skip)]
     pub(super) is_certain: bool,
 }
 
@@ -26,15 +22,7 @@ impl Leg {
     /// A leg that is nobody's.
     pub fn new(camera: &str, track: &str, span: Option<Span>, clear_seconds: f32) -> Self {
         let (camera, track) = (camera.to_owned(), track.to_owned());
-        Self {
-            camera,
-            track,
-            span: span.map(micros),
-            clear_seconds,
-            person: None,
-            name: None,
-            is_certain: false,
-        }
+        Self { camera, track, span, clear_seconds, person: None, name: None, is_certain: false }
     }
 
     /// Gives it to a person.
@@ -61,7 +49,7 @@ impl Leg {
 
     /// When, if that is known.
     pub fn span(&self) -> Option<Span> {
-        self.span.map(|span| span.map(Time::from_micros)).map(|[a, b]| Span::between(a, b))
+        self.span
     }
 
     /// The seconds for which it shows somebody whole, with nobody in front.
@@ -86,13 +74,8 @@ impl Leg {
     }
 }
 
-pub(super) fn micros(span: Span) -> [i64; 2] {
-    [span.start().micros(), span.end().micros()]
-}
-
 /// What the linker made of a [`Tie`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Link,
     NearMiss,
@@ -103,12 +86,12 @@ pub(super) enum Role {
 }
 
 /// The evidence that two legs, each with all that belongs to it, are one person.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Tie {
     pub(super) legs: [usize; 2],
-    /// The microsecond of each leg that fits the other side best. If the leg is cut, the tie goes
+    /// The moment of each leg that fits the other side best. If the leg is cut, the tie goes
     /// with that.
-    pub(super) moments: [i64; 2],
+    pub(super) moments: [Time; 2],
     pub(super) log_odds: f32,
     pub(super) evidence: Evidence,
     pub(super) role: Role,
@@ -119,7 +102,7 @@ pub struct Tie {
 impl Tie {
     /// The ties of a `solution` of `tracklets`, given the place of the leg of each tracklet.
     pub fn all_of(solution: &Solution, tracklets: &[Tracklet], leg_of: &[usize]) -> Vec<Self> {
-        let middle = |at: usize| tracklets[at].span().map_or(0, |span| span.middle().micros());
+        let middle = |at: usize| tracklets[at].span().map(Span::middle).unwrap_or_default();
         let tie = |decision: &Decision, role| Self {
             legs: decision.tracklets().map(|at| leg_of[at]),
             moments: decision.tracklets().map(middle),
@@ -139,7 +122,7 @@ impl Tie {
 }
 
 /// Who is who before any correction.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Proposal {
     pub(super) legs: Vec<Leg>,
     pub(super) ties: Vec<Tie>,
@@ -153,7 +136,7 @@ impl Proposal {
         let taken = HashSet::<usize>::from_iter(taken);
         let mut free = (1..).filter(|number| !taken.contains(number));
         let mut order = Vec::from_iter(legs.iter_mut());
-        order.sort_by_key(|leg| leg.span.map(|[start, _]| start));
+        order.sort_by_key(|leg| leg.span.map(Span::start));
         let mut numbers = HashMap::new();
         for leg in order {
             leg.person =
@@ -167,7 +150,7 @@ impl Proposal {
         &self.legs
     }
 
-    /// Fails if a tie leads to no leg, as in a file that was altered.
+    /// Fails if a tie leads to no leg, as they are of another solution.
     pub(super) fn check(&self) -> Result<()> {
         let is_known = |tie: &Tie| tie.legs.iter().all(|&leg| leg < self.legs.len());
         match self.ties.iter().all(is_known) {

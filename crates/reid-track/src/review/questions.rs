@@ -6,7 +6,12 @@ use super::forest::{Edge, Forest};
 use super::proposal::Role;
 use crate::statistics::probability;
 
+/// Sums of evidence are too bold far from 0, where one leg of somebody else misleads all cues at once.
+/// So doubt falls only with this power of the log odds.
 const DOUBT_POWER: f32 = 1.5;
+
+/// The linker misses a merge more often than it makes a wrong one, by about these log odds.
+const LEANING: f32 = 2.0;
 
 /// Whether two legs are one person, with all that belongs to each.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -46,9 +51,7 @@ impl Question {
     }
 }
 
-/// The probability that a decision with these log odds in its favor is wrong. Sums of evidence are too
-/// bold far from 0, where one leg of somebody else misleads all cues at once, so it falls only as
-/// a power.
+/// The probability that a decision with these log odds in its favor is wrong.
 fn doubt(log_odds: f32) -> f32 {
     probability(-log_odds.signum() * DOUBT_POWER * log_odds.abs().ln_1p())
 }
@@ -60,41 +63,24 @@ impl Forest<'_> {
             let ([a, b], tie, log_odds) =
                 (edge.nodes.map(|at| leg_of[at]), edge.tie?, edge.log_odds);
             let is_near_miss = !is_linked && self.proposal.ties[tie].role == Role::NearMiss;
-            let gain = stake * doubt(if is_linked { log_odds } else { -log_odds });
+            let gain = stake * doubt((log_odds + LEANING) * if is_linked { 1.0 } else { -1.0 });
             Some(Question { legs: [a?, b?], tie, is_linked, is_near_miss, log_odds, gain })
         };
-        let links = self.links().into_iter().filter_map(|own| question(own, true));
+        let links = self.links().filter_map(|own| question(own, true));
         let misses = self.misses().into_iter().filter_map(|own| question(own, false));
         let mut all = Vec::from_iter(links.chain(misses));
         all.sort_by(|a, b| b.gain.total_cmp(&a.gain));
         all
     }
 
-    /// Each edge, with the weight of the smaller side that it holds.
-    fn links(&self) -> Vec<(Edge, f32)> {
-        let mut below = Vec::from_iter(self.nodes.iter().map(|node| node.weight()));
-        let (mut is_seen, mut links) = (vec![false; self.nodes.len()], Vec::new());
-        for nodes in self.members.values() {
-            // Each node comes after its parent, with that and the edge between them.
-            let (mut order, mut next) = (vec![(nodes[0], None)], 0);
-            is_seen[nodes[0]] = true;
-            while let Some(&(node, _)) = order.get(next) {
-                for edge in self.nodes[node].edges.iter().map(|&at| self.edges[at]) {
-                    let other = edge.nodes[usize::from(edge.nodes[0] == node)];
-                    if !std::mem::replace(&mut is_seen[other], true) {
-                        order.push((other, Some((node, edge))));
-                    }
-                }
-                next += 1;
-            }
-            let total = self.weight(nodes);
-            for (node, (parent, edge)) in order.iter().rev().filter_map(|own| Some((own.0, own.1?)))
-            {
-                below[parent] += below[node];
-                links.push((edge, below[node].min(total - below[node]).max(0.0)));
-            }
-        }
-        links
+    /// Each edge that holds, with the weight of its smaller end. An answer is about those two legs,
+    /// and says less about the others that hang on them.
+    fn links(&self) -> impl Iterator<Item = (Edge, f32)> {
+        let edges = self.edges.iter().enumerate();
+        edges.filter(|(at, edge)| self.nodes[edge.nodes[0]].edges.contains(at)).map(|(_, &edge)| {
+            let [a, b] = edge.nodes.map(|node| self.nodes[node].weight());
+            (edge, a.min(b))
+        })
     }
 
     /// The likeliest tie between any two people who may be one, with the weight of the smaller.

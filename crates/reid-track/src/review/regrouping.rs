@@ -48,7 +48,10 @@ impl Forest<'_> {
         let members = people.iter().flat_map(|person| &self.members[person]);
         let nodes = BTreeSet::from_iter(members.chain(touched).copied());
         let mut groups = Groups::of(&nodes);
-        let cut = self.take_edges(&nodes, &mut groups)?;
+        let have_met = people.iter().any(|a| {
+            people.range(..a).any(|b| self.are_side_by_side(&self.members[a], &self.members[b]))
+        });
+        let cut = self.take_edges(&nodes, &mut groups, have_met)?;
         people.iter().for_each(|person| self.rejoin(*person, &mut groups));
         let mut groups = groups.all;
         groups.retain(|group| !group.is_empty());
@@ -74,11 +77,13 @@ impl Forest<'_> {
         Ok(())
     }
 
-    /// Takes the edges of `nodes`, the surest first. This gives the ties that were cut.
+    /// Takes the edges of `nodes`, the surest first. If their people `have_met`, a merge cannot be of
+    /// all of both, and those who are side by side stay apart. This gives the ties that were cut.
     fn take_edges(
         &mut self,
         nodes: &BTreeSet<usize>,
         groups: &mut Groups,
+        have_met: bool,
     ) -> Result<Vec<usize>, Objection> {
         let edges = nodes.iter().flat_map(|&node| &self.nodes[node].edges).copied();
         let mut edges = Vec::from_iter(BTreeSet::from_iter(edges));
@@ -92,7 +97,12 @@ impl Forest<'_> {
                     self.objection(a, b).map_or(Ok(()), Err)?;
                     groups.join(nodes);
                 }
-                Some([a, b]) if self.may_join(a, b) => groups.join(nodes),
+                Some([a, b])
+                    if self.objection(a, b).is_none()
+                        && !(have_met && self.are_side_by_side(a, b)) =>
+                {
+                    groups.join(nodes)
+                }
                 Some(_) => {
                     self.detach(place);
                     cut.extend(tie);

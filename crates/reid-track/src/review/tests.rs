@@ -24,7 +24,7 @@ fn proposal(tracks: &[(f64, Option<usize>)], ties: &[([usize; 2], f32, Role)]) -
             .fold(Leg::new("door", &number.to_string(), Some(span), 10.0), Leg::with_person)
     });
     let ties = ties.iter().map(|&(legs, log_odds, role)| {
-        let moments = legs.map(|leg| at(tracks[leg].0 + 5.0).micros());
+        let moments = legs.map(|leg| at(tracks[leg].0 + 5.0));
         Tie { legs, moments, log_odds, evidence: Evidence::default(), role, is_whole: true }
     });
     Proposal::new(legs.collect(), ties.collect())

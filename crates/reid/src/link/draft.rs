@@ -74,6 +74,7 @@ impl Links {
             findings: Vec::new(),
             names: BTreeMap::new(),
             proposal: None,
+            questions: Vec::new(),
             groups: BTreeMap::new(),
             returning: BTreeSet::new(),
             looks,

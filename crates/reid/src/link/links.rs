@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
-use reid_core::{Image, Matrix, Result, Span};
+use reid_core::{Image, Matrix, Result, Span, Stretch};
 use reid_data::Dataset;
 use reid_track::Evidence;
 use reid_track::review::Proposal;
@@ -99,6 +99,7 @@ pub struct Links {
     /// Those whom a gallery already held.
     pub(super) returning: BTreeSet<usize>,
     pub(super) proposal: Option<Arc<Proposal>>,
+    pub(super) questions: Vec<([Stretch; 2], f32)>,
     pub(super) looks: Views,
     /// The key and time of each of the looks.
     pub(super) views: Vec<(String, Option<f64>)>,
@@ -189,8 +190,14 @@ impl Links {
         self.evidence.get(link.evidence?)
     }
 
-    /// The result before any correction, from which those of other corrections follow at once, with
-    /// the questions that are worth asking. A [`Linker`](crate::Linker) gives none.
+    /// The pairs that are most worth an operator's answer, best first, each with the probability that
+    /// it is one person. An answer is a [`Correction`](reid_core::Correction).
+    pub fn questions(&self) -> &[([Stretch; 2], f32)] {
+        &self.questions
+    }
+
+    /// The result before any correction, from which those of other corrections follow at once.
+    /// A [`Linker`](crate::Linker) gives none.
     pub fn proposal(&self) -> Option<&Proposal> {
         self.proposal.as_deref()
     }

@@ -16,6 +16,9 @@ use crate::pipeline::{Input, time_of};
 /// A leg is shown by the tracklets that are at least this share as clear as its clearest.
 const CLEAR_SHARE: f32 = 0.7;
 
+/// Later ones would be outdated by the answers to these.
+const MOST_QUESTIONS: usize = 100;
+
 /// A solution with its corrections.
 pub(super) struct Corrected<'a> {
     rows: Rows<'a>,
@@ -110,6 +113,9 @@ impl<'a> Corrected<'a> {
             links.push(Link { legs: [a, b], confidence: question.probability(), evidence });
             draft.evidence.push(self.proposal.evidence(question).clone());
         }
+        let questions = self.people.questions().iter().take(MOST_QUESTIONS).map(|own| {
+            (own.legs().map(|leg| self.people.legs()[leg].stretch()), own.probability())
+        });
         let told = |what: fn(&People, usize) -> Option<&str>| {
             let people = self.people.legs().iter().filter_map(review::Leg::person);
             people.filter_map(|own| Some((own, what(&self.people, own)?.to_owned()))).collect()
@@ -118,6 +124,7 @@ impl<'a> Corrected<'a> {
             unassigned_track_count: draft.track_count - assigned,
             count_range: Some(self.people.count_range()),
             findings,
+            questions: questions.collect(),
             names: told(People::name_of),
             groups: told(People::group_of),
             proposal: Some(Arc::new(self.proposal)),
