@@ -2,8 +2,8 @@
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use reid::data::Scene;
-use reid::two_stage::{Sighting, TwoStage};
-use reid::{Context, Image, Pipeline, Preset};
+use reid::two_stage::TwoStage;
+use reid::{Context, Image, Pipeline, Preset, Query};
 
 const CANDIDATES: usize = 316;
 
@@ -15,12 +15,12 @@ fn refining(criterion: &mut Criterion) {
     let model = Pipeline::preset(Preset::Descriptive).untrained().unwrap();
     let prepare = || {
         let keyed =
-            crops.iter().enumerate().map(|(at, crop)| (at.to_string(), Sighting::new(crop.view())));
+            crops.iter().enumerate().map(|(at, crop)| (at.to_string(), Query::new(crop.view())));
         TwoStage::new().prepare(&model, keyed, &cx).unwrap()
     };
     let candidates = prepare();
     let search = |frames: &[Image]| {
-        let query = Sighting::track(frames.iter().map(Image::view)).unwrap();
+        let query = Query::track(frames);
         candidates.search(&query, &cx).unwrap()
     };
 

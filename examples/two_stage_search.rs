@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use reid::boost::Round;
 use reid::data::{Scene, write_png};
 use reid::features::{FeatureKind, Pool, PoolFeature};
-use reid::two_stage::{Ranking, Sighting, TwoStage};
-use reid::{Context, Image, Pipeline, Preset, Result};
+use reid::two_stage::{Ranking, TwoStage};
+use reid::{Context, Image, Pipeline, Preset, Query, Result};
 
 /// Someone whom the first stage does not find at once.
 const WANTED: usize = 5;
@@ -20,13 +20,13 @@ fn main() -> Result<()> {
     let (scene, cx, pool) = (Scene::new(), Context::new(), Pool::new());
     let crops = (0..200).map(|person| scene.draw(person, 1, 0)).collect::<Result<Vec<_>>>()?;
     let keyed =
-        crops.iter().enumerate().map(|(person, crop)| (key(person), Sighting::new(crop.view())));
+        crops.iter().enumerate().map(|(person, crop)| (key(person), Query::new(crop.view())));
     let model = Pipeline::preset(Preset::Descriptive).untrained()?;
     let candidates = TwoStage::new().with_pool(pool.clone()).prepare(&model, keyed, &cx)?;
 
     println!("Looking for {} among {} generated people", key(WANTED), candidates.len());
     let query = scene.draw(WANTED, 0, 0)?;
-    let mut search = candidates.search(&Sighting::new(query.view()), &cx)?;
+    let mut search = candidates.search(&Query::new(query.view()), &cx)?;
     let refining = search.refine_in_background(&cx)?;
     show("first stage", &search.first_ranking());
     let refined = refining.wait()?;

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use reid::eval::{Plan, Protocol};
 use reid::features::Dense;
 use reid::metric::Euclidean;
-use reid::two_stage::{Ranking, Search, Sighting, TwoStage};
-use reid::{Context, Dataset, Image, Pipeline, Samples};
+use reid::two_stage::{Ranking, Shortlist, TwoStage};
+use reid::{Context, Dataset, Image, Pipeline, Query, Samples};
 
 use crate::{descriptive, open};
 
@@ -18,7 +18,7 @@ type Ranks = [usize; ROUNDS + 1];
 
 /// One query of a trial. Keys are places in the gallery.
 struct Case {
-    search: Search,
+    search: Shortlist,
     wanted: String,
     /// How unlike the query each candidate looks, by a descriptor that neither stage uses.
     looks: Vec<f32>,
@@ -76,10 +76,10 @@ fn cases(viper: &Dataset) -> Vec<Case> {
         let codes = [&queries, &gallery].map(|crops| eye.embed(crops).unwrap());
         let looks = eye.distances(&Samples::new(&codes[0]), &Samples::new(&codes[1]), &cx).unwrap();
         let keyed =
-            gallery.iter().enumerate().map(|(at, &crop)| (at.to_string(), Sighting::new(crop)));
+            gallery.iter().enumerate().map(|(at, &crop)| (at.to_string(), Query::new(crop)));
         let candidates = TwoStage::new().prepare(&model, keyed, &cx).unwrap();
         for ((&query, person), looks) in queries.iter().zip(sides[0].people()).zip(looks.iter()) {
-            let search = candidates.search(&Sighting::new(query), &cx).unwrap();
+            let search = candidates.search(&Query::new(query), &cx).unwrap();
             let wanted = sides[1].people().iter().position(|other| other == person).unwrap();
             cases.push(Case { search, wanted: wanted.to_string(), looks: looks.to_vec() });
         }

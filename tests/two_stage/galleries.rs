@@ -1,8 +1,8 @@
 //! A gallery as the first stage, and the conversions between its types and those of the second.
 
 use reid::data::Scene;
-use reid::two_stage::{Ranked, Ranking, Search, Sighting, TwoStage};
-use reid::{CameraId, Context, Filter, Gallery, Image, Item, Model, Pipeline, Preset, Query};
+use reid::two_stage::{Ranked, Ranking, Shortlist, TwoStage};
+use reid::{Context, Filter, Gallery, Image, Item, Model, Pipeline, Preset, Query};
 
 use crate::descriptive;
 
@@ -32,12 +32,11 @@ fn trained() -> Model {
     Pipeline::preset(Preset::Fast).train(&others).unwrap()
 }
 
-fn search_in(gallery: &Gallery, query: &Image) -> Search {
-    let everything = Filter::new();
-    TwoStage::new().search_gallery(gallery, query, 10, &everything, &[], &Context::new()).unwrap()
+fn search_in(gallery: &Gallery, query: &Image) -> Shortlist {
+    TwoStage::new().search_with(gallery, query, 500, &Context::new()).unwrap()
 }
 
-fn refined(search: &Search) -> Ranking {
+fn refined(search: &Shortlist) -> Ranking {
     search.refine(&Context::new()).unwrap()
 }
 
@@ -49,12 +48,11 @@ fn keys(ranking: &Ranking) -> Vec<&str> {
 fn a_gallery_takes_marks_as_prepared_candidates_do() {
     let (views, query, cx) = (views(), draw(3, 0), Context::new());
     for model in [descriptive(), trained()] {
-        let keyed = views.iter().map(|(item, crop)| {
-            let camera = item.camera().map(CameraId::named);
-            (item.key(), Sighting::new(crop.view()).with_camera(camera))
-        });
+        let keyed = views
+            .iter()
+            .map(|(item, crop)| (item.key(), Query::new(crop).with_camera(item.camera().unwrap())));
         let candidates = TwoStage::new().prepare(&model, keyed, &cx).unwrap();
-        let prepared = candidates.search(&Sighting::new(query.view()), &cx).unwrap();
+        let prepared = candidates.search(&Query::new(query.view()), &cx).unwrap();
         let [ours, theirs] = [search_in(&gallery(model), &query), prepared].map(|mut search| {
             search.like("03-2").unwrap();
             search.unlike("11-1").unwrap();
@@ -121,7 +119,12 @@ fn a_gallerys_search_and_hits_carry_over() {
     let search = stage.search_with(&gallery, &query, people, &Context::new()).unwrap();
 
     let first = search.first_ranking();
-    assert_eq!(first.results()[..5], Vec::from_iter(hits.into_iter().map(Ranked::from)));
+    for (result, hit) in first.results()[..5].iter().zip(&hits) {
+        assert_eq!(
+            (result.key(), result.cost(), result.hit()),
+            (hit.key(), hit.distance(), Some(hit))
+        );
+    }
     let refined = refined(&search);
     assert_eq!(refined.results().len(), 5 + 4);
     for result in refined.results() {
@@ -131,15 +134,8 @@ fn a_gallerys_search_and_hits_carry_over() {
 }
 
 #[test]
-fn queries_and_sightings_convert_unless_something_would_be_lost() {
-    let (gallery, frames) = (gallery(descriptive()), [draw(3, 0), draw(4, 0)]);
-    let sighting = Sighting::try_from(Query::track(&frames)).unwrap();
-    let hits = [Query::try_from(sighting).unwrap(), Query::track(&frames)];
-    let [converted, original] = hits.map(|query| gallery.search(query, 5).unwrap());
-    assert_eq!(converted, original);
-
-    let seen = Sighting::try_from(Query::new(&frames[0]).with_camera("door")).unwrap();
-    assert!(Query::try_from(seen).unwrap_err().to_string().contains("camera's name"));
-    let refusal = Sighting::try_from(Query::new(&[0.5_f32; 8])).unwrap_err();
+fn an_embedding_cannot_be_refined() {
+    let (gallery, cx) = (gallery(descriptive()), Context::new());
+    let refusal = TwoStage::new().search_with(&gallery, &[0.5_f32; 8], 5, &cx).unwrap_err();
     assert!(refusal.to_string().contains("not embeddings"));
 }

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use reid::data::read_splits;
 use reid::eval::{Plan, Protocol, Trial};
 use reid::features::VirtualSamples;
-use reid::two_stage::{Candidates, Ranked, Ranking, Search, Sighting, TwoStage};
-use reid::{Context, Dataset, Image, Model, Pipeline, Preset};
+use reid::two_stage::{Candidates, Ranked, Ranking, Shortlist, TwoStage};
+use reid::{Context, Dataset, Image, Model, Pipeline, Preset, Query};
 
 use crate::{data, descriptive, open};
 
@@ -36,12 +36,12 @@ impl People {
     /// The gallery, and then `more`.
     fn candidates(&self, model: &Model, more: &[Image]) -> Candidates {
         let crops = self.gallery.iter().chain(more).enumerate();
-        let keyed = crops.map(|(at, crop)| (at.to_string(), Sighting::new(crop.view())));
+        let keyed = crops.map(|(at, crop)| (at.to_string(), Query::new(crop.view())));
         TwoStage::new().prepare(model, keyed, &Context::new()).unwrap()
     }
 
-    fn search(&self, candidates: &Candidates, person: usize) -> Search {
-        candidates.search(&Sighting::new(self.queries[person].view()), &Context::new()).unwrap()
+    fn search(&self, candidates: &Candidates, person: usize) -> Shortlist {
+        candidates.search(&Query::new(self.queries[person].view()), &Context::new()).unwrap()
     }
 
     /// The match's rank in the first ranking and the refined one. Then, for each number of wrong
@@ -86,7 +86,7 @@ impl People {
     }
 }
 
-fn refined(search: &Search) -> Ranking {
+fn refined(search: &Shortlist) -> Ranking {
     search.refine(&Context::new()).unwrap()
 }
 

@@ -4,9 +4,9 @@ use std::sync::{Mutex, mpsc};
 
 use reid::data::Scene;
 use reid::eval::{Plan, Protocol};
-use reid::two_stage::{Mark, Ranking, Search, Sighting, TwoStage};
+use reid::two_stage::{Mark, Ranking, Shortlist, TwoStage};
 use reid::{
-    CancelToken, Comparison, Context, EntryKind, ErrorKind, Image, Pipeline, Preset, Result,
+    CancelToken, Comparison, Context, EntryKind, ErrorKind, Image, Pipeline, Preset, Query, Result,
 };
 
 use crate::descriptive;
@@ -20,18 +20,18 @@ fn query() -> Image {
 }
 
 /// Keys are the crops' places.
-fn search_among(stage: &TwoStage, query: &Image, crops: &[Image]) -> Result<Search> {
+fn search_among(stage: &TwoStage, query: &Image, crops: &[Image]) -> Result<Shortlist> {
     let cx = Context::new();
     let keyed =
-        crops.iter().enumerate().map(|(at, crop)| (at.to_string(), Sighting::new(crop.view())));
-    stage.prepare(&descriptive(), keyed, &cx)?.search(&Sighting::new(query.view()), &cx)
+        crops.iter().enumerate().map(|(at, crop)| (at.to_string(), Query::new(crop.view())));
+    stage.prepare(&descriptive(), keyed, &cx)?.search(&Query::new(query.view()), &cx)
 }
 
-fn search() -> Search {
+fn search() -> Shortlist {
     search_among(&TwoStage::new(), &query(), &crowd(40)).unwrap()
 }
 
-fn refined(search: &Search) -> Ranking {
+fn refined(search: &Shortlist) -> Ranking {
     search.refine(&Context::new()).unwrap()
 }
 
@@ -58,9 +58,9 @@ fn resuming_from_the_first_ranking_refines_alike() {
     let first = search.first_ranking();
     let ranking = crops.iter().enumerate().map(|(at, crop)| {
         let result = &first.results()[first.rank_of(&at.to_string()).unwrap() - 1];
-        (result.key(), Sighting::new(crop.view()), result.cost())
+        (result.key(), Query::new(crop.view()), result.cost())
     });
-    let resumed = TwoStage::new().resume(&Sighting::new(query.view()), ranking, &Context::new());
+    let resumed = TwoStage::new().resume(&Query::new(query.view()), ranking, &Context::new());
     assert_eq!(refined(&resumed.unwrap()).results(), refined(&search).results());
 }
 
@@ -107,7 +107,7 @@ fn marks_move_results_and_undoing_them_restores_the_ranking() {
 
 #[test]
 fn any_marks_leave_a_whole_ranking() {
-    for mark in [Search::like, Search::unlike] {
+    for mark in [Shortlist::like, Shortlist::unlike] {
         let mut search = search();
         (0..40).for_each(|key| mark(&mut search, &key.to_string()).unwrap());
         assert_eq!(refined(&search).results().len(), 40);
@@ -170,9 +170,12 @@ fn bad_input_is_named() {
     assert!(refusal(TwoStage::new().with_negatives(0)).contains("`negatives`"));
     assert!(refusal(TwoStage::new().with_first_stage_weight(f32::NAN)).contains("weight`"));
     assert_eq!(search().like("nobody").unwrap_err().kind(), ErrorKind::NotFound);
-    assert!(Sighting::track([]).is_err());
+    let nothing = Query::track(&[] as &[Image]);
+    let prepare = |query| TwoStage::new().prepare(&descriptive(), [("a", query)], &cx);
+    assert!(prepare(nothing.clone()).unwrap_err().to_string().contains("`a` has no frame"));
+    assert!(prepare(Query::new(&crop)).unwrap().search(&nothing, &cx).is_err());
 
-    let seen = Sighting::new(crop.view());
+    let seen = Query::new(crop.view());
     let resuming = |ranking: &[(&str, f32)]| {
         let ranking = ranking.iter().map(|&(key, distance)| (key, seen.clone(), distance));
         TwoStage::new().resume(&seen, ranking, &cx).unwrap_err().to_string()

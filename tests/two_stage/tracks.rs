@@ -2,8 +2,8 @@
 
 use reid::data::Scene;
 use reid::eval::Pooling;
-use reid::two_stage::{Ranking, Sighting, TwoStage};
-use reid::{Context, Image};
+use reid::two_stage::{Ranking, TwoStage};
+use reid::{Context, Image, Query};
 
 use crate::descriptive;
 
@@ -12,8 +12,8 @@ fn track(person: usize, camera: usize, frames: usize) -> Vec<Image> {
     (0..frames).map(|moment| scene.draw(person, camera, moment).unwrap()).collect()
 }
 
-fn sighting(frames: &[Image]) -> Sighting<'_> {
-    Sighting::track(frames.iter().map(Image::view)).unwrap()
+fn sighting(frames: &[Image]) -> Query<'_> {
+    Query::track(frames)
 }
 
 #[test]

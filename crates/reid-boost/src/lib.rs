@@ -4,12 +4,13 @@
 //! to each feature, and in every round keeps the one that errs least on the examples that earlier
 //! rounds found hard. The resulting [`Ensemble`] scores new rows and lists what was chosen.
 //!
-//! The crate knows nothing of images: any table of numbers with two classes will do.
+//! Any table of numbers with two classes will do. [`refining`] applies it to one query's ranking.
 
 mod adaboost;
 mod ensemble;
 mod gaussian_bayes;
 mod nearest_center;
+pub mod refining;
 #[cfg(test)]
 mod tests;
 mod weak;

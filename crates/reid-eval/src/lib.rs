@@ -26,12 +26,14 @@ mod estimate;
 mod evaluation;
 #[cfg(feature = "idf1")]
 mod identity;
+pub mod inflation;
 mod method;
 mod open_set;
 mod plan;
 mod protocol;
 mod rerank;
 mod score;
+mod scoreboard;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -46,4 +48,5 @@ pub use plan::Plan;
 pub use protocol::Protocol;
 pub use rerank::{Hubness, KReciprocal, Reranker};
 pub use score::{QueryExample, RankedImage, SkipCause, TrialScore};
+pub use scoreboard::{Entry, EntryKind, LearnedFrom, Scoreboard};
 pub use trial::{Pooling, Subset, Trial};

@@ -38,7 +38,8 @@ pub(crate) fn evaluate(
         )?;
         let read = data.reading.iter().flat_map(|reading| reading.warnings());
         let warnings = Vec::from_iter(read.chain(&oddities).chain(scores.warnings()).cloned());
-        Ok(scores.to_json(data.reading.as_ref(), &warnings))
+        let reading = data.reading.as_ref().map(|own| (own.layout(), own.tracks(), own.left_out()));
+        Ok(scores.to_json(reading, &warnings))
     })
 }
 

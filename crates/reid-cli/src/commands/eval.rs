@@ -106,8 +106,10 @@ impl Eval {
             report.save(path)?;
             console.note(format_args!("Wrote {}", path.display()));
         }
+        let read = data.reading();
+        let reading = Some((read.layout(), read.tracks(), read.left_out()));
         match self.json {
-            true => console.print(scores.to_json(Some(data.reading()), &console.warnings())),
+            true => console.print(scores.to_json(reading, &console.warnings())),
             false => console.print(&scores),
         }
     }

@@ -93,6 +93,9 @@ pub(crate) struct Search {
     report: Option<PathBuf>,
 }
 
+/// The fewest hits that --refine ranks anew.
+const REFINED_HITS: usize = 500;
+
 /// An item with its distance from the query.
 type Found = (Item, f32);
 
@@ -185,9 +188,9 @@ impl Search {
         console: &Console,
     ) -> Result<Vec<Found>> {
         let (cx, top) = (console.context(), self.top.get());
-        let marked: Vec<_> = self.like.iter().chain(&self.unlike).map(String::as_str).collect();
-        let mut search =
-            TwoStage::new().search_gallery(gallery, query, top, &self.filter(), &marked, &cx)?;
+        let stage = TwoStage::new().including(self.like.iter().chain(&self.unlike));
+        let best = reid::Search::items(top.max(REFINED_HITS)).with_filter(self.filter());
+        let mut search = stage.search_with(gallery, query, best, &cx)?;
         self.like.iter().try_for_each(|key| search.like(key))?;
         self.unlike.iter().try_for_each(|key| search.unlike(key))?;
         let (mut hits, mut groups) = (Vec::new(), HashSet::new());

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use reid_core::{Context, Error, Event, Labels, PersonSplit, Result, Rows};
 use reid_data::{Benchmark, Dataset};
-use reid_eval::{Evaluation, Method, Plan, Protocol, Reranker, Trial};
+use reid_eval::{
+    Entry, EntryKind, Evaluation, Method, Plan, Protocol, Reranker, Scoreboard, Trial, inflation,
+};
 
-use super::flattery;
-use super::scoreboard::{Basis, Entry, EntryKind, Scoreboard};
-use crate::pipeline::{Input, Pipeline, Prepared, Preset};
+use crate::pipeline::{Input, Pipeline, Preset, TrialRunner};
 use crate::two_stage::TwoStage;
 
 /// Evaluates pipelines on the same splits of labeled data, beside an untrained baseline.
@@ -136,130 +136,106 @@ impl<'a> Comparison<'a> {
             ));
         }
         let trials = self.plan().trials(labels, &self.cx)?;
-        let warnings = flattery::warnings(self.input, &trials, &self.cx)?;
+        let warnings = self.warnings(&trials)?;
         warnings.iter().for_each(|warning| self.cx.emit(&Event::Warning(warning)));
         let (mut entries, mut baseline) = (Vec::new(), None);
         for group in pipelines.chunk_by(Pipeline::shares_descriptors) {
-            let prepared = Prepared::new(&group[0], self.input, &self.cx)?;
+            let runner = TrialRunner::new(&group[0], self.input, &self.cx)?;
             for pipeline in group {
-                entries.extend(self.entries(pipeline, &prepared, &trials)?);
+                entries.extend(self.entries(pipeline, &runner, &trials)?);
             }
             if self.has_baseline && baseline.is_none() {
-                baseline = self.baseline(group, prepared, &trials)?;
+                baseline = self.baseline(group, runner, &trials)?;
             }
         }
         entries.extend(baseline);
         entries.sort_by_key(Entry::kind);
         drop_repeated_baselines(&mut entries);
-        let (people, images) = (labels.person_count(), labels.len());
-        Ok(Scoreboard { people, images, cameras: labels.camera_names().len(), entries, warnings })
+        Scoreboard::new(labels, entries, warnings)
     }
 
     fn plan(&self) -> Plan {
-        let mut plan = Plan::new(self.protocol);
-        if let Some(trials) = self.trials {
-            plan = plan.with_trials(trials);
-        }
-        if let Some(splits) = &self.splits {
-            plan = plan.with_splits(splits.clone());
-        }
-        plan
+        let plan = self.trials.into_iter().fold(Plan::new(self.protocol), Plan::with_trials);
+        self.splits.iter().cloned().fold(plan, Plan::with_splits)
+    }
+
+    fn warnings(&self, trials: &[Trial]) -> Result<Vec<String>> {
+        // An image that cannot be read is reported by the evaluation itself.
+        let sketch_of = |image| match self.input {
+            Input::Images(dataset) => Some(inflation::sketch(&dataset.image(image).ok()?)),
+            Input::Embeddings(rows, _) => Some(rows.row(image).to_vec()),
+        };
+        let name_of = |image| match self.input {
+            Input::Images(dataset) => format!("{:?}", dataset.key(image)),
+            Input::Embeddings(..) => format!("row {image}"),
+        };
+        inflation::warnings(self.input.labels(), trials, &sketch_of, &name_of, &self.cx)
     }
 
     /// The untrained baseline, unless `group` already has it.
     fn baseline(
         &self,
         group: &[Pipeline],
-        prepared: Prepared<'a>,
+        runner: TrialRunner<'a>,
         trials: &[Trial],
     ) -> Result<Option<Entry>> {
-        let baseline = prepared.baseline();
+        let baseline = runner.baseline();
         if group.iter().any(|own| own.is_descriptive() || own.name() == baseline.name()) {
             return Ok(None);
         }
-        let prepared = match baseline.shares_descriptors(&group[0]) {
-            true => prepared,
-            false => Prepared::new(&baseline, self.input, &self.cx)?,
+        let runner = match baseline.shares_descriptors(&group[0]) {
+            true => runner,
+            false => TrialRunner::new(&baseline, self.input, &self.cx)?,
         };
         let mut method =
-            |trial: &Trial, cx: &Context| Ok(prepared.run(&baseline, trial, false, cx)?.0);
-        let (evaluation, _) = self.evaluate(baseline.name(), &mut method, None, trials)?;
-        Ok(Some(Entry::new(baseline.name(), EntryKind::Baseline, evaluation)))
+            |trial: &Trial, cx: &Context| Ok(runner.run(&baseline, trial, false, cx)?.0);
+        Ok(self.score(baseline.name(), &mut method, trials, None)?.pop().map(Entry::into_baseline))
     }
 
     /// The result of `pipeline`, and those that explain it.
     fn entries(
         &self,
         pipeline: &Pipeline,
-        prepared: &Prepared<'a>,
+        runner: &TrialRunner<'a>,
         trials: &[Trial],
     ) -> Result<Vec<Entry>> {
         let mut first_times = None;
         let mut method = |trial: &Trial, cx: &Context| {
-            let (outcome, times) = prepared.run(pipeline, trial, self.uses_time, cx)?;
+            let (outcome, times) = runner.run(pipeline, trial, self.uses_time, cx)?;
             first_times.get_or_insert(times);
             Ok(outcome)
         };
         let (true, Input::Images(dataset)) = (pipeline.is_boosted(), self.input) else {
-            let entries = self.reranked_entries(pipeline.name(), &mut method, trials)?;
+            let entries = self.score(pipeline.name(), &mut method, trials, self.reranker)?;
             let training = trials.first().map_or(&[][..], |trial| trial.train().indices());
-            let basis = Basis {
-                teacher: pipeline.teacher(self.input.labels(), training),
-                uses_time: self.uses_time,
-                travel_times: first_times.unwrap_or_default(),
-            };
-            return Ok(entries.into_iter().map(|entry| entry.with_basis(basis.clone())).collect());
+            let source = pipeline.learns_from(self.input.labels(), training);
+            let times =
+                first_times.filter(|own| !own.routes().is_empty()).map(|own| own.to_state());
+            let explained = |entry: Entry| entry.with_basis(source, self.uses_time, times.clone());
+            return Ok(entries.into_iter().map(explained).collect());
         };
         let mut refine = TwoStage::thesis().method(&pipeline.untrained()?, dataset);
-        let mut entries = self.reranked_entries(pipeline.name(), &mut refine, trials)?;
+        let mut entries = self.score(pipeline.name(), &mut refine, trials, self.reranker)?;
         if self.has_baseline {
-            let name = Preset::Descriptive.name();
-            let (first_stage, _) = self.evaluate(name, &mut method, None, trials)?;
+            let first =
+                self.score(Preset::Descriptive.name(), &mut method, trials, None)?.remove(0);
             // The last entry is the one that was not re-ranked.
-            let oracle = Evaluation::oracle(&first_stage, entries[entries.len() - 1].evaluation())?;
-            entries.push(Entry::new(name, EntryKind::Baseline, first_stage));
-            entries.push(Entry::new("oracle", EntryKind::Oracle, oracle));
+            let second = entries[entries.len() - 1].evaluation();
+            let oracle = Evaluation::oracle(first.evaluation(), second)?;
+            entries
+                .extend([first.into_baseline(), Entry::new("oracle", EntryKind::Oracle, oracle)]);
         }
         Ok(entries)
     }
 
-    fn reranked_entries(
+    fn score(
         &self,
         name: &str,
         method: &mut dyn Method,
         trials: &[Trial],
-    ) -> Result<Vec<Entry>> {
-        let (plain, reranked) = self.evaluate(name, method, self.reranker, trials)?;
-        Ok(match reranked.zip(self.reranker) {
-            Some((reranked, step)) => vec![
-                Entry::new(&format!("{name} + {step}"), EntryKind::Method, reranked),
-                Entry::new(name, EntryKind::Baseline, plain),
-            ],
-            None => vec![Entry::new(name, EntryKind::Method, plain)],
-        })
-    }
-
-    /// Scores one run of `method` as it is, and after `reranker`.
-    fn evaluate(
-        &self,
-        name: &str,
-        method: &mut dyn Method,
         reranker: Option<Reranker>,
-        trials: &[Trial],
-    ) -> Result<(Evaluation, Option<Evaluation>)> {
-        let (cx, stage) = (&self.cx, format!("evaluating {name}"));
-        let (mut plain, mut reranked) = (Vec::new(), Vec::new());
-        for trial in trials {
-            cx.progress(&stage, plain.len(), trials.len())?;
-            let outcome = method.run(trial, cx).map_err(|error| error.at(name))?;
-            plain.push(trial.score(&outcome, cx)?);
-            if let Some(reranker) = &reranker {
-                reranked.push(trial.score(&outcome.reranked(reranker, trial, cx)?, cx)?);
-            }
-        }
-        cx.progress(&stage, trials.len(), trials.len())?;
-        let reranked = reranker.map(|_| Evaluation::new(self.protocol, reranked)).transpose()?;
-        Ok((Evaluation::new(self.protocol, plain)?, reranked))
+    ) -> Result<Vec<Entry>> {
+        Entry::of_method(name, method, (self.protocol, trials), reranker, &self.cx)
     }
 }
 

@@ -2,22 +2,13 @@
 
 use reid_core::{Error, Labels, Matrix, Result, Role, Samples, TrainingSet};
 use reid_data::Dataset;
+use reid_eval::LearnedFrom;
 use reid_metric::training::Examples;
 
 use super::fitting::{Described, Fitted, ForLinking};
 use super::input::Input;
 use super::recipe::Pipeline;
 use crate::model::Model;
-
-/// What tells a pipeline who is who.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Teacher {
-    #[default]
-    Nobody,
-    Tracks,
-    Labels,
-    LabelsAndTracks,
-}
 
 impl Pipeline {
     /// Trains on `dataset`: on the images marked `train` if it has a fixed split, or else on all.
@@ -103,15 +94,15 @@ impl Pipeline {
             || indices.iter().any(|&at| labels.as_slice()[at].known_person().is_none())
     }
 
-    /// What teaches the pipeline among the images at `indices`.
-    pub(crate) fn teacher(&self, labels: &Labels, indices: &[usize]) -> Teacher {
+    /// What tells the pipeline who is who among the images at `indices`.
+    pub(crate) fn learns_from(&self, labels: &Labels, indices: &[usize]) -> LearnedFrom {
         let is_named = |&at: &usize| labels.as_slice()[at].known_person().is_some();
         let tunes = self.recipe.network_dim.is_some() && !self.learns_from_tracks(labels, indices);
         match () {
-            _ if !self.recipe.needs().labels() && !tunes => Teacher::Nobody,
-            _ if self.ignores_people || !indices.iter().any(is_named) => Teacher::Tracks,
-            _ if indices.iter().all(is_named) => Teacher::Labels,
-            _ => Teacher::LabelsAndTracks,
+            _ if !self.recipe.needs().labels() && !tunes => LearnedFrom::Nothing,
+            _ if self.ignores_people || !indices.iter().any(is_named) => LearnedFrom::Tracks,
+            _ if indices.iter().all(is_named) => LearnedFrom::Labels,
+            _ => LearnedFrom::LabelsAndTracks,
         }
     }
 }

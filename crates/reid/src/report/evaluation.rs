@@ -31,6 +31,7 @@ pub(super) fn page<'a>(
     };
     let curves = scores.entries().iter().map(|entry| (entry.name(), entry.evaluation().cmc()));
     let skipped = SkipCause::ALL.iter().map(|&why| (first.skipped_for(why), why.to_string()));
+    let times = scores.entries()[0].travel_times().map(TravelTimes::from_state);
     Ok(EvaluationPage {
         summary: format!(
             "People: {}, images: {images}, cameras: {}. \
@@ -48,7 +49,7 @@ pub(super) fn page<'a>(
         ranks: &SHOWN_RANKS,
         scores: scores.entries().iter().map(score).collect(),
         plot: cmc_svg(curves)?,
-        travel: scores.entries()[0].travel_times().map(travel).transpose()?,
+        travel: times.transpose()?.as_ref().map(travel).transpose()?,
         sections: [
             ("Best queries", examples(first.best_queries())?),
             ("Worst queries", examples(first.worst_queries())?),

@@ -2,28 +2,35 @@
 
 use std::sync::Arc;
 
-use reid_core::{Context, Result, Samples, Side};
-use reid_eval::Pooling;
+use reid_boost::refining::CandidateSet;
+use reid_core::{Context, Error, ImageView, Result, Side};
 
-use super::described::{Described, Encoded};
-use super::{Search, Sighting, TwoStage};
-use crate::Model;
+use super::{Shortlist, TwoStage};
+use crate::{Appearance, Model, Query};
 
 impl TwoStage {
     /// Describes keyed candidates for both stages, with `model` as the first. Keys must differ.
     ///
     /// The default pool takes about 22 kB for each frame that is kept, and more than 4 GiB in all
-    /// are refused. For a large gallery, take [`search_gallery`](Self::search_gallery).
+    /// are refused. For a large gallery, take [`search_with`](Self::search_with).
     pub fn prepare<'a>(
         &self,
         model: &Model,
-        candidates: impl IntoIterator<Item = (impl Into<String>, Sighting<'a>)>,
+        candidates: impl IntoIterator<Item = (impl Into<String>, impl Into<Query<'a>>)>,
         cx: &Context,
     ) -> Result<Candidates> {
-        let (described, frames) = Described::new(&self.after(model), candidates, cx)?;
-        let codes = model.embed_with(&frames.crops, &frames.cameras, Side::Gallery, cx)?;
-        let encoded = Encoded { model: model.clone(), codes, cameras: frames.cameras };
-        Ok(Candidates { encoded: Arc::new(encoded), described: Arc::new(described) })
+        let (mut keyed, mut cameras) = (Vec::new(), Vec::new());
+        for (key, candidate) in candidates {
+            let candidate: Query<'_> = candidate.into();
+            keyed.push((key.into(), crops_of(&candidate)?));
+            cameras.push(candidate.camera_id());
+        }
+        let (set, kept) = CandidateSet::new(self.stage.after(model.extractor()), keyed, cx)?;
+        let (cameras, crops): (Vec<_>, Vec<_>) =
+            kept.into_iter().map(|(candidate, crop)| (cameras[candidate], crop)).unzip();
+        let codes = model.embed_with(&crops, &cameras, Side::Gallery, cx)?;
+        let set = set.with_codes(model.encoder().metric().clone(), codes, cameras);
+        Ok(Candidates { model: model.clone(), set: Arc::new(set) })
     }
 
     /// Takes up a search whose first stage ran elsewhere, from each candidate's key, crops and
@@ -36,28 +43,31 @@ impl TwoStage {
     /// model or a network, [raise its weight](Self::with_first_stage_weight) to 0.98.
     pub fn resume<'a>(
         &self,
-        query: &Sighting<'_>,
-        ranking: impl IntoIterator<Item = (impl Into<String>, Sighting<'a>, f32)>,
+        query: &Query<'_>,
+        ranking: impl IntoIterator<Item = (impl Into<String>, impl Into<Query<'a>>, f32)>,
         cx: &Context,
-    ) -> Result<Search> {
-        let split = |(key, sighting, distance)| ((key, sighting), distance);
-        let (candidates, distances): (Vec<_>, Vec<f32>) = ranking.into_iter().map(split).unzip();
-        let (described, _) = Described::new(self, candidates, cx)?;
-        Search::new(Arc::new(described), query, distances)
+    ) -> Result<Shortlist> {
+        let (mut keyed, mut distances) = (Vec::new(), Vec::new());
+        for (key, candidate, distance) in ranking {
+            keyed.push((key.into(), crops_of(&candidate.into())?));
+            distances.push(distance);
+        }
+        let (set, _) = CandidateSet::new(self.stage.clone(), keyed, cx)?;
+        Shortlist::new(Arc::new(set), &crops_of(query)?, distances, Vec::new())
     }
 }
 
 /// Candidates that [`TwoStage::prepare`] has described. Threads can share them.
 #[derive(Debug)]
 pub struct Candidates {
-    encoded: Arc<Encoded>,
-    described: Arc<Described>,
+    model: Model,
+    set: Arc<CandidateSet>,
 }
 
 impl Candidates {
     /// The number of candidates.
     pub fn len(&self) -> usize {
-        self.described.keys.len()
+        self.set.keys().len()
     }
 
     /// Whether there are none.
@@ -65,16 +75,22 @@ impl Candidates {
         self.len() == 0
     }
 
-    /// Runs the first stage for `query`.
-    pub fn search(&self, query: &Sighting<'_>, cx: &Context) -> Result<Search> {
-        let crops = match self.described.stage.pooling {
-            Pooling::BestOfFive => &query.frames[..1],
-            _ => &query.frames,
+    /// Runs the first stage for `query`. Of a track, only the first frame counts there, unless
+    /// [pooling](TwoStage::with_pooling) takes the mean.
+    pub fn search(&self, query: &Query<'_>, cx: &Context) -> Result<Shortlist> {
+        let frames = crops_of(query)?;
+        let encode = |crops: &[ImageView<'_>], cameras: &[_]| {
+            self.model.embed_with(crops, cameras, Side::Query, cx)
         };
-        let cameras = vec![query.camera; crops.len()];
-        let codes = self.encoded.model.embed_with(crops, &cameras, Side::Query, cx)?;
-        let queries = Samples::new(&codes).with_cameras(&cameras)?;
-        let distances = self.described.pooled(&self.encoded.distances(&queries, cx)?);
-        Ok(Search::new(self.described.clone(), query, distances)?.with_codes(self.encoded.clone()))
+        let distances = self.set.distances((&frames, query.camera_id()), encode, cx)?;
+        Shortlist::new(self.set.clone(), &frames, distances, Vec::new())
     }
+}
+
+pub(super) fn crops_of<'a>(query: &Query<'a>) -> Result<Vec<ImageView<'a>>> {
+    let crops = query.frames.iter().map(|frame| match *frame {
+        Appearance::Crop(crop) => Ok(crop),
+        Appearance::Embedding(_) => Err(Error::input("refining needs crops, not embeddings")),
+    });
+    crops.collect()
 }

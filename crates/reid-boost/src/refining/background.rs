@@ -4,13 +4,13 @@ use std::thread::{self, JoinHandle};
 
 use reid_core::{CancelToken, Context, Error, ErrorKind, Result};
 
-use super::{Ranking, Search};
+use super::{Ranking, Shortlist};
 
 /// A second stage that runs in the background. Dropping it cancels the work.
 #[derive(Debug)]
 #[must_use = "dropping it cancels the work"]
-pub struct Refining {
-    thread: JoinHandle<Result<Ranking>>,
+pub struct Refining<H> {
+    thread: JoinHandle<Result<Ranking<H>>>,
     token: CancelOnDrop,
 }
 
@@ -23,17 +23,17 @@ impl Drop for CancelOnDrop {
     }
 }
 
-impl Search {
+impl<H: Send + Sync + 'static> Shortlist<H> {
     /// Starts [`refine`](Self::refine) on a thread of its own, with the present marks.
     ///
     /// Its parallel work runs in rayon's global pool. Fails if no thread can be started.
-    pub fn refine_in_background(&self, cx: &Context) -> Result<Refining> {
+    pub fn refine_in_background(&self, cx: &Context) -> Result<Refining<H>> {
         Refining::start(self.clone(), cx)
     }
 }
 
-impl Refining {
-    fn start(search: Search, cx: &Context) -> Result<Self> {
+impl<H: Send + Sync + 'static> Refining<H> {
+    fn start(shortlist: Shortlist<H>, cx: &Context) -> Result<Self> {
         let token = CancelToken::new();
         // The work has a token of its own, so that stopping it stops nothing else of the caller's.
         // Each event passes on a cancellation of the caller's token.
@@ -45,7 +45,7 @@ impl Refining {
             }
         });
         let thread =
-            thread::Builder::new().name("reid-refine".into()).spawn(move || search.refine(&cx));
+            thread::Builder::new().name("reid-refine".into()).spawn(move || shortlist.refine(&cx));
         let failed = |cause| Error::new(ErrorKind::Io, format!("cannot start refining: {cause}"));
         Ok(Self { thread: thread.map_err(failed)?, token: CancelOnDrop(token) })
     }
@@ -62,7 +62,7 @@ impl Refining {
     }
 
     /// Blocks until the refined ranking is there.
-    pub fn wait(self) -> Result<Ranking> {
+    pub fn wait(self) -> Result<Ranking<H>> {
         self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }

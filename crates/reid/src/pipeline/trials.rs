@@ -24,13 +24,13 @@ const MOST_TIMED_PAIRS: usize = 1 << 30;
 
 /// A data set, ready for every pipeline that has one descriptor.
 #[derive(Debug)]
-pub(crate) struct Prepared<'a> {
+pub(crate) struct TrialRunner<'a> {
     input: Input<'a>,
     extractor: Option<Arc<dyn Extractor>>,
     descriptors: Descriptors<'a>,
 }
 
-impl<'a> Prepared<'a> {
+impl<'a> TrialRunner<'a> {
     pub(crate) fn new(pipeline: &Pipeline, input: Input<'a>, cx: &Context) -> Result<Self> {
         let extractor = pipeline.recipe.extractor.clone();
         let descriptors = input.descriptors(extractor.as_ref())?.kept(input.labels().len(), cx)?;

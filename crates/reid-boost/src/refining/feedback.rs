@@ -9,7 +9,7 @@ use reid_core::{Matrix, Rows};
 use reid_linalg::squared_distances;
 
 use super::Mark;
-use super::settings::standardized;
+use super::costs::standardized;
 
 /// What a liked result counts beside the query. More gains more from a true like, and loses more
 /// by a mistaken one.

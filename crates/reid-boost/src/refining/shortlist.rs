@@ -4,52 +4,56 @@ use std::sync::Arc;
 
 use reid_core::{Context, Error, Image, ImageView, Result};
 
-use super::described::{Described, Encoded};
-use super::settings::{QUERY_FRAMES, blend, standardized};
-use super::sighting::evenly_spaced;
-use super::{Mark, Ranked, Ranking, Sighting, feedback};
-use crate::Hit;
+use super::costs::{blend, standardized};
+use super::{CandidateSet, Mark, Ranked, Ranking, SecondStage, feedback};
 
-/// One query's first ranking, ready to be refined. Cloning it is cheap.
-#[derive(Debug, Clone)]
-pub struct Search {
-    candidates: Arc<Described>,
-    /// Unknown if the first stage ran elsewhere.
-    encoded: Option<Arc<Encoded>>,
+/// One query's first ranking, ready to be marked and refined. Cloning it is cheap.
+#[derive(Debug)]
+pub struct Shortlist<H> {
+    candidates: Arc<CandidateSet>,
     /// Each candidate's hit, if a gallery was searched.
-    hits: Arc<[Arc<Hit>]>,
+    hits: Arc<[Arc<H>]>,
     query: Arc<[Image]>,
     distances: Arc<[f32]>,
     /// Every mark in the order given. A candidate's last one counts.
     history: Vec<(usize, Mark)>,
 }
 
-impl Search {
-    pub(super) fn new(
-        candidates: Arc<Described>,
-        query: &Sighting<'_>,
+impl<H> Clone for Shortlist<H> {
+    fn clone(&self) -> Self {
+        Self {
+            candidates: self.candidates.clone(),
+            hits: self.hits.clone(),
+            query: self.query.clone(),
+            distances: self.distances.clone(),
+            history: self.history.clone(),
+        }
+    }
+}
+
+impl<H> Shortlist<H> {
+    /// The search for the person in the frames of `query`, given the first stage's distance to each
+    /// candidate. `hits` has one entry for each too, or none.
+    pub fn new(
+        candidates: Arc<CandidateSet>,
+        query: &[ImageView<'_>],
         distances: Vec<f32>,
+        hits: Vec<H>,
     ) -> Result<Self> {
+        if query.is_empty() || distances.len() != candidates.keys.len() {
+            return Err(Error::input("a query needs a frame, and one distance to each candidate"));
+        }
         if let Some(at) = distances.iter().position(|distance| !distance.is_finite()) {
             let (key, distance) = (&candidates.keys[at], distances[at]);
             return Err(Error::input(format!("the distance to `{key}` is {distance}")));
         }
-        let frames = evenly_spaced(&query.frames, QUERY_FRAMES);
-        let query = frames.into_iter().map(ImageView::to_image).collect();
-        let (hits, distances) = (Arc::default(), distances.into());
-        Ok(Self { candidates, encoded: None, hits, query, distances, history: Vec::new() })
-    }
-
-    pub(super) fn with_codes(self, encoded: Arc<Encoded>) -> Self {
-        Self { encoded: Some(encoded), ..self }
-    }
-
-    pub(super) fn with_hits(self, hits: impl IntoIterator<Item = Hit>) -> Self {
-        Self { hits: hits.into_iter().map(Arc::new).collect(), ..self }
+        let query = SecondStage::query_frames(query).into_iter().map(ImageView::to_image).collect();
+        let hits = hits.into_iter().map(Arc::new).collect();
+        Ok(Self { candidates, hits, query, distances: distances.into(), history: Vec::new() })
     }
 
     /// The first stage's ranking, whose costs are its distances. Marks do not change its order.
-    pub fn first_ranking(&self) -> Ranking {
+    pub fn first_ranking(&self) -> Ranking<H> {
         Ranking::new(self.ranked(&self.distances), None)
     }
 
@@ -81,8 +85,8 @@ impl Search {
     }
 
     /// Runs the second stage. The result depends on the present marks, not on earlier calls.
-    pub fn refine(&self, cx: &Context) -> Result<Ranking> {
-        let Described { stage, features, rows, .. } = &*self.candidates;
+    pub fn refine(&self, cx: &Context) -> Result<Ranking<H>> {
+        let CandidateSet { stage, features, rows, codes, .. } = &*self.candidates;
         if rows.is_empty() {
             return Ok(self.first_ranking());
         }
@@ -108,10 +112,10 @@ impl Search {
             let corrections = self.candidates.pooled(&corrections);
             costs = blend(&costs, &corrections, feedback::share_of(unliked));
         }
-        if let Some(encoded) = &self.encoded {
+        if let Some(codes) = codes {
             let liked = rows.iter().zip(&marks).filter(|(_, mark)| **mark == Some(Mark::Like));
             for (earlier, (rows, _)) in liked.enumerate() {
-                let distances = encoded.distances(&encoded.samples()?.slice(rows.clone()), cx)?;
+                let distances = codes.distances(&codes.samples()?.slice(rows.clone()), cx)?;
                 feedback::add_liked(&mut costs, &self.candidates.pooled(&distances), earlier);
             }
         }
@@ -122,7 +126,7 @@ impl Search {
 
     /// The middle frame of each of the worst candidates, less the liked ones unless all are.
     fn safe_negatives(&self, marks: &[Option<Mark>]) -> Vec<usize> {
-        let Described { stage, rows, .. } = &*self.candidates;
+        let CandidateSet { stage, rows, .. } = &*self.candidates;
         let mut worst = stage.worst(&self.distances);
         let is_other = |&at: &usize| marks[at] != Some(Mark::Like);
         if worst.iter().any(is_other) {
@@ -145,7 +149,7 @@ impl Search {
         order
     }
 
-    fn ranked(&self, costs: &[f32]) -> Vec<Ranked> {
+    fn ranked(&self, costs: &[f32]) -> Vec<Ranked<H>> {
         let (keys, marks) = (&self.candidates.keys, self.marks());
         let result = |at: usize| {
             let hit = self.hits.get(at).cloned();

@@ -3,10 +3,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use reid_boost::Ensemble;
 use reid_core::Scorer;
 
-use crate::Hit;
+use crate::Ensemble;
 
 /// An operator's verdict on a result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,14 +19,14 @@ pub enum Mark {
 
 /// A candidate in a [`Ranking`].
 #[derive(Debug, Clone, PartialEq)]
-pub struct Ranked {
+pub struct Ranked<H> {
     pub(super) key: Arc<str>,
     pub(super) cost: f32,
     pub(super) mark: Option<Mark>,
-    pub(super) hit: Option<Arc<Hit>>,
+    pub(super) hit: Option<Arc<H>>,
 }
 
-impl Ranked {
+impl<H> Ranked<H> {
     /// The candidate's key.
     pub fn key(&self) -> &str {
         &self.key
@@ -45,31 +44,25 @@ impl Ranked {
     }
 
     /// If a gallery was searched: its hit, with the item and the first stage's distance.
-    pub fn hit(&self) -> Option<&Hit> {
+    pub fn hit(&self) -> Option<&H> {
         self.hit.as_deref()
-    }
-}
-
-impl From<Hit> for Ranked {
-    fn from(hit: Hit) -> Self {
-        Self { key: hit.key().into(), cost: hit.distance(), mark: None, hit: Some(Arc::new(hit)) }
     }
 }
 
 /// All candidates, the most alike first.
 #[derive(Debug, Clone)]
-pub struct Ranking {
-    results: Vec<Ranked>,
+pub struct Ranking<H> {
+    results: Vec<Ranked<H>>,
     scorer: Option<Arc<dyn Scorer>>,
 }
 
-impl Ranking {
-    pub(super) fn new(results: Vec<Ranked>, scorer: Option<Arc<dyn Scorer>>) -> Self {
+impl<H> Ranking<H> {
+    pub(super) fn new(results: Vec<Ranked<H>>, scorer: Option<Arc<dyn Scorer>>) -> Self {
         Self { results, scorer }
     }
 
     /// The candidates in order.
-    pub fn results(&self) -> &[Ranked] {
+    pub fn results(&self) -> &[Ranked<H>] {
         &self.results
     }
 
@@ -79,7 +72,7 @@ impl Ranking {
     }
 
     /// What boosting chose to tell the query from the worst candidates, if this ranking was
-    /// refined by [`AdaBoost`](reid_boost::AdaBoost).
+    /// refined by [`AdaBoost`](crate::AdaBoost).
     pub fn ensemble(&self) -> Option<&Ensemble> {
         (self.scorer.as_deref()? as &dyn Any).downcast_ref()
     }

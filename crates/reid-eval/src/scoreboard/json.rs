@@ -1,19 +1,18 @@
 //! Results as the command and Python give them.
 
-use reid_data::Reading;
-use reid_eval::SkipCause;
 use serde_json::{Value, json};
 
-use super::scoreboard::{Entry, EntryKind, Scoreboard};
+use super::{Entry, EntryKind, Scoreboard};
+use crate::SkipCause;
 
 impl Scoreboard {
-    /// One JSON object. Data that was never a file has no `reading`.
-    #[doc(hidden)]
-    pub fn to_json(&self, reading: Option<&Reading>, warnings: &[String]) -> String {
+    /// One JSON object. `reading` says how the data was read, if it was: the layout of its files,
+    /// the number of its tracks, and that of the images left out.
+    pub fn to_json(&self, reading: Option<(&str, usize, usize)>, warnings: &[String]) -> String {
         let object = json!({
-            "layout": reading.map(Reading::layout),
-            "tracks": reading.map(Reading::tracks),
-            "left_out": reading.map_or(0, Reading::left_out),
+            "layout": reading.map(|(layout, ..)| layout),
+            "tracks": reading.map(|(_, tracks, _)| tracks),
+            "left_out": reading.map_or(0, |(.., left_out)| left_out),
             "warnings": warnings,
             "people": self.people(),
             "images": self.images(),
@@ -32,7 +31,7 @@ fn entry_json(entry: &Entry) -> Value {
     let kind = match entry.kind() {
         EntryKind::Method => "method",
         EntryKind::Oracle => "oracle",
-        _ => "baseline",
+        EntryKind::Baseline => "baseline",
     };
     json!({
         "name": entry.name(),

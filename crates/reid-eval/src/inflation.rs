@@ -4,10 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use rayon::prelude::*;
 use reid_core::{Context, Image, Labels, Result};
-use reid_eval::Trial;
 use reid_linalg::squared_distance;
 
-use crate::pipeline::Input;
+use crate::Trial;
 
 /// With no more people than this in the gallery, even a guess is right by rank 10.
 const TINY_GALLERY: usize = 10;
@@ -29,11 +28,20 @@ struct Sample {
 }
 
 /// Each reason to doubt the scores of `trials`, as a sentence.
-pub(super) fn warnings(input: Input<'_>, trials: &[Trial], cx: &Context) -> Result<Vec<String>> {
-    let samples = samples(input.labels(), trials);
+///
+/// To find near copies, `sketch_of` gives an image's [`sketch`] or its embedding, unless it cannot be
+/// read. `name_of` says how a message refers to it.
+pub fn warnings(
+    labels: &Labels,
+    trials: &[Trial],
+    sketch_of: &(dyn Fn(usize) -> Option<Vec<f32>> + Sync),
+    name_of: &dyn Fn(usize) -> String,
+    cx: &Context,
+) -> Result<Vec<String>> {
+    let samples = samples(labels, trials);
     let reasons = [
-        own_camera(input.labels(), &samples),
-        near_copies(input, &samples, cx)?,
+        own_camera(labels, &samples),
+        near_copies(labels, sketch_of, name_of, &samples, cx)?,
         tiny_gallery(trials),
     ];
     Ok(reasons.into_iter().flatten().map(|why| format!("the scores may flatter: {why}")).collect())
@@ -85,23 +93,25 @@ fn own_camera(labels: &Labels, samples: &[Sample]) -> Option<String> {
     }
 }
 
-fn near_copies(input: Input<'_>, samples: &[Sample], cx: &Context) -> Result<Option<String>> {
+fn near_copies(
+    labels: &Labels,
+    sketch_of: &(dyn Fn(usize) -> Option<Vec<f32>> + Sync),
+    name_of: &dyn Fn(usize) -> String,
+    samples: &[Sample],
+    cx: &Context,
+) -> Result<Option<String>> {
     let compared = |sample: &Sample| at_most(MOST_MATCHES, &sample.matches).copied().collect();
     let compared: Vec<(usize, Vec<usize>)> =
         samples.iter().map(|sample| (sample.query, compared(sample))).collect();
     let images = compared.iter().flat_map(|(query, matches)| matches.iter().chain([query]));
     let images: BTreeSet<usize> = images.copied().collect();
-    // An image that cannot be read is reported by the evaluation itself.
-    let sketches = images.into_par_iter().filter_map(|image| match input {
-        _ if cx.check_cancelled().is_err() => None,
-        Input::Images(dataset) => Some((image, sketch(&dataset.image(image).ok()?))),
-        Input::Embeddings(rows, _) => Some((image, rows.row(image).to_vec())),
-    });
+    let images = images.into_par_iter().filter(|_| cx.check_cancelled().is_ok());
+    let sketches = images.filter_map(|image| Some((image, sketch_of(image)?)));
     let sketches: HashMap<_, _> = sketches.collect();
     cx.check_cancelled()?;
     let distance = |a, b| Some(squared_distance(sketches.get(&a)?, sketches.get(&b)?).sqrt());
 
-    let people = input.labels().people();
+    let people = labels.people();
     let others = samples.iter().cycle().skip(samples.len() / 2);
     let strangers = samples.iter().zip(others).filter(|(a, b)| people[a.query] != people[b.query]);
     let mut apart: Vec<_> = strangers.filter_map(|(a, b)| distance(a.query, b.query)).collect();
@@ -115,10 +125,7 @@ fn near_copies(input: Input<'_>, samples: &[Sample], cx: &Context) -> Result<Opt
     });
     let copies: Vec<_> = copies.collect();
     Ok(copies.first().map(|pair| {
-        let [query, copy] = pair.map(|image| match input {
-            Input::Images(dataset) => format!("{:?}", dataset.key(image)),
-            Input::Embeddings(..) => format!("row {image}"),
-        });
+        let [query, copy] = pair.map(name_of);
         let (count, all) = (copies.len(), samples.len());
         format!(
             "for {count} of {all} queries looked at, a match is a copy or a near copy, such as \
@@ -127,8 +134,8 @@ fn near_copies(input: Input<'_>, samples: &[Sample], cx: &Context) -> Result<Opt
     }))
 }
 
-/// The mean color of each cell of a grid.
-fn sketch(image: &Image) -> Vec<f32> {
+/// The mean color of each cell of a coarse grid.
+pub fn sketch(image: &Image) -> Vec<f32> {
     let [columns, rows] = SKETCH;
     let mut sums = vec![[0.0; 4]; columns * rows];
     for (at, &[red, green, blue]) in image.rgb().as_chunks().0.iter().enumerate() {
