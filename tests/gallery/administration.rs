@@ -5,7 +5,7 @@ use reid::{Batch, ErrorKind, Gallery, Item, Search, Visit};
 use crate::support::{Place, Sql, euclidean, fresh_name, keys, second};
 
 /// The URL of a new database, which lacks only the gallery's name.
-fn new_database(place: &Place) -> String {
+pub(crate) fn new_database(place: &Place) -> String {
     let (url, name) = (place.location(), fresh_name());
     Sql::at(&url).run(&format!("CREATE DATABASE {name}"));
     format!("{}dbname={name}&gallery=", url.split_once("gallery=").unwrap().0)

@@ -2,12 +2,20 @@
 
 use std::fs;
 
-use reid::{Batch, CancelToken, Context, ErrorKind, Item, Visit};
+use reid::metric::BandedXqda;
+use reid::{
+    Batch, CancelToken, Context, ErrorKind, Filter, Gallery, Item, Label, Labels, Matrix, Pipeline,
+    State, Visit,
+};
 
 use crate::copies::{self, copy, told};
-use crate::support::{Dice, Place, by_color, euclidean, is_on_disk, keys, second};
+use crate::support::{Dice, Place, Sql, by_color, euclidean, is_on_disk, keys, second};
 
-on_every_store!(a_former_name_erases_its_person, a_former_name_leaves_with_the_last_visit);
+on_every_store!(
+    a_former_name_erases_its_person,
+    a_former_name_leaves_with_the_last_visit,
+    copies_of_a_track_under_other_numbers_go_too
+);
 
 fn a_former_name_erases_its_person(place: &Place) {
     let gallery = place.create(euclidean(1));
@@ -31,6 +39,89 @@ fn a_former_name_leaves_with_the_last_visit(place: &Place) {
     assert_eq!(gallery.former_names().unwrap(), [("visitor 7".into(), "Ann".into())]);
     gallery.expire(second(10)).unwrap();
     assert_eq!(gallery.former_names().unwrap(), []);
+}
+
+/// As release 0.2 left a gallery after linking twice: the visits under the second run's numbers, and
+/// the views under both. The second run chose other views of track 2.
+fn copies_of_a_track_under_other_numbers_go_too(place: &Place) {
+    let gallery = place.create(euclidean(1));
+    let view = |person: &str, track: &str, time: usize| {
+        let item = Item::new(format!("{person}/{track}/{time}")).with_person(person);
+        item.with_camera("door").with_track(track).with_time(second(time))
+    };
+    for erased in ["1", "3"] {
+        let views = [("1", "1", 2), ("3", "1", 2), ("1", "2", 6), ("3", "2", 7)];
+        let others = [("2", "2", 11), ("4", "2", 11), ("5", "1", 500)];
+        let views = views.into_iter().chain(others).map(|own| (view(own.0, own.1, own.2), &[0.0]));
+        gallery.add_all(views).unwrap();
+        let visits = [("3", "1", 0, 4), ("3", "2", 5, 9), ("4", "2", 10, 12)];
+        let visits =
+            visits.map(|own| Visit::new(own.0, "door", own.1, second(own.2), second(own.3)));
+        gallery.write(visits.iter().cloned().fold(Batch::new(), Batch::add_visit)).unwrap();
+
+        gallery.remove_person(erased).unwrap();
+        assert_eq!(keys(&gallery), ["2/2/11", "4/2/11", "5/1/500"]);
+        assert_eq!(gallery.visits(&Filter::new()).unwrap(), visits[2..]);
+    }
+}
+
+fn cohort(state: &State) -> Option<Matrix> {
+    state.tensor("people").ok().cloned().or_else(|| state.children().iter().find_map(cohort))
+}
+
+#[test]
+fn the_stored_model_loses_the_row_of_a_training_person() {
+    let (place, mut dice) = (Place::file(), Dice::new(5));
+    let people = Vec::from_iter((0..40).map(|_| dice.code(48, 20)));
+    let rows = (0..160).flat_map(|row| {
+        Vec::from_iter(people[row / 4].iter().zip(dice.code(48, 3)).map(|(own, noise)| own + noise))
+    });
+    let rows = Matrix::new(rows.collect(), 48).unwrap();
+    let labels = Labels::from_iter((0..160).map(|row| Label::new((row / 4).to_string())));
+    let pipeline = Pipeline::for_embeddings(BandedXqda::new().with_cohort(true));
+    let model = pipeline.train_embeddings(&rows, &labels).unwrap();
+    let mut gallery = place.create(model.clone());
+    let items = (0..160).map(|row| Item::new(row.to_string()).with_person((row / 4).to_string()));
+    gallery.add_all(items.zip(rows.iter())).unwrap();
+
+    let trained = cohort(&model.metric().to_state().unwrap()).unwrap();
+    let rows_on_disk = || {
+        let bytes = |row: &[f32]| Vec::from_iter(row[..4].iter().flat_map(|own| own.to_le_bytes()));
+        Vec::from_iter((0..40).filter(|&row| is_on_disk(place.folder(), &bytes(trained.row(row)))))
+    };
+    let before = rows_on_disk();
+    assert!(before.len() > 35 && before.contains(&7));
+    gallery.remove_person("7").unwrap();
+    assert!(!rows_on_disk().contains(&7));
+    // Storing the model that this handle still has must not bring the row back.
+    gallery.set_model(model).unwrap();
+    let reopened = Gallery::open(place.location()).unwrap();
+    let stored = cohort(&reopened.model().metric().to_state().unwrap()).unwrap();
+    assert_eq!(stored, trained.view().select(&Vec::from_iter((0..40).filter(|&row| row != 7))));
+    assert_eq!(reopened.search(rows.row(0), 1).unwrap()[0].key(), "0");
+}
+
+#[test]
+#[cfg_attr(not(postgres_server), ignore = "set REID_POSTGRES_URL to a server")]
+fn removing_a_person_leaves_no_trace_in_the_files_of_tables() {
+    let place = Place::server();
+    // An open transaction in the same database would keep the rows alive.
+    let url = crate::administration::new_database(&place) + "lobby";
+    let (gallery, mut sql) = (Gallery::create(&url, euclidean(1)).unwrap(), Sql::at(&url));
+    gallery.enroll("Ada Secret", Some("staff"), [&[0.0]]).unwrap();
+    gallery
+        .write(Batch::new().add_visit(Visit::new("Ada Secret", "door", "1", second(0), second(1))))
+        .unwrap();
+    let mut files_with_traces = || {
+        sql.run("CHECKPOINT");
+        sql.texts(
+            "SELECT relname FROM pg_class WHERE relnamespace = 'lobby'::regnamespace
+             AND position('Ada Secret'::bytea IN pg_read_binary_file(pg_relation_filepath(oid))) > 0",
+        )
+    };
+    assert!(files_with_traces().len() >= 3);
+    gallery.remove_person("Ada Secret").unwrap();
+    assert_eq!(files_with_traces(), [""; 0]);
 }
 
 #[test]

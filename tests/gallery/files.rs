@@ -143,7 +143,7 @@ fn a_read_only_folder_is_searched_and_left_as_it_is() {
             Gallery::open(place.location()).unwrap().remove("2.png").unwrap();
         } else if state == "crashed" {
             // The last write is only in the log.
-            drop(Gallery::open(place.location()).unwrap());
+            Gallery::open(place.location()).unwrap().remove("nothing").unwrap();
             fs::copy(place.location(), source.location()).unwrap();
             let running = Gallery::open(source.location()).unwrap();
             running.remove("2.png").unwrap();

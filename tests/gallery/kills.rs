@@ -137,6 +137,10 @@ fn kill_upgrades(prepare: impl Fn() -> Place) {
     });
 }
 
+fn upgrade(location: &str) {
+    Gallery::open(location).unwrap().write(Batch::new()).unwrap();
+}
+
 fn version_1_at(place: Place) -> Place {
     restore_version_1(&place, 20);
     place
@@ -144,7 +148,7 @@ fn version_1_at(place: Place) -> Place {
 
 #[test]
 fn a_killed_upgrade_loses_nothing_in_sqlite() {
-    if !did_as_told(|location| drop(Gallery::open(location).unwrap())) {
+    if !did_as_told(upgrade) {
         let original = version_1_at(Place::file());
         kill_upgrades(|| copy_of(&original));
     }
@@ -153,7 +157,7 @@ fn a_killed_upgrade_loses_nothing_in_sqlite() {
 #[test]
 #[cfg_attr(not(postgres_server), ignore = "set REID_POSTGRES_URL to a server")]
 fn a_killed_upgrade_loses_nothing_in_postgres() {
-    if !did_as_told(|location| drop(Gallery::open(location).unwrap())) {
+    if !did_as_told(upgrade) {
         kill_upgrades(|| version_1_at(Place::server()));
     }
 }

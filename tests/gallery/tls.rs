@@ -37,6 +37,9 @@ fn each_mode_checks_what_it_does_in_libpq() {
         (format!("sslmode=verify-full&sslrootcert={ours}&{misnamed}"), Some("localhost")),
         (format!("sslmode=verify-ca&sslrootcert={ours}&{misnamed}"), None),
         (format!("sslmode=verify-ca&sslrootcert={other}"), Some("certificate")),
+        ("sslmode=verify-ca".to_owned(), Some("sslrootcert")),
+        (format!("sslrootcert={ours}"), None),
+        (format!("sslrootcert={ours}&{misnamed}"), Some("weaker `sslmode`")),
         ("sslmode=verify".to_owned(), Some("sslmode")),
     ] {
         expect(&url, &settings, refusal);

@@ -1,10 +1,10 @@
-//! Galleries of schema version 1. `tests/compatibility` holds their answers.
+//! Galleries of older schemas. `tests/compatibility` holds their answers.
 
 use std::fs;
 
 use reid::{Batch, Context, Filter, Gallery, Item, Visit};
 
-use crate::support::{Place, Sql, euclidean, fixture, fresh_name, second};
+use crate::support::{Place, Sql, contents, euclidean, fixture, fresh_name, second};
 
 /// Puts the stored gallery of version 1 at `place`, with `copies` more of its item that has a crop.
 pub(crate) fn restore_version_1(place: &Place, copies: usize) {
@@ -33,11 +33,14 @@ pub(crate) fn restore_version_1(place: &Place, copies: usize) {
     rusqlite::Connection::open(place.location()).unwrap().execute_batch(&sql).unwrap();
 }
 
-fn use_all_of_version_2(gallery: &Gallery) {
+fn use_all_tables(gallery: &Gallery) {
     let crop = gallery.get("1.png").unwrap().unwrap().into_crop().unwrap();
     let visit = Visit::new("007", "door", "4", second(0), second(1));
     let batch = Batch::new().add(Item::new("new").with_track("4"), &crop).add_visit(visit);
-    gallery.write(batch.raise_counter("people", 7).merge("007", "Zoë")).unwrap();
+    gallery
+        .write(batch.raise_counter("people", 7).set_group("007", Some("staff")).merge("007", "Zoë"))
+        .unwrap();
+    assert_eq!(gallery.groups().unwrap()["Zoë"], "staff");
     assert_eq!(gallery.get("new").unwrap().unwrap().item().track(), Some("4"));
     assert!(gallery.check(&Context::new()).unwrap().is_empty());
     let erased = gallery.remove_person("007").unwrap();
@@ -45,16 +48,35 @@ fn use_all_of_version_2(gallery: &Gallery) {
 }
 
 #[test]
+fn reading_and_a_failed_write_leave_an_old_file_as_it_is() {
+    for (name, version) in [("gallery.reid", 1), ("../v2/gallery.reid", 2)] {
+        let (place, elsewhere, cx) = (Place::file(), Place::file(), Context::new());
+        fs::copy(fixture(name), place.location()).unwrap();
+        let before = contents(place.folder());
+        let gallery = Gallery::open(place.location()).unwrap();
+        assert_eq!(gallery.search_key("1.png", 2).unwrap().len(), 2);
+        assert!(gallery.check(&cx).unwrap().is_empty() && gallery.groups().unwrap().is_empty());
+        assert_eq!((gallery.retention().unwrap(), gallery.videos().unwrap()), (None, vec![]));
+        gallery.backup(elsewhere.location(), &cx).unwrap();
+        gallery.remove("").unwrap_err();
+        drop(gallery);
+        assert!(contents(place.folder()) == before, "{name}");
+        let copy = rusqlite::Connection::open(elsewhere.location()).unwrap();
+        assert_eq!(copy.query_one("PRAGMA user_version", [], |row| row.get(0)), Ok(version));
+    }
+}
+
+#[test]
 fn an_upgraded_file_has_all_that_a_new_one_has() {
     let place = Place::file();
     restore_version_1(&place, 1);
-    use_all_of_version_2(&Gallery::open(place.location()).unwrap());
+    use_all_tables(&Gallery::open(place.location()).unwrap());
     let file = rusqlite::Connection::open(place.location()).unwrap();
     let sql = "SELECT user_version, substr(pixels, 2, 3), key, person, camera, time, code
                FROM pragma_user_version, items JOIN crops ON item = id";
     let found: (i64, Vec<u8>) =
         file.query_one(sql, [], |row| Ok((row.get(0)?, row.get(1)?))).unwrap();
-    assert_eq!(found, (2, b"PNG".into()));
+    assert_eq!(found, (3, b"PNG".into()));
 }
 
 #[test]
@@ -78,8 +100,14 @@ fn only_the_owner_upgrades_a_schema_and_the_others_keep_their_rights() {
     );
     assert_eq!(sql.texts(&sampled).len(), 2);
 
+    let owner = Gallery::open(place.location()).unwrap();
+    assert_eq!(
+        (owner.len().unwrap(), sql.texts("SELECT version FROM gallery")),
+        (6, vec!["1".into()])
+    );
+    owner.write(Batch::new()).unwrap();
     assert!(Gallery::open(place.location()).unwrap().warnings().is_empty());
-    assert_eq!(sql.texts("SELECT version FROM gallery"), ["2"]);
+    assert_eq!(sql.texts("SELECT version FROM gallery"), ["3"]);
     assert!(sql.texts(&sampled).is_empty());
-    use_all_of_version_2(&guest);
+    use_all_tables(&guest);
 }

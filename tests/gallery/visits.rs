@@ -10,6 +10,8 @@ on_every_store!(
     visits_answer_like_a_list,
     visits_outlast_the_cap_but_not_their_age,
     a_counter_only_rises,
+    a_stored_retention_binds_every_handle,
+    a_group_follows_its_person,
     a_bad_visit_fails_its_whole_batch,
 );
 
@@ -93,6 +95,49 @@ fn visits_outlast_the_cap_but_not_their_age(place: &Place) {
     let visits = gallery.visits(&Filter::new()).unwrap();
     assert_eq!(Vec::from_iter(visits.iter().map(Visit::track)), ["3", "4", "5"]);
     assert_eq!(keys(&gallery), ["5"]);
+}
+
+fn a_stored_retention_binds_every_handle(place: &Place) {
+    let gallery = place.create(euclidean(1));
+    let other = place.reopen(&gallery);
+    let tracks = || {
+        Vec::from_iter(
+            other.visits(&Filter::new()).unwrap().iter().map(|own| own.track().to_owned()),
+        )
+    };
+    let add = |track: usize| {
+        other.write(Batch::new().add_visit(visit("7", track, 0, 10 * track))).unwrap()
+    };
+    (1..=4).for_each(|track| _ = add(track));
+    assert_eq!(gallery.set_retention(Some(Duration::from_secs(25))).unwrap().removed_visits(), 1);
+    other.enroll("Ann", None, [&[0.0]]).unwrap();
+    add(5);
+    assert_eq!(tracks(), ["3", "4", "5"]);
+    other.add("seen now", &[0.0]).unwrap();
+    assert_eq!((tracks().len(), other.len().unwrap()), (0, 2));
+    gallery.set_retention(None).unwrap();
+    assert_eq!(other.retention().unwrap(), None);
+}
+
+fn a_group_follows_its_person(place: &Place) {
+    let gallery = place.create(euclidean(1));
+    let groups = || {
+        Vec::from_iter(
+            place.reopen(&gallery).groups().unwrap().into_iter().map(|own| own.0 + " " + &own.1),
+        )
+    };
+    for (person, group) in [("Ann", "staff"), ("Ann", "staff"), ("Bob", "staff"), ("Eve", "guards")]
+    {
+        gallery.enroll(person, Some(group), [&[0.0]]).unwrap();
+    }
+    gallery
+        .write(Batch::new().add_visit(visit("7", 1, 0, 1)).set_group("7", Some("guests")))
+        .unwrap();
+    gallery.write(Batch::new().merge("Ann", "Anna").merge("Bob", "Eve")).unwrap();
+    assert_eq!(groups(), ["7 guests", "Anna staff", "Eve guards"]);
+    assert_eq!(gallery.len().unwrap(), 3);
+    gallery.write(Batch::new().remove_person("Ann").expire(second(2))).unwrap();
+    assert_eq!(groups(), ["Eve guards"]);
 }
 
 fn a_counter_only_rises(place: &Place) {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 use reid::data::{list_images, read_npy_query};
 use reid::report::Tile;
-use reid::{Gallery, Image, Matrix, Query};
+use reid::{BoundingBox, Detector, Gallery, Image, Matrix, OnnxDetector, Query, person_in};
 
 use crate::failure::{Failure, Result};
 use crate::galleries;
@@ -16,6 +16,15 @@ pub(crate) struct QueryArgs {
     /// A crop of the person. Several, or a folder of them, are that one person's track
     #[arg(value_name = "IMAGE", group = "query")]
     images: Vec<PathBuf>,
+
+    /// Where the person is, if IMAGE is a whole frame. In pixels
+    #[arg(long = "box", value_name = "LEFT,TOP,WIDTH,HEIGHT", value_parser = region)]
+    #[arg(allow_hyphen_values = true, conflicts_with_all = ["key", "embeddings"])]
+    region: Option<BoundingBox>,
+
+    /// A detector that finds the person, if IMAGE is a whole frame
+    #[arg(long, value_name = "ONNX", conflicts_with_all = ["key", "embeddings"])]
+    detector: Option<PathBuf>,
 
     /// Look for the person of this item, which is left out of the hits
     #[arg(long, group = "query")]
@@ -40,7 +49,7 @@ pub(crate) struct Sought {
 
 impl QueryArgs {
     pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.images.iter().chain(&self.embeddings)
+        self.images.iter().chain(&self.embeddings).chain(&self.detector)
     }
 
     pub(crate) fn read(&self, gallery: &Gallery) -> Result<Sought> {
@@ -60,9 +69,28 @@ impl QueryArgs {
             return Ok(Sought { frames, embeddings: Some(read_npy_query(array)?), camera: None });
         }
         let files = list_images(&self.images)?;
-        let frames = files.iter().map(|file| Ok((file.key().to_owned(), Some(file.load()?))));
+        let detector = self.detector.as_ref().map(OnnxDetector::open).transpose()?;
+        let detector = detector.as_ref().map(|own| own as &dyn Detector);
+        let frames = files.iter().map(|file| {
+            let picture = file.load()?;
+            let crop = person_in(picture.view(), self.region, detector).map_err(|error| {
+                Failure::Work(format!("{}: {error} (--box LEFT,TOP,WIDTH,HEIGHT)", file.key()))
+            })?;
+            Ok((file.key().to_owned(), Some(crop.to_image())))
+        });
         let camera = files.first().and_then(|file| file.camera()).map(str::to_owned);
         Ok(Sought { frames: frames.collect::<Result<_>>()?, embeddings: None, camera })
+    }
+}
+
+fn region(text: &str) -> std::result::Result<BoundingBox, &'static str> {
+    let numbers =
+        text.split(',').map(|own| own.trim().parse().ok().filter(|own: &f32| own.is_finite()));
+    match numbers.collect::<Option<Vec<_>>>().as_deref() {
+        Some(&[left, top, width, height]) if width > 0.0 && height > 0.0 => {
+            Ok(BoundingBox::new(left, top, width, height))
+        }
+        _ => Err("write it like 310,95,48,130, with a width and a height above 0"),
     }
 }
 

@@ -1,6 +1,7 @@
-//! Codes and crops as the databases hold them.
+//! Codes, crops and durations as the databases hold them.
 
 use std::io::Cursor;
+use std::time::Duration;
 
 use png::{BitDepth, ColorType, Compression};
 use reid_core::{Error, ErrorKind, Image, Result};
@@ -12,6 +13,15 @@ const MAX_INFLATION: usize = 1032;
 
 /// A database's value and PostgreSQL's message both end near 1 GB.
 const MAX_CROP_BYTES: usize = 900_000_000;
+
+/// Microseconds.
+pub(crate) fn of_duration(duration: Duration) -> i64 {
+    i64::try_from(duration.as_micros()).unwrap_or(i64::MAX)
+}
+
+pub(crate) fn to_duration(micros: i64) -> Duration {
+    Duration::from_micros(micros.unsigned_abs())
+}
 
 /// Little-endian `f32`.
 pub(crate) fn of_code(code: &[f32]) -> Vec<u8> {

@@ -1,8 +1,11 @@
 //! What a gallery holds, and what a search returns.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use reid_core::{CameraId, Error, ErrorKind, Image, Result, Time};
+
+use crate::crop_loader::CropLoader;
 
 /// Under the 2,704 bytes that fit in an entry of a PostgreSQL index.
 const MAX_NAME_BYTES: usize = 2048;
@@ -141,12 +144,13 @@ pub struct Record {
     pub(crate) item: Item,
     pub(crate) code: Vec<f32>,
     pub(crate) crop: Option<Image>,
+    pub(crate) loader: Option<CropLoader>,
 }
 
 impl Record {
     /// A record without a crop.
     pub fn new(item: impl Into<Item>, code: impl Into<Vec<f32>>) -> Self {
-        Self { item: item.into(), code: code.into(), crop: None }
+        Self { item: item.into(), code: code.into(), crop: None, loader: None }
     }
 
     /// Sets the crop.
@@ -154,6 +158,27 @@ impl Record {
     pub fn with_crop(mut self, crop: Option<Image>) -> Self {
         self.crop = crop;
         self
+    }
+
+    /// Has a store call `load` for the crop when it comes to this record, so that one write can
+    /// hold more crops than fit in memory. If that fails, so does the whole write.
+    #[must_use]
+    pub fn with_crop_from(
+        self,
+        load: impl Fn() -> Result<Option<Image>> + Send + Sync + 'static,
+    ) -> Self {
+        Self { loader: Some(CropLoader(Arc::new(load))), ..self }
+    }
+
+    /// Sets the item's time.
+    #[must_use]
+    pub fn with_time(self, time: Time) -> Self {
+        Self { item: self.item.with_time(time), ..self }
+    }
+
+    pub(crate) fn loaded(&self) -> Result<Cow<'_, Self>> {
+        let Some(CropLoader(load)) = &self.loader else { return Ok(Cow::Borrowed(self)) };
+        Ok(Cow::Owned(Self { crop: load()?, loader: None, ..self.clone() }))
     }
 
     /// The key and what is known about it.

@@ -15,6 +15,7 @@ mod bytes;
 mod cap;
 #[cfg(any(feature = "sqlite", feature = "postgres"))]
 mod checksum;
+mod crop_loader;
 mod edit;
 mod item;
 mod memory;
@@ -28,7 +29,9 @@ mod sqlite;
 mod store;
 #[cfg(test)]
 mod testing;
+mod video_file;
 mod visit;
+mod writer;
 
 pub use edit::{Changes, Edit};
 pub use item::{Hit, Item, Record, time_at};
@@ -40,4 +43,5 @@ pub use search::{Filter, Search};
 #[cfg(feature = "sqlite")]
 pub use sqlite::SqliteStore;
 pub use store::{CodeSpace, Store};
+pub use video_file::VideoFile;
 pub use visit::Visit;

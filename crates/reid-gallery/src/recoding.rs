@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use reid_core::Result;
 
-use crate::edit::Writer;
 use crate::item::check_name;
+use crate::writer::Writer;
 use crate::{CodeSpace, Record};
 
 /// The codes that [`Store::replace_model`](crate::Store::replace_model) puts in place of those of

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use reid_core::{Context, Error, ErrorKind, Geometry, Metric, Result, Samples};
 
-use crate::{Changes, Edit, Filter, Hit, Item, Recoding, Record, Search, Visit};
+use crate::{Changes, Edit, Filter, Hit, Item, Recoding, Record, Search, VideoFile, Visit};
 
 /// Squared distances between codes with larger numbers could overflow `f32`.
 const MAX_MAGNITUDE: f32 = 1e15;
@@ -71,6 +72,15 @@ pub trait Store: Debug + Send + Sync + sealed::Sealed {
     /// Every counter that was [raised](Edit::RaiseCounter).
     fn counters(&self) -> Result<BTreeMap<String, i64>>;
 
+    /// The group of each person who is in one.
+    fn groups(&self) -> Result<BTreeMap<String, String>>;
+
+    /// The videos that visits come from, by start and camera.
+    fn videos(&self) -> Result<Vec<VideoFile>>;
+
+    /// How long sightings are to be kept. The store only remembers it: writers [expire](Edit::Expire).
+    fn retention(&self) -> Result<Option<Duration>>;
+
     /// All that is kept under `key`.
     fn get(&self, key: &str) -> Result<Option<Record>>;
 
@@ -78,13 +88,13 @@ pub trait Store: Debug + Send + Sync + sealed::Sealed {
     /// as long as that person has items or visits.
     fn former_names(&self) -> Result<Vec<(String, String)>>;
 
-    /// Rewrites a SQLite file so that no trace of removed items is left in it or in its log. The
-    /// other stores have no file of their own, and do nothing.
+    /// Rewrites a SQLite file and empties its log, or rewrites PostgreSQL's tables, so that they hold
+    /// no trace of removed rows.
     fn scrub(&self, _cx: &Context) -> Result<()> {
         Ok(())
     }
 
-    /// Whether a person was removed, and the scrub that follows has not ended.
+    /// Whether a person was removed from a SQLite file, and the scrub that follows has not ended.
     fn needs_scrub(&self) -> Result<bool> {
         Ok(false)
     }

@@ -82,14 +82,8 @@ impl Visit {
 
     pub(crate) fn check(&self) -> Result<()> {
         check_name("person", &self.person)?;
-        for (what, name) in [("camera", self.camera()), ("track", self.track())] {
-            if name.len() > MAX_PART_BYTES {
-                let message =
-                    format!("a visit's {what} is over the limit of {MAX_PART_BYTES} bytes");
-                return Err(Error::new(ErrorKind::LimitExceeded, message));
-            }
-            check_name(what, name)?;
-        }
+        check_key_part("camera", &self.camera)?;
+        check_key_part("track", &self.track)?;
         if self.end < self.start {
             let Self { camera, track, .. } = self;
             return Err(Error::input(format!(
@@ -98,4 +92,12 @@ impl Visit {
         }
         Ok(())
     }
+}
+
+pub(crate) fn check_key_part(what: &str, name: &str) -> Result<()> {
+    if name.len() > MAX_PART_BYTES {
+        let message = format!("a visit's {what} is over the limit of {MAX_PART_BYTES} bytes");
+        return Err(Error::new(ErrorKind::LimitExceeded, message));
+    }
+    check_name(what, name)
 }

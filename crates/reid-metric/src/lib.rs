@@ -17,6 +17,7 @@
 mod chain;
 mod closed_form;
 mod composite;
+pub mod forgetting;
 mod iterative;
 mod linear;
 mod pairs;

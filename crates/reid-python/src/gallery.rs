@@ -1,9 +1,11 @@
 //! Galleries.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use pyo3::prelude::*;
+use reid::{Appearance, Batch, BoundingBox, Detector, OnnxDetector, Visit, person_in};
 use reid::{Context, Error, Event, Filter, Hit, Item, Query, Result, Search, Time, time_at};
 
 use crate::arrays::Looks;
@@ -20,6 +22,9 @@ type Found = (Entry, f32);
 
 /// A person, a camera, a track, the start and the end.
 type Stay = (String, String, String, f64, f64);
+
+/// The left, top, width and height of the person in a whole frame, and a detector's file.
+type Pointer = (Option<[f32; 4]>, Option<PathBuf>);
 
 #[derive(Debug, FromPyObject)]
 pub(crate) struct Wanted {
@@ -103,11 +108,12 @@ impl Gallery {
         track: Looks<'_>,
         moment: (Option<String>, Option<f64>),
         top: (usize, bool),
+        pointer: Pointer,
         wanted: Wanted,
     ) -> PyResult<Vec<Found>> {
-        let query =
-            moment.0.into_iter().fold(Query::track(track.appearances()?), Query::with_camera);
+        let track = track.appearances()?;
         self.with(py, None, |gallery| {
+            let query = moment.0.into_iter().fold(query_of(track, pointer)?, Query::with_camera);
             let query =
                 moment.1.map(time_at).transpose()?.into_iter().fold(query, Query::with_time);
             let search = if top.1 { Search::people(top.0) } else { Search::items(top.0) };
@@ -142,17 +148,45 @@ impl Gallery {
     }
 
     fn visits(&self, py: Python<'_>, wanted: Wanted) -> PyResult<Vec<Stay>> {
-        let visits = self.with(py, None, |gallery| gallery.visits(&wanted.filter()?))?;
-        let stays = visits.iter().map(|own| {
-            (
-                own.person().into(),
-                own.camera().into(),
-                own.track().into(),
-                own.start().seconds(),
-                own.end().seconds(),
-            )
-        });
-        Ok(stays.collect())
+        self.with(py, None, |gallery| {
+            Ok(gallery.visits(&wanted.filter()?)?.iter().map(stay_of).collect())
+        })
+    }
+
+    fn groups(&self, py: Python<'_>) -> PyResult<BTreeMap<String, String>> {
+        self.with(py, None, |gallery| gallery.groups())
+    }
+
+    fn set_group(&self, py: Python<'_>, person: &str, group: Option<&str>) -> PyResult<()> {
+        self.with(py, None, |gallery| {
+            gallery.write(Batch::new().set_group(person, group)).map(drop)
+        })
+    }
+
+    fn enroll(
+        &self,
+        py: Python<'_>,
+        person: &str,
+        group: Option<&str>,
+        looks: Looks<'_>,
+    ) -> PyResult<()> {
+        let looks = looks.appearances()?;
+        self.with(py, None, |gallery| gallery.enroll(person, group, looks).map(drop))
+    }
+
+    fn retention(&self, py: Python<'_>) -> PyResult<Option<f64>> {
+        self.with(py, None, |gallery| Ok(gallery.retention()?.map(|age| age.as_secs_f64())))
+    }
+
+    fn set_retention(&self, py: Python<'_>, seconds: Option<f64>) -> PyResult<usize> {
+        self.with(py, None, |gallery| {
+            let retention = seconds.map(|seconds| duration("retention", seconds)).transpose()?;
+            Ok(gallery.set_retention(retention)?.removed())
+        })
+    }
+
+    fn scrub(&self, py: Python<'_>) -> PyResult<()> {
+        self.with(py, None, |gallery| gallery.scrub())
     }
 
     fn remove(&self, py: Python<'_>, key: &str) -> PyResult<bool> {
@@ -186,6 +220,23 @@ impl Gallery {
 pub(crate) fn duration(name: &str, seconds: f64) -> Result<Duration> {
     Duration::try_from_secs_f64(seconds)
         .map_err(|_| Error::parameter(name, format!("cannot be {seconds} seconds")))
+}
+
+fn query_of(track: Vec<Appearance<'_>>, (region, detector): Pointer) -> Result<Query<'_>> {
+    let region =
+        region.map(|[left, top, width, height]| BoundingBox::new(left, top, width, height));
+    let detector = detector.map(OnnxDetector::open).transpose()?;
+    let detector = detector.as_ref().map(|own| own as &dyn Detector);
+    let crops = track.into_iter().map(|look| match look {
+        Appearance::Crop(picture) => person_in(picture, region, detector).map(Appearance::Crop),
+        other => Ok(other),
+    });
+    Ok(Query::track(crops.collect::<Result<Vec<_>>>()?))
+}
+
+fn stay_of(visit: &Visit) -> Stay {
+    let [person, camera, track] = [visit.person(), visit.camera(), visit.track()].map(Into::into);
+    (person, camera, track, visit.start().seconds(), visit.end().seconds())
 }
 
 fn item_of((key, (person, camera, track, time)): Entry) -> Result<Item> {

@@ -40,7 +40,7 @@ pub mod report;
 pub mod two_stage;
 
 pub use evaluation::{Comparison, Entry, EntryKind, Scoreboard};
-pub use gallery::{Batch, Gallery, Identity, Location, Migration, Query};
+pub use gallery::{Batch, Found, Gallery, Identity, Location, Migration, Query, person_in};
 pub use link::{Detection, Linker, Linking, Links};
 pub use model::{Appearance, Model};
 pub use pipeline::{Pipeline, Preset};
@@ -53,7 +53,7 @@ pub use reid_descriptive as descriptive;
 pub use reid_eval as eval;
 pub use reid_features as features;
 pub use reid_format::Fingerprint;
-pub use reid_gallery::{Changes, Filter, Hit, Item, Record, Search, Visit, time_at};
+pub use reid_gallery::{Changes, Filter, Hit, Item, Record, Search, VideoFile, Visit, time_at};
 pub use reid_metric as metric;
 #[cfg(any(feature = "onnx", feature = "onnxruntime"))]
 pub use reid_onnx::{Engine, Network, NetworkOptions, OnnxDetector, Preprocessing};

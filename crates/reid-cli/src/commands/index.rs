@@ -1,8 +1,12 @@
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use reid::data::{Form, read_npy};
-use reid::{Changes, Error, ErrorKind, Gallery, Item, Location, Matrix, Model, Pipeline, Preset};
+use reid::data::{Form, ImageFile, read_npy};
+use reid::{
+    Batch, Changes, Error, ErrorKind, Filter, Gallery, Item, Location, Matrix, Model, Pipeline,
+    Preset,
+};
 
 use crate::console::{Console, counted};
 use crate::failure::{Failure, Result};
@@ -20,6 +24,7 @@ const EXAMPLES: &str = "\
 Examples:
   reid index lobby.reid crops/
   reid index lobby.reid door/ --model site.model --camera door
+  reid index lobby.reid anna/ --person anna --group staff
   reid index lobby.reid crops.csv --embeddings crops.npy --source osnet
   reid index postgres://reid@localhost/lobby crops.csv --model site.model
 
@@ -53,6 +58,14 @@ pub(crate) struct Index {
     #[arg(long, value_name = "NAME")]
     camera: Option<String>,
 
+    /// The person whom these images show. `reid link --gallery` then names them when they appear
+    #[arg(long, value_name = "NAME")]
+    person: Option<String>,
+
+    /// Put the people of these images in a group. `staff` are no visitors
+    #[arg(long, value_name = "NAME")]
+    group: Option<String>,
+
     /// Keep only the codes. `search --refine`, `migrate` and the pictures of reports need the crops
     #[arg(long)]
     no_crops: bool,
@@ -76,10 +89,17 @@ impl Index {
     fn add_images(&self, console: &Console) -> Result {
         let (files, reading) = self.reader.reader().list_images(&self.images)?;
         console.describe(&reading);
+        let files = Vec::from_iter(
+            files
+                .into_iter()
+                .map(|file| self.person.iter().fold(file, |file, name| file.with_person(name))),
+        );
+        let people = self.grouped(files.iter().map(ImageFile::person))?;
         let gallery =
             self.open(None, console)?.with_crops(!self.no_crops).with_crop_limit(CROP_LIMIT);
         let (changes, failures) =
             gallery.add_files(&files, self.camera.as_deref(), &console.context())?;
+        self.set_groups(&people, &gallery)?;
         failures.iter().for_each(|error| console.warn(error));
         let printed = self.sum_up(&gallery, changes, failures.len(), console);
         match failures.len() {
@@ -93,10 +113,36 @@ impl Index {
 
     fn add_embeddings(&self, array: &Path, console: &Console) -> Result {
         let (items, rows) = self.read_embeddings(array, console)?;
+        let people = self.grouped(items.iter().map(Item::person))?;
         let gallery = self.open(Some(rows.ncols()), console)?;
         gallery.model().warn_of_unseen(items.iter().map(Item::camera), &console.context());
         let changes = gallery.add_all(items.into_iter().zip(rows.iter()))?;
+        self.set_groups(&people, &gallery)?;
         self.sum_up(&gallery, changes, 0, console)
+    }
+
+    /// The people whom `--group` is for.
+    fn grouped<'a>(
+        &self,
+        people: impl Iterator<Item = Option<&'a str>>,
+    ) -> Result<BTreeSet<String>> {
+        let people = people.filter(|_| self.group.is_some()).map(|own| own.map(str::to_owned));
+        let unnamed = "--group needs a person for each image: give --person, or a column `person`";
+        people.collect::<Option<_>>().ok_or_else(|| Failure::Usage(unnamed.into()))
+    }
+
+    fn set_groups(&self, people: &BTreeSet<String>, gallery: &Gallery) -> Result {
+        let mut batch = Batch::new();
+        for person in people {
+            // All of a person's images may have failed.
+            if gallery.count(&Filter::new().with_person(person))? > 0 {
+                batch = batch.set_group(person, self.group.as_deref());
+            }
+        }
+        if !people.is_empty() {
+            gallery.write(batch)?;
+        }
+        Ok(())
     }
 
     /// The keys are the images' paths or, if a manifest has none, `NPY:ROW`.
@@ -133,7 +179,8 @@ impl Index {
         [person, camera, track]: [Option<&str>; 3],
         seconds: Option<f64>,
     ) -> Result<Item> {
-        let item = person.into_iter().fold(Item::new(key), Item::with_person);
+        let item =
+            self.person.as_deref().or(person).into_iter().fold(Item::new(key), Item::with_person);
         let item = camera.or(self.camera.as_deref()).into_iter().fold(item, Item::with_camera);
         let item = track.into_iter().fold(item, Item::with_track);
         Ok(seconds.map(reid::time_at).transpose()?.into_iter().fold(item, Item::with_time))

@@ -94,6 +94,8 @@ impl Info {
         let items = gallery.items(&Filter::new())?;
         let people = BTreeSet::from_iter(items.iter().filter_map(Item::person)).len();
         let visits = gallery.visits(&Filter::new())?.len();
+        let groups = gallery.groups()?;
+        let retention_days = gallery.retention()?.map(|age| age.as_secs_f64() / 86_400.0);
         let mut cameras = BTreeMap::<_, usize>::new();
         for camera in items.iter().filter_map(Item::camera) {
             *cameras.entry(camera).or_default() += 1;
@@ -104,6 +106,8 @@ impl Info {
             object["people"] = people.into();
             object["visits"] = visits.into();
             object["cameras"] = json!(cameras);
+            object["groups"] = json!(groups);
+            object["retention_days"] = retention_days.into();
             if self.keys {
                 object["keys"] = items.iter().map(Item::key).collect();
             }
@@ -115,6 +119,12 @@ impl Info {
         console.print(format_args!("Items:       {}\nPeople:      {people} named", items.len()))?;
         if visits > 0 {
             console.print(format_args!("Visits:      {visits}"))?;
+        }
+        if let Some(days) = retention_days {
+            console.print(format_args!("Retention:   {days} days"))?;
+        }
+        for (person, group) in groups {
+            console.print(printable(&format!("Group:       {group} ({person})")))?;
         }
         for (camera, count) in cameras {
             console.print(format_args!("Camera:      {} ({count})", printable(camera)))?;

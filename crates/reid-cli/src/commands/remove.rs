@@ -1,23 +1,26 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::Args;
-use reid::{Batch, ErrorKind, Filter, Gallery, Location};
+use reid::{Batch, ErrorKind, Filter, Gallery, Location, Time};
 
 use crate::console::{Console, counted};
 use crate::failure::{Failure, Result};
 use crate::help::GALLERY_HELP;
+use crate::time;
 
 const EXAMPLES: &str = "\
 Examples:
   reid remove lobby.reid crops/0042.jpg crops/0043.jpg
   reid remove lobby.reid --person 'visitor 7'
+  reid remove lobby.reid --before 2026-03-01
+  reid remove lobby.reid --retention 30
 
 `reid info GALLERY --keys` lists the keys. One that is not there is named, the others are removed, \
 and the exit status is then 1. If an erasure is interrupted, run it again.
 
-Erasure does not reach backups, nor the model, which may hold a code for each person that it was \
-trained on.";
+Erasure does not reach backups, nor copies of the model outside the gallery.";
 
 /// Take items out of a gallery
 #[derive(Debug, Args)]
@@ -27,22 +30,42 @@ pub(crate) struct Remove {
     gallery: PathBuf,
 
     /// An image's path as it was given to `reid index`
-    #[arg(value_name = "KEY", required_unless_present_any = ["person", "scrub"])]
+    #[arg(value_name = "KEY", required_unless_present_any = ["person", "before", "retention", "scrub"])]
     keys: Vec<String>,
 
     /// Remove every item and visit of this person, also by a name from before a merge. Implies --scrub
     #[arg(long, value_name = "NAME")]
     person: Vec<String>,
 
-    /// Then rewrite a gallery file, so that it holds no trace of removed items
+    /// Remove the items and visits that are earlier than this. Implies --scrub
+    #[arg(long, value_name = "TIME", value_parser = time::parse, allow_negative_numbers = true)]
+    before: Option<Time>,
+
+    /// From now on keep only this many days, counted back from the latest sighting; or `forever`
+    #[arg(long, value_name = "DAYS", value_parser = retention)]
+    retention: Option<Retention>,
+
+    /// Then rewrite the gallery, so that it holds no trace of removed items
     #[arg(long)]
     scrub: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Retention(Option<Duration>);
+
+fn retention(text: &str) -> std::result::Result<Retention, &'static str> {
+    if text == "forever" {
+        return Ok(Retention(None));
+    }
+    let days = text.strip_suffix('d').unwrap_or(text).parse().ok().filter(|&days: &f64| days > 0.0);
+    let age = days.and_then(|days| Duration::try_from_secs_f64(days * 86_400.0).ok());
+    age.map(|age| Retention(Some(age))).ok_or("give a number of days above 0, or `forever`")
 }
 
 impl Remove {
     pub(super) fn run(self, console: &Console) -> Result {
         let location = Location::from(&self.gallery);
-        let gallery = Gallery::open(&location)?;
+        let gallery = Gallery::open(&location)?.with_context(console.context());
         gallery.warnings().iter().for_each(|warning| console.warn(warning));
         let was_interrupted = gallery.needs_scrub()?;
         let (mut batch, mut missing) = (Batch::new(), Vec::new());
@@ -64,8 +87,11 @@ impl Remove {
             }
             batch = batch.remove_person(person);
         }
-        let changes = gallery.write(batch)?;
-        if self.person.is_empty() && (self.scrub || was_interrupted) {
+        let mut changes = gallery.write(self.before.into_iter().fold(batch, Batch::expire))?;
+        if let Some(Retention(age)) = self.retention {
+            changes += gallery.set_retention(age)?;
+        }
+        if self.person.is_empty() && (self.scrub || self.before.is_some() || was_interrupted) {
             gallery.scrub()?;
         }
         if was_interrupted {

@@ -7,7 +7,7 @@ use reid::counts::TimeZone;
 use reid::data::{FileKind, check_output};
 use reid::report::{Report, Strip, Tile};
 use reid::two_stage::TwoStage;
-use reid::{Filter, Gallery, Item, Query, Record, Time};
+use reid::{Filter, Found, Gallery, Item, Query, Record, Time, Visit};
 use serde_json::{Value, json};
 
 use crate::console::{Console, counted, printable};
@@ -19,6 +19,7 @@ use crate::{cameras, galleries, time};
 const EXAMPLES: &str = "\
 Examples:
   reid search lobby.reid query.jpg --report hits.html
+  reid search lobby.reid screenshot.png --box 310,95,48,130
   reid search lobby.reid track/ --camera door --exclude-camera door --top 20
   reid search lobby.reid query.jpg --camera door --at '2026-03-01 08:14:05'
   reid search lobby.reid --key crops/0042.jpg --group --since '2026-03-01 08:00'
@@ -97,7 +98,7 @@ pub(crate) struct Search {
 const REFINED_HITS: usize = 500;
 
 /// An item with its distance from the query.
-type Found = (Item, f32);
+type Ranked = (Item, f32);
 
 impl Search {
     pub(super) fn run(self, console: &Console) -> Result {
@@ -127,13 +128,23 @@ impl Search {
             self.page(&gallery, &sought, &hits)?.save(path)?;
             console.note(format_args!("Wrote {}", path.display()));
         }
+        let nearest = hits.first().and_then(|(item, _)| item.person());
+        let nearest = nearest.map(|person| gallery.person(person)).transpose()?;
         if self.json {
             let hits: Value = (1..).zip(&hits).map(hit_json).collect();
-            return console.print(json!({ "refined": self.refines(), "hits": hits }));
+            return console.print(json!({
+                "refined": self.refines(),
+                "hits": hits,
+                "person": nearest.as_ref().map(Found::person),
+                "group": nearest.as_ref().and_then(Found::group),
+                "visits": Value::from_iter(nearest.iter().flat_map(Found::visits).map(visit_json)),
+            }));
         }
         console.print("rank   distance  key")?;
         let zone = self.zone.or_system();
-        (1..).zip(&hits).try_for_each(|hit| console.print(hit_line(hit, &zone)))
+        (1..).zip(&hits).try_for_each(|hit| console.print(hit_line(hit, &zone)))?;
+        let mut visits = nearest.iter().flat_map(|found| visit_lines(found, &zone));
+        visits.try_for_each(|line| console.print(printable(&line)))
     }
 
     fn refines(&self) -> bool {
@@ -148,7 +159,7 @@ impl Search {
         self.before.into_iter().fold(filter, Filter::before)
     }
 
-    fn find(&self, gallery: &Gallery, sought: &Sought, console: &Console) -> Result<Vec<Found>> {
+    fn find(&self, gallery: &Gallery, sought: &Sought, console: &Console) -> Result<Vec<Ranked>> {
         let kind = if self.group { reid::Search::people } else { reid::Search::items };
         let search = kind(self.top.get()).with_filter(self.filter());
         let hits = match (sought.query(self.camera.as_deref()), &self.query.key) {
@@ -186,7 +197,7 @@ impl Search {
         gallery: &Gallery,
         query: Query<'_>,
         console: &Console,
-    ) -> Result<Vec<Found>> {
+    ) -> Result<Vec<Ranked>> {
         let (cx, top) = (console.context(), self.top.get());
         let stage = TwoStage::new().including(self.like.iter().chain(&self.unlike));
         let best = reid::Search::items(top.max(REFINED_HITS)).with_filter(self.filter());
@@ -205,7 +216,7 @@ impl Search {
         Ok(hits)
     }
 
-    fn page(&self, gallery: &Gallery, sought: &Sought, hits: &[Found]) -> reid::Result<Report> {
+    fn page(&self, gallery: &Gallery, sought: &Sought, hits: &[Ranked]) -> reid::Result<Report> {
         let tiles = hits.iter().map(|(item, distance)| {
             let tile = Tile::new(item.key())
                 .with_label(item.person(), item.camera())
@@ -244,7 +255,7 @@ fn group_of(item: &Item) -> [Option<String>; 4] {
     group.map(|name| name.map(str::to_owned))
 }
 
-fn hit_json((rank, (item, distance)): (usize, &Found)) -> Value {
+fn hit_json((rank, (item, distance)): (usize, &Ranked)) -> Value {
     json!({
         "rank": rank,
         "key": item.key(),
@@ -256,7 +267,7 @@ fn hit_json((rank, (item, distance)): (usize, &Found)) -> Value {
     })
 }
 
-fn hit_line((rank, (item, distance)): (usize, &Found), zone: &TimeZone) -> String {
+fn hit_line((rank, (item, distance)): (usize, &Ranked), zone: &TimeZone) -> String {
     let mut line = format!("{rank:>4} {distance:>10.4}  {}", item.key());
     let time = item.time().map(|time| zone.exact(time));
     let known = [item.person(), item.camera(), item.track(), time.as_deref()];
@@ -264,4 +275,27 @@ fn hit_line((rank, (item, distance)): (usize, &Found), zone: &TimeZone) -> Strin
         line.extend(name.map(|name| format!("  {what} {name}")));
     }
     printable(&line)
+}
+
+fn visit_json(visit: &Visit) -> Value {
+    json!({
+        "camera": visit.camera(),
+        "track": visit.track(),
+        "start": visit.start().seconds(),
+        "end": visit.end().seconds(),
+    })
+}
+
+fn visit_lines(found: &Found, zone: &TimeZone) -> Vec<String> {
+    if found.visits().is_empty() {
+        return Vec::new();
+    }
+    let group = found.group().map_or(String::new(), |group| format!(" ({group})"));
+    let visits = counted(found.visits().len(), "visit");
+    let heading = format!("The nearest is person {}{group}, with {visits}:", found.person());
+    let lines = found.visits().iter().map(|visit| {
+        let [start, end] = [visit.start(), visit.end()].map(|time| zone.exact(time));
+        format!("  {start} to {end}  camera {}  track {}", visit.camera(), visit.track())
+    });
+    [String::new(), heading].into_iter().chain(lines).collect()
 }

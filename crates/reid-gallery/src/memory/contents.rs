@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
+use std::time::Duration;
 
-use reid_core::Image;
+use reid_core::{Image, Time};
 
 use super::visits::Visits;
 use crate::scan::Table;
-use crate::{CodeSpace, Record};
+use crate::{CodeSpace, Record, VideoFile};
 
 pub(super) struct Contents {
     pub(super) table: Table,
@@ -19,6 +20,10 @@ pub(super) struct Contents {
     pub(super) former_names: BTreeMap<String, BTreeSet<String>>,
     pub(super) visits: Visits,
     pub(super) counters: BTreeMap<String, i64>,
+    pub(super) groups: BTreeMap<String, String>,
+    /// By start and camera.
+    pub(super) videos: BTreeMap<(Time, String), VideoFile>,
+    pub(super) retention: Option<Duration>,
     pub(super) last_id: i64,
     pub(super) model: Vec<u8>,
     pub(super) revision: i64,
@@ -34,6 +39,9 @@ impl Contents {
             former_names: BTreeMap::new(),
             visits: Visits::default(),
             counters: BTreeMap::new(),
+            groups: BTreeMap::new(),
+            videos: BTreeMap::new(),
+            retention: None,
             last_id: 0,
             model: Vec::new(),
             revision: 0,

@@ -7,14 +7,18 @@ mod visits;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use reid_core::{Context, Result, Samples};
 
-use crate::edit::{apply, need_current_model};
+use crate::edit::need_current_model;
 use crate::item::check_name;
 use crate::scan::Snapshot;
 use crate::store::{Header, lock, sealed::Sealed};
-use crate::{Changes, CodeSpace, Edit, Filter, Hit, Item, Recoding, Record, Search, Store, Visit};
+use crate::writer::apply;
+use crate::{
+    Changes, CodeSpace, Edit, Filter, Hit, Item, Recoding, Record, Search, Store, VideoFile, Visit,
+};
 use contents::Contents;
 use transaction::transact;
 
@@ -130,6 +134,18 @@ impl Store for MemoryStore {
 
     fn counters(&self) -> Result<BTreeMap<String, i64>> {
         Ok(lock(&self.contents).counters.clone())
+    }
+
+    fn groups(&self) -> Result<BTreeMap<String, String>> {
+        Ok(lock(&self.contents).groups.clone())
+    }
+
+    fn videos(&self) -> Result<Vec<VideoFile>> {
+        Ok(lock(&self.contents).videos.values().cloned().collect())
+    }
+
+    fn retention(&self) -> Result<Option<Duration>> {
+        Ok(lock(&self.contents).retention)
     }
 
     fn get(&self, key: &str) -> Result<Option<Record>> {

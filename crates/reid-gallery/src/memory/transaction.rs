@@ -1,14 +1,15 @@
 //! Edits in memory, which can be taken back.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use reid_core::{Result, Time};
 
 use super::contents::Contents;
-use crate::edit::Writer;
 use crate::visit::VisitKey;
-use crate::{Record, Visit};
+use crate::writer::Writer;
+use crate::{Record, VideoFile, Visit};
 
 pub(super) fn transact<T>(
     contents: &mut Contents,
@@ -34,6 +35,17 @@ enum Undo {
     RemoveVisit(Box<VisitKey>),
     RestoreVisit(Box<Visit>),
     RestoreCounter(Box<(String, Option<i64>)>),
+    RestoreGroup(Box<(String, Option<String>)>),
+    RestoreVideo(Box<((Time, String), Option<VideoFile>)>),
+    RestoreRetention(Option<Duration>),
+}
+
+/// Sets or removes an entry, and returns what it held.
+fn replace<K: Ord, V>(map: &mut BTreeMap<K, V>, key: K, value: Option<V>) -> Option<V> {
+    match value {
+        Some(value) => map.insert(key, value),
+        None => map.remove(&key),
+    }
 }
 
 impl Transaction<'_> {
@@ -58,15 +70,21 @@ impl Transaction<'_> {
     }
 
     fn take_visits(&mut self, keys: Vec<VisitKey>) -> usize {
+        let before = self.undo.len();
         let taken = keys.iter().filter_map(|key| self.contents.visits.take(key));
         self.undo.extend(taken.map(|visit| Undo::RestoreVisit(Box::new(visit))));
-        keys.len()
+        self.undo.len() - before
     }
 
     fn put_visit(&mut self, visit: Visit) {
         self.take_visits(vec![visit.key()]);
         self.undo.push(Undo::RemoveVisit(Box::new(visit.key())));
         self.contents.visits.insert(visit);
+    }
+
+    fn replace_video(&mut self, key: (Time, String), video: Option<VideoFile>) {
+        let before = replace(&mut self.contents.videos, key.clone(), video);
+        self.undo.push(Undo::RestoreVideo(Box::new((key, before))));
     }
 }
 
@@ -85,11 +103,12 @@ impl Drop for Transaction<'_> {
                 }
                 Undo::RemoveVisit(key) => drop(self.contents.visits.take(&key)),
                 Undo::RestoreVisit(visit) => self.contents.visits.insert(*visit),
-                Undo::RestoreCounter(counter) => {
-                    let (name, before) = *counter;
-                    self.contents.counters.remove(&name);
-                    self.contents.counters.extend(before.map(|value| (name, value)));
+                Undo::RestoreCounter(old) => {
+                    replace(&mut self.contents.counters, old.0, old.1);
                 }
+                Undo::RestoreGroup(old) => drop(replace(&mut self.contents.groups, old.0, old.1)),
+                Undo::RestoreVideo(old) => drop(replace(&mut self.contents.videos, old.0, old.1)),
+                Undo::RestoreRetention(old) => self.contents.retention = old,
             }
         }
     }
@@ -150,6 +169,10 @@ impl Writer for Transaction<'_> {
         Ok(())
     }
 
+    fn remove_visit(&mut self, visit: &Visit) -> Result<usize> {
+        Ok(self.take_visits(vec![visit.key()]))
+    }
+
     fn remove_visits(&mut self, person: &str) -> Result<usize> {
         Ok(self.take_visits(self.contents.visits.of(person).map(Visit::key).collect()))
     }
@@ -164,6 +187,35 @@ impl Writer for Transaction<'_> {
 
     fn expire_visits(&mut self, before: Time) -> Result<usize> {
         Ok(self.take_visits(self.contents.visits.ended_before(before).map(Visit::key).collect()))
+    }
+
+    fn put_video(&mut self, video: &VideoFile) -> Result<()> {
+        self.replace_video((video.span.start(), video.camera.clone()), Some(video.clone()));
+        Ok(())
+    }
+
+    fn expire_videos(&mut self, before: Time) -> Result<()> {
+        let old = self.contents.videos.iter().filter(|(_, video)| video.span.end() < before);
+        for key in Vec::from_iter(old.map(|(key, _)| key.clone())) {
+            self.replace_video(key, None);
+        }
+        Ok(())
+    }
+
+    fn set_retention(&mut self, retention: Option<Duration>) -> Result<()> {
+        let before = std::mem::replace(&mut self.contents.retention, retention);
+        self.undo.push(Undo::RestoreRetention(before));
+        Ok(())
+    }
+
+    fn replace_group(&mut self, person: &str, group: Option<&str>) -> Result<Option<String>> {
+        let before = replace(&mut self.contents.groups, person.into(), group.map(Into::into));
+        self.undo.push(Undo::RestoreGroup(Box::new((person.into(), before.clone()))));
+        Ok(before)
+    }
+
+    fn counter(&mut self, name: &str) -> Result<Option<i64>> {
+        Ok(self.contents.counters.get(name).copied())
     }
 
     fn raise_counter(&mut self, name: &str, value: i64) -> Result<()> {
@@ -202,6 +254,7 @@ impl Writer for Transaction<'_> {
             let has_items = self.contents.slots_of(&person).next().is_some();
             if !has_items && self.contents.visits.of(&person).next().is_none() {
                 self.take_former_names(&person)?;
+                self.replace_group(&person, None)?;
             }
         }
         Ok(())

@@ -1,18 +1,20 @@
 //! How a call gets its transaction, on one server and on a cluster.
 
+use std::sync::atomic::Ordering;
+
 use reid_core::{Context, Error, ErrorKind, Result};
 
-use super::PostgresStore;
 use super::cluster::{self, Turn};
 use super::tables::{self, Tables};
 use super::transaction::{READ, READ_LATEST, Transaction, WRITE};
+use super::{PostgresStore, schema};
 
 /// How far a transaction on a cluster got.
 enum Attempt<T> {
     Done(T),
-    /// A worker hides a commit.
+    /// A worker has not finished an earlier commit.
     Unsettled,
-    /// It met another write.
+    /// It collided with another write.
     Collided(Error),
 }
 
@@ -24,7 +26,7 @@ impl PostgresStore {
         mut read: impl FnMut(&mut Transaction<'_>, &Tables) -> Result<T>,
     ) -> Result<T> {
         let Some(cluster) = &self.cluster else { return self.read_loosely(cx, read) };
-        self.insist(cx, &Turn::Alone, |_| {
+        self.retry(cx, &Turn::Alone, |_| {
             let mut transaction = Transaction::begin(&self.pool, READ_LATEST, cx)?;
             let entered = cluster.enter_to_read(&mut transaction);
             tables::or_missing(entered, &transaction)?;
@@ -49,14 +51,18 @@ impl PostgresStore {
         outcome.map_err(|error| error.at(self.pool.address()))
     }
 
-    /// Runs `change` and commits it. On one server, every write has its turn alone.
+    /// Runs `change` and commits it. On one server, writes go one at a time.
     pub(super) fn change<T>(
         &self,
         cx: &Context,
         turn: &Turn<'_>,
         mut change: impl FnMut(&mut Transaction<'_>, &Tables) -> Result<T>,
     ) -> Result<T> {
-        self.insist(cx, turn, |turn| {
+        if self.needs_upgrade.load(Ordering::Relaxed) {
+            schema::upgrade(&self.pool).map_err(|error| error.at(self.pool.address()))?;
+            self.needs_upgrade.store(false, Ordering::Relaxed);
+        }
+        self.retry(cx, turn, |turn| {
             let mut transaction = Transaction::begin(&self.pool, WRITE, cx)?;
             let Some(cluster) = &self.cluster else {
                 let tables = self.tables(&mut transaction, Tables::lock)?;
@@ -84,8 +90,8 @@ impl PostgresStore {
         })
     }
 
-    /// Removes each obstacle once. An attempt that meets one has been rolled back.
-    fn insist<T>(
+    /// Tries again once after a collision, alone, and once after recovering unfinished commits.
+    fn retry<T>(
         &self,
         cx: &Context,
         mut turn: &Turn<'_>,

@@ -67,6 +67,14 @@ impl Server {
     pub(super) fn is_socket(&self) -> bool {
         self.address.is_none() && self.host.starts_with('/')
     }
+
+    /// Whether a connection to it stays on this machine.
+    fn is_local(&self) -> bool {
+        match self.address.or_else(|| self.host.parse().ok()) {
+            Some(address) => address.to_canonical().is_loopback(),
+            None => self.is_socket() || self.host.eq_ignore_ascii_case("localhost"),
+        }
+    }
 }
 
 impl Address {
@@ -140,6 +148,14 @@ impl Address {
         };
         let host = if SOCKET_FOLDERS.contains(&&*server.host) { "localhost" } else { &server.host };
         passfile::look_up(&path, [host, &server.port.to_string(), self.database(), &self.user])
+    }
+
+    /// Unlike in libpq, another machine is verified unless the user says otherwise.
+    pub(super) fn ssl_mode(&self) -> &str {
+        let is_local = self.servers.iter().all(Server::is_local);
+        let may_go_unverified = is_local && self.settings.get("sslrootcert").is_none();
+        let default = if may_go_unverified { "prefer" } else { "verify-full" };
+        self.settings.get("sslmode").unwrap_or(default)
     }
 
     fn database(&self) -> &str {
@@ -238,6 +254,23 @@ mod tests {
             assert_eq!(servers, [("::1", 1), ("b", 2)], "{text}");
             assert_eq!((&*address.user, address.database()), ("me", "people"));
             assert_eq!(address.password(&address.servers[1]).unwrap().unwrap(), b"it's @");
+        }
+    }
+
+    #[test]
+    fn only_this_machine_goes_unverified_by_default() {
+        for (text, mode) in [
+            ("host=db", "verify-full"),
+            ("host=192.0.2.1", "verify-full"),
+            ("host=localhost hostaddr=192.0.2.1", "verify-full"),
+            ("host=localhost,db", "verify-full"),
+            ("host=localhost sslrootcert=root.pem", "verify-full"),
+            ("host=db sslmode=disable", "disable"),
+            ("host=localhost", "prefer"),
+            ("host=db hostaddr=127.0.0.1", "prefer"),
+            ("host=::1,/tmp", "prefer"),
+        ] {
+            assert_eq!(parse(text, &[]).unwrap().ssl_mode(), mode, "{text}");
         }
     }
 

@@ -41,9 +41,14 @@ impl<'a> Turn<'a> {
         let (mut thinned, mut removes) = (Vec::new(), false);
         for edit in edits {
             match edit {
-                Edit::Merge { .. } | Edit::RemovePerson(_) | Edit::FormerName { .. } => {
-                    return Self::Alone;
-                }
+                Edit::Merge { .. }
+                | Edit::RemovePerson(_)
+                | Edit::FormerName { .. }
+                | Edit::RemoveVisit(_)
+                | Edit::SetGroup { .. }
+                | Edit::Video(_)
+                | Edit::SetRetention(_)
+                | Edit::ExpectCounter { .. } => return Self::Alone,
                 Edit::Cap { person, .. } => thinned.push(person.as_str()),
                 Edit::Remove(_) => removes = true,
                 Edit::Put(_) | Edit::Visit(_) | Edit::Expire(_) | Edit::RaiseCounter { .. } => {}
@@ -134,7 +139,7 @@ impl Cluster {
         self.lock(transaction, "", &Vec::from_iter(BTreeSet::from_iter(people.iter().map(number))))
     }
 
-    /// Two writers who remove the same old items would each get to some shard first.
+    /// Two writers who remove the same old items could lock the shards in opposite orders.
     pub(super) fn lock_expiry(&self, transaction: &mut Transaction<'_>) -> Result<()> {
         self.lock(transaction, "", &[Lock::Expiring as i32])
     }

@@ -15,6 +15,9 @@ use super::tls::Tls;
 
 const PING_TIMEOUT: Duration = Duration::from_secs(5);
 
+const VERIFIED_BY_DEFAULT: &str = "the server must show a certificate that can be verified; give \
+    its root as `sslrootcert`, or choose a weaker `sslmode`";
+
 pub(super) struct Connector {
     pub(super) address: Address,
     pub(super) tls: Tls,
@@ -40,11 +43,7 @@ impl Connector {
     pub(super) fn new(url: &str) -> Result<Self> {
         let address = Address::parse(url)?;
         let configs = address.servers.iter().map(|server| address.config(server));
-        Ok(Self {
-            configs: configs.collect::<Result<_>>()?,
-            tls: Tls::new(&address.settings)?,
-            address,
-        })
+        Ok(Self { configs: configs.collect::<Result<_>>()?, tls: Tls::new(&address)?, address })
     }
 
     pub(super) async fn connect_to(&self, index: usize) -> Result<Connection> {
@@ -82,7 +81,13 @@ impl Connector {
             // Unlike libpq, never answer a certificate that failed its check with plain text.
             let is_turned_away = cause.code().is_some_and(|code| code.code().starts_with("28"));
             let may_try_again = is_turned_away || is_from_tls(&cause) && !self.tls.checks_server;
-            refusals.push(failure(cause));
+            let is_about_tls = is_from_tls(&cause) || cause.to_string().contains("TLS");
+            let is_by_default =
+                self.tls.checks_server && self.address.settings.get("sslmode").is_none();
+            refusals.push(match is_about_tls && is_by_default {
+                true => failure(cause).at(VERIFIED_BY_DEFAULT),
+                false => failure(cause),
+            });
             if !may_try_again {
                 break;
             }

@@ -19,15 +19,19 @@ mod writer;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use reid_core::{Context, Error, Result, Samples};
 use tokio_postgres::Row;
 use tokio_postgres::types::Type;
 
+use crate::edit::erase_somebody;
 use crate::item::check_name;
 use crate::store::{Header, sealed::Sealed};
 use crate::{
-    Changes, CodeSpace, Edit, Filter, Hit, Item, Recoding, Record, Search, Store, Visit, bytes,
+    Changes, CodeSpace, Edit, Filter, Hit, Item, Recoding, Record, Search, Store, VideoFile, Visit,
+    bytes,
 };
 use cluster::{Cluster, Turn};
 use connector::OrFail;
@@ -35,7 +39,7 @@ use hnsw::Hnsw;
 use pool::Pool;
 use search::Searcher;
 use tables::{FILTER, ITEM, Tables, VISIT_FILTER, filter_values};
-use transaction::Value;
+use transaction::{Transaction, Value};
 use writer::SqlWriter;
 
 /// A store in one schema of a PostgreSQL database with pgvector 0.8 or later.
@@ -59,6 +63,7 @@ pub struct PostgresStore {
     pool: Pool,
     header: Header,
     cluster: Option<Cluster>,
+    needs_upgrade: AtomicBool,
     warnings: Vec<String>,
 }
 
@@ -71,7 +76,7 @@ impl PostgresStore {
         Self::start(pool)
     }
 
-    /// Opens a gallery, and brings its schema up to date if the role and the server allow it.
+    /// Opens a gallery. An older schema stays as it is until the first write.
     pub fn open(url: &str) -> Result<Self> {
         Self::start(Pool::new(url)?)
     }
@@ -82,25 +87,25 @@ impl PostgresStore {
     }
 
     fn start(pool: Pool) -> Result<Self> {
-        let (Tables { header, cluster, .. }, warnings) =
+        let (Tables { header, cluster, version, .. }, warnings) =
             schema::open(&pool).map_err(|error| error.at(pool.address()))?;
-        Ok(Self { pool, header, cluster, warnings })
+        let needs_upgrade = AtomicBool::new(version < tables::VERSION);
+        Ok(Self { pool, header, cluster, needs_upgrade, warnings })
     }
 
-    /// Queries a table that version 1 lacks. In `sql`, `{}` stands for the gallery's schema.
+    /// Queries a table that came with `version`. In `sql`, `{}` stands for the gallery's schema.
     fn list<T>(
         &self,
+        version: i32,
         sql: &str,
         values: &[Value<'_>],
         read: fn(&Row) -> Result<T>,
     ) -> Result<Vec<T>> {
-        self.read_loosely(&Context::new(), |transaction, tables| match tables.version {
-            1 => Ok(Vec::new()),
-            _ => transaction
-                .query(&sql.replace("{}", &tables.name), values)?
-                .iter()
-                .map(read)
-                .collect(),
+        self.read_loosely(&Context::new(), |transaction, tables| {
+            if tables.version < version {
+                return Ok(Vec::new());
+            }
+            transaction.query(&sql.replace("{}", &tables.name), values)?.iter().map(read).collect()
         })
     }
 }
@@ -145,9 +150,15 @@ impl Store for PostgresStore {
 
     fn write(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes> {
         self.header.check_edits(space, edits)?;
-        self.change(cx, &Turn::of(edits), |transaction, tables| {
+        let changes = self.change(cx, &Turn::of(edits), |transaction, tables| {
             SqlWriter::new(transaction, tables)?.write(space, edits, cx)
-        })
+        })?;
+        // A rewrite would stop a whole cluster, so there the administrator chooses the moment.
+        if erase_somebody(edits) && self.cluster.is_none() {
+            let state = "the write is done, but traces of the person remain until a scrub succeeds";
+            self.scrub(cx).map_err(|error| error.at(state))?;
+        }
+        Ok(changes)
     }
 
     fn search(
@@ -202,11 +213,25 @@ impl Store for PostgresStore {
         let sql = format!(
             "SELECT * FROM {{}}.visits WHERE {VISIT_FILTER} ORDER BY start_time, camera, track"
         );
-        self.list(&sql, &filter_values(filter)[..5], tables::visit)
+        self.list(2, &sql, &filter_values(filter)[..5], tables::visit)
     }
 
     fn counters(&self) -> Result<BTreeMap<String, i64>> {
-        self.list("SELECT name, value FROM {}.counters", &[], tables::pair).map(BTreeMap::from_iter)
+        self.list(2, "SELECT name, value FROM {}.counters", &[], tables::pair)
+            .map(BTreeMap::from_iter)
+    }
+
+    fn groups(&self) -> Result<BTreeMap<String, String>> {
+        let sql = "SELECT person, name FROM {}.person_groups";
+        self.list(3, sql, &[], tables::pair).map(BTreeMap::from_iter)
+    }
+
+    fn videos(&self) -> Result<Vec<VideoFile>> {
+        self.list(3, "SELECT * FROM {}.videos ORDER BY start_time, camera", &[], tables::video)
+    }
+
+    fn retention(&self) -> Result<Option<Duration>> {
+        self.read_loosely(&Context::new(), |_, tables| Ok(tables.retention.map(bytes::to_duration)))
     }
 
     fn get(&self, key: &str) -> Result<Option<Record>> {
@@ -224,10 +249,19 @@ impl Store for PostgresStore {
 
     fn former_names(&self) -> Result<Vec<(String, String)>> {
         self.list(
+            2,
             "SELECT name, person FROM {}.former_names ORDER BY name, person",
             &[],
             tables::pair,
         )
+    }
+
+    fn scrub(&self, cx: &Context) -> Result<()> {
+        let schema = self.change(cx, &Turn::Alone, |_, tables| Ok(tables.name.clone()))?;
+        let tables = ["items", "visits", "former_names", "person_groups", "model"];
+        let sql = format!("VACUUM FULL {}", tables.map(|own| format!("{schema}.{own}")).join(", "));
+        let rewritten = Transaction::autocommit(&self.pool, cx).and_then(|mut own| own.run(&sql));
+        rewritten.map_err(|error| error.at(self.pool.address()))
     }
 
     fn check(&self, cx: &Context) -> Result<Vec<Error>> {

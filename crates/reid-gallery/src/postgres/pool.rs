@@ -14,8 +14,8 @@ use super::connector::Connector;
 /// How often a call that waits looks at its cancel token.
 const TICK: Duration = Duration::from_millis(50);
 
-/// How long connections get to take their leave of the server.
-const FAREWELL: Duration = Duration::from_millis(100);
+/// How long connections get to close cleanly.
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(100);
 
 pub(super) struct Pool {
     connections: managed::Pool<Connector>,
@@ -75,7 +75,7 @@ impl Drop for Pool {
     fn drop(&mut self) {
         self.connections.close();
         let start = Instant::now();
-        while self.runtime.metrics().num_alive_tasks() > 0 && start.elapsed() < FAREWELL {
+        while self.runtime.metrics().num_alive_tasks() > 0 && start.elapsed() < CLOSE_TIMEOUT {
             self.runtime.block_on(tokio::task::yield_now());
         }
     }

@@ -8,7 +8,7 @@ use super::cluster::Cluster;
 use super::connector::OrFail;
 use super::pool::Pool;
 use super::tables::{MAX_VECTOR_DIM, Tables, VERSION};
-use super::transaction::{READ, Transaction, WRITE};
+use super::transaction::{READ, Transaction, Value, WRITE};
 use crate::CodeSpace;
 use crate::store::Header;
 
@@ -18,10 +18,16 @@ const SCHEMA_LOCK: i64 = u32::from_be_bytes(*b"reid") as i64;
 /// Where pgvector goes if `public` is missing or holds a gallery.
 const SPARE_SCHEMA: &str = "reid_extensions";
 
-/// Gives the tables that version 2 adds the owner and the grants of `items`.
+/// The statements that lead to each version from version 2 on, and the tables that they add.
+const UPGRADES: [(&str, &[&str]); VERSION as usize - 1] = [
+    (include_str!("version_2.sql"), &["former_names", "visits", "counters"]),
+    (include_str!("version_3.sql"), &["person_groups", "videos"]),
+];
+
+/// Gives the tables `$2` the owner and the grants of `items`.
 const GRANTS: &str = "
     WITH items AS (SELECT * FROM pg_class WHERE oid = ($1 || '.items')::regclass),
-         added AS (SELECT $1 || unnest('{.former_names,.visits,.counters}'::text[]) AS name)
+         added AS (SELECT $1 || '.' || unnest($2) AS name)
     SELECT format('GRANT %s ON %s TO %s', privilege_type, name,
                   CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
     FROM added, items, aclexplode(relacl)
@@ -46,7 +52,9 @@ pub(super) fn create(pool: &Pool, space: CodeSpace<'_>, model: &[u8]) -> Result<
     )?;
     transaction
         .execute(&format!("INSERT INTO {name}.model VALUES ($1)"), &[(&model, Type::BYTEA)])?;
-    transaction.run(&include_str!("version_2.sql").replace("{schema}", &name))?;
+    for (sql, _) in UPGRADES {
+        transaction.run(&sql.replace("{schema}", &name))?;
+    }
     if let Some(shards) = pool.address().shards {
         Cluster::new(gallery).create(&mut transaction, shards)?;
     }
@@ -56,17 +64,9 @@ pub(super) fn create(pool: &Pool, space: CodeSpace<'_>, model: &[u8]) -> Result<
 /// The gallery's tables, and what its administrator should know.
 pub(super) fn open(pool: &Pool) -> Result<(Tables, Vec<String>)> {
     let gallery = &pool.address().gallery;
-    let look = || {
-        let mut transaction = Transaction::begin(pool, READ, &Context::new())?;
-        let tables = Tables::read(&mut transaction, gallery)?;
-        Ok::<_, Error>((warnings(&mut transaction, &tables)?, tables))
-    };
-    let (mut warnings, mut tables) = look()?;
-    if tables.version < VERSION
-        && upgrade(pool).map_err(|error| error.at("upgrading the schema"))?
-    {
-        (warnings, tables) = look()?;
-    }
+    let mut transaction = Transaction::begin(pool, READ, &Context::new())?;
+    let tables = Tables::read(&mut transaction, gallery)?;
+    let warnings = warnings(&mut transaction, &tables)?;
     if pool.address().shards.is_some() && tables.cluster.is_none() {
         let message =
             "the gallery was created without `shards`; to spread it, migrate it to a new one";
@@ -75,24 +75,27 @@ pub(super) fn open(pool: &Pool) -> Result<(Tables, Vec<String>)> {
     Ok((tables, warnings))
 }
 
-/// One transaction. A replica, and a role that does not own the tables, leave them as they are.
-fn upgrade(pool: &Pool) -> Result<bool> {
+/// Brings an older schema up to date in one transaction.
+pub(super) fn upgrade(pool: &Pool) -> Result<()> {
     let mut transaction = begin_change(pool)?;
     let tables = Tables::read(&mut transaction, &pool.address().gallery)?;
-    if tables.version == VERSION {
-        return Ok(true);
+    for (sql, added) in UPGRADES.iter().skip(tables.version.max(1) as usize - 1) {
+        let upgraded = transaction.run(&sql.replace("{schema}", &tables.name));
+        if transaction.refusal == Some(SqlState::INSUFFICIENT_PRIVILEGE) {
+            let message = format!(
+                "the gallery has schema version {}; the owner of its tables must write to it once \
+                 before others can",
+                tables.version
+            );
+            return Err(Error::new(ErrorKind::Storage, message));
+        }
+        upgraded.map_err(|error| error.at("upgrading the schema"))?;
+        let values: [Value<'_>; 2] = [(&tables.name, Type::TEXT), (added, Type::TEXT_ARRAY)];
+        for grant in transaction.query(GRANTS, &values)? {
+            transaction.run(grant.try_get(0).or_fail()?)?;
+        }
     }
-    let upgraded =
-        transaction.run(&include_str!("version_2.sql").replace("{schema}", &tables.name));
-    let may_not = [SqlState::READ_ONLY_SQL_TRANSACTION, SqlState::INSUFFICIENT_PRIVILEGE];
-    if transaction.refusal.as_ref().is_some_and(|refusal| may_not.contains(refusal)) {
-        return Ok(false);
-    }
-    upgraded?;
-    for grant in transaction.query(GRANTS, &[(&tables.name, Type::TEXT)])? {
-        transaction.run(grant.try_get(0).or_fail()?)?;
-    }
-    transaction.commit().and(Ok(true))
+    transaction.commit()
 }
 
 fn begin_change(pool: &Pool) -> Result<Transaction<'_>> {
@@ -145,8 +148,10 @@ fn warnings(transaction: &mut Transaction<'_>, tables: &Tables) -> Result<Vec<St
     }
     let sampled = "SELECT FROM pg_stats WHERE schemaname = $1 AND tablename = 'items'
                    AND attname IN ('key', 'person') AND $2";
-    let (schema, is_current) = (tables.name.trim_matches('"'), tables.version == VERSION);
-    if !transaction.query(sampled, &[(&schema, Type::TEXT), (&is_current, Type::BOOL)])?.is_empty()
+    let (schema, should_have_none) = (tables.name.trim_matches('"'), tables.version > 1);
+    if !transaction
+        .query(sampled, &[(&schema, Type::TEXT), (&should_have_none, Type::BOOL)])?
+        .is_empty()
     {
         warnings.push(format!(
             "`pg_stats` holds keys and names that erasure does not reach; as a superuser, run \

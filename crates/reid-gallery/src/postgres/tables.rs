@@ -1,6 +1,6 @@
 //! A gallery's tables as one transaction finds them, and how their rows are read.
 
-use reid_core::{Error, ErrorKind, Result, Time};
+use reid_core::{Error, ErrorKind, Result, Span, Time};
 use tokio_postgres::Row;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{FromSqlOwned, Type};
@@ -9,9 +9,9 @@ use super::cluster::Cluster;
 use super::connector::OrFail;
 use super::transaction::{Transaction, Value};
 use crate::store::Header;
-use crate::{Filter, Item, Record, Visit, bytes};
+use crate::{Filter, Item, Record, VideoFile, Visit, bytes};
 
-pub(super) const VERSION: i32 = 2;
+pub(super) const VERSION: i32 = 3;
 
 /// pgvector's limit on a `vector` column.
 pub(super) const MAX_VECTOR_DIM: usize = 16_000;
@@ -50,6 +50,8 @@ pub(super) struct Tables {
     pub(super) version: i32,
     pub(super) header: Header,
     pub(super) revision: i64,
+    /// In microseconds.
+    pub(super) retention: Option<i64>,
     /// On a cluster it stays 0.
     count: i64,
     pub(super) cluster: Option<Cluster>,
@@ -96,6 +98,11 @@ impl Tables {
             version,
             header,
             revision: if version == 1 { 0 } else { row.try_get("revision").map_err(foreign)? },
+            retention: if version < 3 {
+                None
+            } else {
+                row.try_get("retention").map_err(foreign)?
+            },
             count: row.try_get("items").map_err(foreign)?,
             cluster: row.try_get::<_, bool>("is_spread").or_fail()?.then(|| Cluster::new(gallery)),
             is_vector: row.try_get("is_vector").map_err(foreign)?,
@@ -119,7 +126,7 @@ impl Tables {
         transaction.execute(&sql, &[(&growth, Type::INT8)]).map(drop)
     }
 
-    /// What to select items from. Version 1 reads as if it were version 2.
+    /// What to select items from. Version 1 reads like the later ones.
     pub(super) fn items(&self) -> String {
         let name = &self.name;
         match self.version {
@@ -147,7 +154,7 @@ impl Tables {
     }
 }
 
-/// Words the failure of the first statement that names one of a gallery's tables.
+/// Reports a missing table or schema as a missing gallery.
 pub(super) fn or_missing<T>(outcome: Result<T>, transaction: &Transaction<'_>) -> Result<T> {
     match transaction.refusal {
         Some(SqlState::UNDEFINED_TABLE | SqlState::INVALID_SCHEMA_NAME) => {
@@ -173,6 +180,17 @@ pub(super) fn visit(row: &Row) -> Result<Visit> {
         track: name("track")?,
         start: time("start_time")?,
         end: time("end_time")?,
+    })
+}
+
+pub(super) fn video(row: &Row) -> Result<VideoFile> {
+    let time = |column| row.try_get(column).or_fail().map(Time::from_micros);
+    Ok(VideoFile {
+        camera: row.try_get("camera").or_fail()?,
+        span: Span::between(time("start_time")?, time("end_time")?),
+        path: row.try_get("path").or_fail()?,
+        fps: row.try_get("fps").or_fail()?,
+        digest: row.try_get("digest").or_fail()?,
     })
 }
 

@@ -13,7 +13,7 @@ use rustls::{ClientConfig, RootCertStore};
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::address::own_file;
+use super::address::{Address, own_file};
 use super::passfile::check_private;
 use super::settings::{Settings, invalid};
 use super::verifier::{Trust, Verifier};
@@ -26,12 +26,13 @@ pub(super) struct Tls {
 }
 
 impl Tls {
-    pub(super) fn new(settings: &Settings) -> Result<Self> {
+    pub(super) fn new(address: &Address) -> Result<Self> {
+        let settings = &address.settings;
         let wants_system = settings.get("sslrootcert") == Some("system");
-        let mode = match (settings.get("sslmode"), wants_system) {
-            (None | Some("require" | "verify-ca" | "verify-full"), true) => "verify-full",
+        let mode = match (address.ssl_mode(), wants_system) {
+            ("require" | "verify-ca" | "verify-full", true) => "verify-full",
             (_, true) => return Err(invalid("needs sslmode=verify-full with sslrootcert=system")),
-            (mode, false) => mode.unwrap_or("prefer"),
+            (mode, false) => mode,
         };
         let modes: &[_] = match mode {
             "disable" => &[SslMode::Disable],
@@ -48,7 +49,13 @@ impl Tls {
         let file = |setting, usual| file(settings, setting, usual).filter(|_| mode != "disable");
         let trust = match file("sslrootcert", "root.crt").filter(|_| !wants_system) {
             Some(path) => Some(trust_in_file(&path, mode)?),
-            None => mode.starts_with("verify").then(|| trust_in_system(mode)),
+            // Anybody can get a public authority to sign for some host of their own.
+            None if mode == "verify-ca" => {
+                return Err(invalid(
+                    "needs a root certificate as `sslrootcert` for sslmode=verify-ca",
+                ));
+            }
+            None => (mode == "verify-full").then(trust_in_system),
         };
         #[allow(
             deprecated,
@@ -82,10 +89,10 @@ fn usual_file(name: &str) -> Option<PathBuf> {
     own_file(&format!(".postgresql/{name}"), name).filter(|path| path.exists())
 }
 
-fn trust_in_system(mode: &str) -> Trust {
+fn trust_in_system() -> Trust {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    Trust { roots, pinned: Vec::new(), checks_name: mode == "verify-full" }
+    Trust { roots, pinned: Vec::new(), checks_name: true }
 }
 
 fn trust_in_file(path: &Path, mode: &str) -> Result<Trust> {

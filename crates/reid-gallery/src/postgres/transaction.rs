@@ -54,9 +54,19 @@ pub(super) struct Transaction<'a> {
 
 impl<'a> Transaction<'a> {
     pub(super) fn begin(pool: &'a Pool, isolation: &str, cx: &Context) -> Result<Self> {
-        let (connection, cx) = (Some(pool.take(cx)?), cx.clone());
-        let mut this = Self { pool, cx, connection, session: None, is_open: true, refusal: None };
-        let sql = format!("BEGIN ISOLATION LEVEL {isolation}; SELECT pg_backend_pid()");
+        Self::start(pool, Some(isolation), cx)
+    }
+
+    /// A connection for statements that cannot run inside a transaction.
+    pub(super) fn autocommit(pool: &'a Pool, cx: &Context) -> Result<Self> {
+        Self::start(pool, None, cx)
+    }
+
+    fn start(pool: &'a Pool, isolation: Option<&str>, cx: &Context) -> Result<Self> {
+        let (connection, cx, is_open) = (Some(pool.take(cx)?), cx.clone(), isolation.is_some());
+        let mut this = Self { pool, cx, connection, session: None, is_open, refusal: None };
+        let begin = isolation.map(|level| format!("BEGIN ISOLATION LEVEL {level};"));
+        let sql = begin.unwrap_or_default() + "SELECT pg_backend_pid()";
         let answers = this.wait(async |client| client.simple_query(&sql).await)?;
         this.session = answers.iter().find_map(|answer| match answer {
             SimpleQueryMessage::Row(row) => row.get(0)?.parse().ok(),

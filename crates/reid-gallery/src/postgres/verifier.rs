@@ -1,6 +1,6 @@
 //! Whose certificates to accept.
 //!
-//! PostgreSQL's manual makes certificates that the web's rules refuse: self-signed ones, ones of
+//! PostgreSQL's manual makes certificates that rustls's own verifier refuses: self-signed ones, ones of
 //! X.509 version 1, and ones that name their host only in the common name.
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};

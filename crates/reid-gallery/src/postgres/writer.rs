@@ -1,6 +1,7 @@
 //! Edits as SQL.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use reid_core::{Context, Error, ErrorKind, Result, Time};
 use tokio_postgres::types::{ToSql, Type};
@@ -9,8 +10,9 @@ use super::connector::OrFail;
 use super::hnsw::{self, Hnsw};
 use super::tables::{ITEM, Tables, VERSION};
 use super::transaction::{Transaction, Value};
-use crate::edit::{Writer, apply, need_current_model};
-use crate::{Changes, CodeSpace, Edit, Item, Recoding, Record, Visit, bytes, checksum};
+use crate::edit::need_current_model;
+use crate::writer::{Writer, apply};
+use crate::{Changes, CodeSpace, Edit, Item, Recoding, Record, VideoFile, Visit, bytes, checksum};
 
 /// Numbers of codes that one statement replaces.
 const RECODED_NUMBERS: usize = 1 << 20;
@@ -39,8 +41,7 @@ pub(super) struct SqlWriter<'a, 'pool> {
 impl<'a, 'pool> SqlWriter<'a, 'pool> {
     pub(super) fn new(transaction: &'a mut Transaction<'pool>, tables: &'a Tables) -> Result<Self> {
         if tables.version < VERSION {
-            let message = "the gallery has schema version 1; to write to it, first open it once as \
-                           the owner of its tables";
+            let message = "the gallery was replaced by one of an older version; open it again";
             return Err(Error::new(ErrorKind::Storage, message));
         }
         Ok(Self { transaction, tables, shrunk: BTreeSet::new() })
@@ -232,6 +233,14 @@ impl Writer for SqlWriter<'_, '_> {
         self.execute(sql, &values).map(drop)
     }
 
+    fn remove_visit(&mut self, visit: &Visit) -> Result<usize> {
+        let (start, camera, track) = (visit.start.micros(), visit.camera(), visit.track());
+        self.delete(
+            "visits WHERE (start_time, camera, track) = ($1, $2, $3)",
+            &[(&start, Type::INT8), (&camera, Type::TEXT), (&track, Type::TEXT)],
+        )
+    }
+
     fn remove_visits(&mut self, person: &str) -> Result<usize> {
         self.execute("DELETE FROM {}.visits WHERE person = $1", &[(&person, Type::TEXT)])
     }
@@ -243,6 +252,48 @@ impl Writer for SqlWriter<'_, '_> {
 
     fn expire_visits(&mut self, before: Time) -> Result<usize> {
         self.delete("visits WHERE end_time < $1", &[(&before.micros(), Type::INT8)])
+    }
+
+    fn put_video(&mut self, video: &VideoFile) -> Result<()> {
+        let (start, end) = (video.span.start().micros(), video.span.end().micros());
+        let sql = "INSERT INTO {}.videos VALUES ($1, $2, $3, $4, $5, $6)
+                   ON CONFLICT (start_time, camera) DO UPDATE
+                   SET (end_time, path, fps, digest) = ($3, $4, $5, $6)";
+        let values: [Value<'_>; 6] = [
+            (&video.camera, Type::TEXT),
+            (&start, Type::INT8),
+            (&end, Type::INT8),
+            (&video.path, Type::TEXT),
+            (&video.fps, Type::FLOAT8),
+            (&video.digest, Type::TEXT),
+        ];
+        self.execute(sql, &values).map(drop)
+    }
+
+    fn expire_videos(&mut self, before: Time) -> Result<()> {
+        let sql = "DELETE FROM {}.videos WHERE end_time < $1";
+        self.execute(sql, &[(&before.micros(), Type::INT8)]).map(drop)
+    }
+
+    fn set_retention(&mut self, retention: Option<Duration>) -> Result<()> {
+        let micros = retention.map(bytes::of_duration);
+        self.execute("UPDATE {}.gallery SET retention = $1", &[(&micros, Type::INT8)]).map(drop)
+    }
+
+    fn replace_group(&mut self, person: &str, group: Option<&str>) -> Result<Option<String>> {
+        let sql = "DELETE FROM {}.person_groups WHERE person = $1 RETURNING name";
+        let before = self.names(sql, &[(&person, Type::TEXT)])?.0.pop();
+        if let Some(group) = group {
+            let sql = "INSERT INTO {}.person_groups VALUES ($1, $2)";
+            self.execute(sql, &[(&person, Type::TEXT), (&group, Type::TEXT)])?;
+        }
+        Ok(before)
+    }
+
+    fn counter(&mut self, name: &str) -> Result<Option<i64>> {
+        let sql = format!("SELECT value FROM {}.counters WHERE name = $1", self.tables.name);
+        let row = self.transaction.query(&sql, &[(&name, Type::TEXT)])?.pop();
+        row.map(|row| row.try_get(0).or_fail()).transpose()
     }
 
     fn raise_counter(&mut self, name: &str, value: i64) -> Result<()> {
@@ -273,7 +324,8 @@ impl Writer for SqlWriter<'_, '_> {
         if shrunk.is_empty() {
             return Ok(());
         }
-        let sql = "SELECT DISTINCT person FROM {}.former_names WHERE person = ANY($1)";
+        let sql = "SELECT person FROM {}.former_names WHERE person = ANY($1)
+                   UNION SELECT person FROM {}.person_groups WHERE person = ANY($1)";
         for person in self.names(sql, &[(&shrunk, Type::TEXT_ARRAY)])?.0 {
             // Of two writers who each remove one of the last two items, the second must see both.
             if let Some(cluster) = &self.tables.cluster {
@@ -284,6 +336,7 @@ impl Writer for SqlWriter<'_, '_> {
                 |table| Ok::<_, Error>(self.names(&sql(table), &[(&person, Type::TEXT)])?.1);
             if count("visits")? == 0 && count("items")? == 0 {
                 self.take_former_names(&person)?;
+                self.replace_group(&person, None)?;
             }
         }
         Ok(())

@@ -40,11 +40,8 @@ fn check_pages(connection: &Connection, findings: &mut Findings, _: &Context) ->
 
 /// The definitions are text in the file, and can be damaged like any other.
 fn check_tables(connection: &Connection, findings: &mut Findings, _: &Context) -> Result<()> {
-    if schema::version(connection)? != schema::VERSION {
-        return Ok(());
-    }
     let model = Connection::open_in_memory().or_fail()?;
-    model.execute_batch(schema::TABLES).or_fail()?;
+    model.execute_batch(&schema::tables(schema::version(connection)?)).or_fail()?;
     for (name, _) in definitions(&model)?.difference(&definitions(connection)?) {
         findings.note(format!("the definition of `{name}` is missing or changed"));
     }

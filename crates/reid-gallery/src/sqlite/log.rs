@@ -2,7 +2,8 @@
 //!
 //! SQLite replays any log that has the right name, which corrupts a backup that was restored under
 //! it. So each write puts a new random stamp, and the one before it, into the table `gallery`. The
-//! file's own log then holds the stamp that the file has when it is read without its log.
+//! file's own log then holds the stamp that the file has when it is read without its log. SQL shows
+//! only the log's last state, so the earlier stamps are read from its frames.
 //!
 //! The log's format is section 4.1 of <https://sqlite.org/fileformat.html>. SQLite keeps no lock on
 //! the log, so unlike the file it can be opened here.

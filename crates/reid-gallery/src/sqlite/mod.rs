@@ -17,15 +17,18 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::Duration;
 
 use reid_core::{Context, Error, ErrorKind, Result, Samples};
 use rusqlite::Connection;
 use rusqlite::types::FromSql;
 
+use crate::edit::erase_somebody;
 use crate::item::check_name;
 use crate::store::{Header, lock, sealed::Sealed};
 use crate::{
-    Changes, CodeSpace, Edit, Filter, Hit, Item, Recoding, Record, Search, Store, Visit, bytes,
+    Changes, CodeSpace, Edit, Filter, Hit, Item, Recoding, Record, Search, Store, VideoFile, Visit,
+    bytes,
 };
 use connection::Access;
 use file::Draft;
@@ -55,19 +58,15 @@ impl SqliteStore {
         Self::open(path)
     }
 
-    /// Opens a gallery, and brings its schema up to date unless it is read-only. A file that is
-    /// truncated, of another kind or beside another file's log is refused and left as it is.
+    /// Opens a gallery. An older schema stays as it is until the first write. A file that is
+    /// truncated, of another kind or beside another file's log is refused.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let open = || {
-            let mut reader = Reader::open(path)?;
+            let reader = Reader::open(path)?;
             let is_writable = reader.access == Access::Full;
-            let writer = is_writable.then(|| connection::open_to_write(&reader.path));
-            let mut writer = writer.transpose()?;
-            if let Some(writer) = writer.as_mut().filter(|_| reader.version < schema::VERSION) {
-                schema::upgrade(writer).map_err(|error| error.at("upgrading the schema"))?;
-                reader = reader.reopen()?;
-            }
+            let writer =
+                is_writable.then(|| connection::open_to_write(&reader.path)).transpose()?;
             let (path, header) = (path.to_owned(), reader.header.clone());
             Ok(Self { path, header, reader: Mutex::new(reader), writer: writer.map(Mutex::new) })
         };
@@ -153,7 +152,7 @@ impl Store for SqliteStore {
     fn write(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes> {
         self.header.check_edits(space, edits)?;
         let changes = self.transact(space, |writer| writer.write(edits, cx))?;
-        if writer::erases(edits) {
+        if erase_somebody(edits) {
             let state = "the write is done, but traces of the person remain until a scrub succeeds";
             self.scrub(cx).map_err(|error| error.at(state))?;
         }
@@ -213,6 +212,19 @@ impl Store for SqliteStore {
         self.pairs("SELECT name, value FROM counters").map(BTreeMap::from_iter)
     }
 
+    fn groups(&self) -> Result<BTreeMap<String, String>> {
+        self.pairs("SELECT person, name FROM person_groups").map(BTreeMap::from_iter)
+    }
+
+    fn videos(&self) -> Result<Vec<VideoFile>> {
+        self.read(|reader| rows::videos(&reader.connection))
+    }
+
+    fn retention(&self) -> Result<Option<Duration>> {
+        let micros = self.number("SELECT coalesce(retention, -1) FROM gallery")?;
+        Ok((micros >= 0).then(|| bytes::to_duration(micros)))
+    }
+
     fn get(&self, key: &str) -> Result<Option<Record>> {
         check_name("key", key)?;
         let sql = format!(
@@ -249,7 +261,9 @@ impl Store for SqliteStore {
             draft.copy_from(connection).map_err(at_copy).and(Ok(draft))
         })?;
         let finished = draft.finish(|copy| {
-            schema::upgrade(copy)?;
+            if schema::version(copy)? == 1 {
+                return Ok(());
+            }
             copy.execute("UPDATE gallery SET unscrubbed = 0", []).or_fail()?;
             // With a stamp of its own, the copy fits no log that the gallery has had.
             log::stamp(copy)

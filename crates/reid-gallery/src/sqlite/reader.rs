@@ -23,7 +23,7 @@ pub(super) struct Reader {
     /// Absolute, and without links.
     pub(super) path: PathBuf,
     pub(super) header: Header,
-    pub(super) version: i64,
+    version: i64,
     pub(super) access: Access,
     footprint: Footprint,
 }
@@ -48,9 +48,7 @@ impl Reader {
         check_whole(&transaction, &path, origin)?;
         let header = schema::header(&transaction)?;
         drop(transaction);
-        if version == 1 {
-            schema::disguise_version_1(&connection)?;
-        }
+        schema::add_stand_ins(&connection, version)?;
         connection.execute_batch("PRAGMA fullfsync = ON").or_fail()?;
         connection::copy_log_on_close(&connection, access == Access::Full)?;
         Ok(Self { connection, mirror: None, path, header, version, access, footprint })
@@ -79,9 +77,9 @@ impl Reader {
 
     fn is_outdated(&self) -> bool {
         let is_unlocked = matches!(self.access, Access::FileAlone | Access::FileAndLog);
-        let was_upgraded = || schema::version(&self.connection).is_ok_and(|version| version > 1);
+        let was_upgraded = || schema::version(&self.connection).is_ok_and(|now| now > self.version);
         is_unlocked && self.footprint != Footprint::of(&self.path)
-            || self.version == 1 && was_upgraded()
+            || self.version < schema::VERSION && was_upgraded()
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::io;
 
-use reid_core::{Error, ErrorKind, Result, Time};
+use reid_core::{Error, ErrorKind, Result, Span, Time};
 use rusqlite::{Connection, ErrorCode, Params, Row, RowIndex};
 
-use crate::{Filter, Item, Record, Visit, bytes};
+use crate::{Filter, Item, Record, VideoFile, Visit, bytes};
 
 /// The columns that [`item`] reads. They come first, and then `code` if it is wanted.
 pub(super) const ITEM: &str = "key, person, camera, time, track";
@@ -130,6 +130,16 @@ pub(super) fn visits(connection: &Connection, filter: &Filter) -> Result<Vec<Vis
         Ok(())
     })?;
     Ok(visits)
+}
+
+pub(super) fn videos(connection: &Connection) -> Result<Vec<VideoFile>> {
+    let sql = "SELECT camera, start_time, end_time, path, fps, digest FROM videos
+               ORDER BY start_time, camera";
+    collect(connection, sql, [], |row| {
+        let (camera, start, end, path, fps, digest) = row.try_into().or_fail()?;
+        let span = Span::between(Time::from_micros(start), Time::from_micros(end));
+        Ok(VideoFile { camera, span, path, fps, digest })
+    })
 }
 
 /// The part of `filter` that an index answers. Its person is `?1`.

@@ -1,7 +1,7 @@
 //! The tables, and their versions.
 
 use reid_core::{Error, ErrorKind, Result};
-use rusqlite::{Connection, TransactionBehavior, params};
+use rusqlite::{Connection, params};
 
 use super::log;
 use super::rows::{self, ITEM, OrFail, damaged, number};
@@ -9,21 +9,34 @@ use crate::store::Header;
 use crate::{bytes, checksum};
 
 const APPLICATION_ID: i64 = u32::from_be_bytes(*b"reid") as i64;
-pub(super) const VERSION: i64 = 2;
-pub(super) const TABLES: &str =
-    concat!(include_str!("version_1.sql"), include_str!("version_2.sql"));
+pub(super) const VERSION: i64 = 3;
 
-/// Lets a connection read version 1 as if it were version 2. Nothing is written to any file.
-const DISGUISE: &str = "PRAGMA temp_store = MEMORY;
-    CREATE TEMP VIEW gallery AS SELECT *, 0 AS revision, 0 AS unscrubbed FROM main.gallery;
+/// The statements that lead to each version from the one before.
+const STEPS: [&str; VERSION as usize] =
+    [include_str!("version_1.sql"), include_str!("version_2.sql"), include_str!("version_3.sql")];
+
+/// Temporary stand-ins for what versions 1 and 2 lack. They let a connection read an old gallery as
+/// a current one, and write to no file.
+const STAND_INS_OF_1: &str = "
+    CREATE TEMP VIEW gallery AS
+        SELECT *, 0 AS revision, 0 AS unscrubbed, NULL AS retention FROM main.gallery;
     CREATE TEMP VIEW items AS SELECT *, NULL AS track, NULL AS checksum FROM main.items;
     CREATE TEMP TABLE former_names (name, person);
     CREATE TEMP TABLE visits (person, camera, track, start_time, end_time);
     CREATE TEMP TABLE counters (name, value)";
+const STAND_INS_OF_2: &str = "
+    CREATE TEMP VIEW IF NOT EXISTS gallery AS SELECT *, NULL AS retention FROM main.gallery;
+    CREATE TEMP TABLE person_groups (person, name);
+    CREATE TEMP TABLE videos (camera, start_time, end_time, path, fps, digest)";
+
+/// The statements that create the tables of `version`.
+pub(super) fn tables(version: i64) -> String {
+    STEPS[..version as usize].concat()
+}
 
 pub(super) fn create(connection: &mut Connection, header: &Header, model: &[u8]) -> Result<()> {
     let transaction = connection.transaction().or_fail()?;
-    transaction.execute_batch(TABLES).or_fail()?;
+    transaction.execute_batch(&tables(VERSION)).or_fail()?;
     transaction.pragma_update(None, "application_id", APPLICATION_ID).or_fail()?;
     let sql = "INSERT INTO gallery (fingerprint, dim) VALUES (?1, ?2)";
     transaction.execute(sql, params![header.fingerprint, header.dim as i64]).or_fail()?;
@@ -57,24 +70,24 @@ pub(super) fn header(connection: &Connection) -> Result<Header> {
     header.or_fail()
 }
 
-pub(super) fn disguise_version_1(connection: &Connection) -> Result<()> {
-    connection.execute_batch(DISGUISE).or_fail()
+pub(super) fn add_stand_ins(connection: &Connection, version: i64) -> Result<()> {
+    let missing = &[STAND_INS_OF_1, STAND_INS_OF_2][version as usize - 1..];
+    missing.iter().try_for_each(|sql| {
+        connection.execute_batch("PRAGMA temp_store = MEMORY").or_fail()?;
+        connection.execute_batch(sql).or_fail()
+    })
 }
 
-/// Brings version 1 up to date in one transaction, unless another process just has.
-pub(super) fn upgrade(connection: &mut Connection) -> Result<()> {
-    let transaction =
-        connection.transaction_with_behavior(TransactionBehavior::Immediate).or_fail()?;
-    if version(&transaction)? == VERSION {
-        return Ok(());
+/// Brings an older schema up to date, inside the caller's transaction.
+pub(super) fn upgrade(connection: &Connection) -> Result<()> {
+    let version = version(connection)?;
+    connection.execute_batch(&STEPS[version as usize..].concat()).or_fail()?;
+    if version == 1 {
+        let sql = "SELECT id FROM items ORDER BY id";
+        let ids = rows::collect(connection, sql, [], |row| row.get(0).or_fail())?;
+        ids.into_iter().try_for_each(|id| upgrade_item(connection, id).or_fail())?;
     }
-    transaction.execute_batch(include_str!("version_2.sql")).or_fail()?;
-    let sql = "SELECT id FROM items ORDER BY id";
-    let ids = rows::collect(&transaction, sql, [], |row| row.get(0).or_fail())?;
-    ids.into_iter().try_for_each(|id| upgrade_item(&transaction, id).or_fail())?;
-    super::writer::forget_old_changes(&transaction)?;
-    log::stamp(&transaction)?;
-    transaction.commit().or_fail()
+    Ok(())
 }
 
 /// A crop that cannot be read stays as it is, for a check to name.

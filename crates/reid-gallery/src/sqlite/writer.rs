@@ -1,15 +1,17 @@
 //! Edits as SQL.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use reid_core::{Context, Result, Time};
 use rusqlite::{Connection, Params, TransactionBehavior, params};
 
 use super::connection::check_unmoved;
-use super::log;
 use super::rows::{self, ITEM, OrFail, number};
-use crate::edit::{Writer, apply, need_current_model};
-use crate::{Changes, CodeSpace, Edit, Recoding, Record, Visit, bytes, checksum};
+use super::{log, schema};
+use crate::edit::{erase_somebody, need_current_model};
+use crate::writer::{Writer, apply};
+use crate::{Changes, CodeSpace, Edit, Recoding, Record, VideoFile, Visit, bytes, checksum};
 
 /// A reader that is more changes behind than this reads the whole gallery again.
 pub(super) const KEPT_CHANGES: i64 = 20_000;
@@ -23,6 +25,7 @@ pub(super) fn transact<T>(
     // Taking the write lock at once makes a second writer wait instead of fail.
     let transaction =
         connection.transaction_with_behavior(TransactionBehavior::Immediate).or_fail()?;
+    schema::upgrade(&transaction).map_err(|error| error.at("upgrading the schema"))?;
     let outcome = work(&transaction)?;
     forget_old_changes(&transaction)?;
     log::stamp(&transaction)?;
@@ -33,13 +36,9 @@ pub(super) fn transact<T>(
     Ok(outcome)
 }
 
-pub(super) fn forget_old_changes(connection: &Connection) -> Result<()> {
+fn forget_old_changes(connection: &Connection) -> Result<()> {
     let sql = "DELETE FROM changes WHERE number <= (SELECT max(number) FROM changes) - ?1";
     connection.prepare_cached(sql).or_fail()?.execute([KEPT_CHANGES]).or_fail().map(drop)
-}
-
-pub(super) fn erases(edits: &[Edit]) -> bool {
-    edits.iter().any(|edit| matches!(edit, Edit::RemovePerson(_)))
 }
 
 /// Edits inside an open transaction.
@@ -59,7 +58,7 @@ impl<'a> SqlWriter<'a> {
         if need_current_model(edits) {
             self.check_revision()?;
         }
-        if erases(edits) {
+        if erase_somebody(edits) {
             self.execute("UPDATE gallery SET unscrubbed = unscrubbed + 1", [])?;
         }
         let space = self.space;
@@ -114,7 +113,7 @@ impl Writer for SqlWriter<'_> {
         let sql =
             format!("INSERT INTO items ({ITEM}, code, checksum) VALUES (?, ?, ?, ?, ?, ?, ?)");
         let mut insert = self.connection.prepare_cached(&sql).or_fail()?;
-        for Record { item, code, crop } in records {
+        for Record { item, code, crop, .. } in records {
             let code = bytes::of_code(code);
             let (key, person, camera) = (item.key(), item.person(), item.camera());
             let checksum = checksum::of(item, &code);
@@ -175,15 +174,18 @@ impl Writer for SqlWriter<'_> {
     }
 
     fn put_visits(&mut self, visits: &[&Visit]) -> Result<()> {
-        for Visit { person, camera, track, start, end } in visits {
-            let (start, end) = (start.micros(), end.micros());
-            let sql =
-                "DELETE FROM visits WHERE (start_time, camera, track) = (?, ?, ?) RETURNING person";
-            self.delete(sql, params![start, camera, track])?;
+        for visit @ Visit { person, camera, track, start, end } in visits {
+            self.remove_visit(visit)?;
             let sql = "INSERT INTO visits VALUES (?, ?, ?, ?, ?)";
-            self.execute(sql, params![person, camera, track, start, end])?;
+            self.execute(sql, params![person, camera, track, start.micros(), end.micros()])?;
         }
         Ok(())
+    }
+
+    fn remove_visit(&mut self, Visit { camera, track, start, .. }: &Visit) -> Result<usize> {
+        let sql =
+            "DELETE FROM visits WHERE (start_time, camera, track) = (?, ?, ?) RETURNING person";
+        self.delete(sql, params![start.micros(), camera, track])
     }
 
     fn remove_visits(&mut self, person: &str) -> Result<usize> {
@@ -196,6 +198,36 @@ impl Writer for SqlWriter<'_> {
 
     fn expire_visits(&mut self, before: Time) -> Result<usize> {
         self.delete("DELETE FROM visits WHERE end_time < ?1 RETURNING person", [before.micros()])
+    }
+
+    fn put_video(&mut self, video: &VideoFile) -> Result<()> {
+        let VideoFile { camera, span, path, fps, digest } = video;
+        let sql = "INSERT OR REPLACE INTO videos VALUES (?, ?, ?, ?, ?, ?)";
+        let (start, end) = (span.start().micros(), span.end().micros());
+        self.execute(sql, params![camera, start, end, path, fps, digest]).map(drop)
+    }
+
+    fn expire_videos(&mut self, before: Time) -> Result<()> {
+        self.execute("DELETE FROM videos WHERE end_time < ?1", [before.micros()]).map(drop)
+    }
+
+    fn set_retention(&mut self, retention: Option<Duration>) -> Result<()> {
+        self.execute("UPDATE gallery SET retention = ?1", [retention.map(bytes::of_duration)])
+            .map(drop)
+    }
+
+    fn replace_group(&mut self, person: &str, group: Option<&str>) -> Result<Option<String>> {
+        let sql = "DELETE FROM person_groups WHERE person = ?1 RETURNING name";
+        let before = self.names(sql, person)?.pop();
+        if let Some(group) = group {
+            self.execute("INSERT INTO person_groups VALUES (?1, ?2)", [person, group])?;
+        }
+        Ok(before)
+    }
+
+    fn counter(&mut self, name: &str) -> Result<Option<i64>> {
+        let sql = "SELECT value FROM counters WHERE name = ?1";
+        Ok(rows::collect(self.connection, sql, [name], |row| row.get(0).or_fail())?.pop())
     }
 
     fn raise_counter(&mut self, name: &str, value: i64) -> Result<()> {
@@ -217,9 +249,14 @@ impl Writer for SqlWriter<'_> {
     }
 
     fn forget_absent_people(&mut self) -> Result<()> {
-        let sql = "DELETE FROM former_names WHERE person = ?1
-                   AND NOT EXISTS (SELECT 1 FROM items WHERE person = ?1)
-                   AND NOT EXISTS (SELECT 1 FROM visits WHERE person = ?1)";
-        self.shrunk.iter().try_for_each(|person| self.execute(sql, [person]).map(drop))
+        for table in ["former_names", "person_groups"] {
+            let sql = format!(
+                "DELETE FROM {table} WHERE person = ?1
+                 AND NOT EXISTS (SELECT 1 FROM items WHERE person = ?1)
+                 AND NOT EXISTS (SELECT 1 FROM visits WHERE person = ?1)"
+            );
+            self.shrunk.iter().try_for_each(|person| self.execute(&sql, [person]).map(drop))?;
+        }
+        Ok(())
     }
 }

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ._counts import Counts, Zone, counts
 from ._data import write_demo_site
 from ._evaluation import Scores, cmc, evaluate
-from ._gallery import Gallery, Hit, Item, Visit
+from ._gallery import Found, Gallery, Hit, Item, Visit
 from ._linker import Answer, Linker
 from ._links import Leg, Link, Links, link
 from ._model import Model, train
@@ -35,6 +35,7 @@ __all__ = [
     "Error",
     "FileError",
     "FormatError",
+    "Found",
     "Gallery",
     "Hit",
     "InputError",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -62,6 +62,16 @@ class Visit:
     track: str
     start: float
     end: float
+
+
+@dataclass(frozen=True)
+class Found:
+    """The person nearest to a query, with all their visits. `identify` tells if they are the same."""
+
+    person: str
+    group: str | None
+    distance: float
+    visits: list[Visit]
 
 
 class Filter(TypedDict, total=False):
@@ -169,6 +179,17 @@ class Gallery:
         rows = rows_of(len(names), person, camera, track, time)
         self._native.add(list(zip(names, rows, strict=True)), looks, progress)
 
+    def enroll(
+        self,
+        person: Name,
+        crops: Iterable[Look] | Look,
+        *,
+        group: Name | None = None,
+        bgr: bool = False,
+    ) -> None:
+        """Adds a few crops of a person, whom `link` then names. The group "staff" are no visitors."""
+        self._native.enroll(required_name("person", person), name_of(group), self._looks(crops, bgr))
+
     def search(
         self,
         query: Look | Iterable[Look],
@@ -177,18 +198,41 @@ class Gallery:
         camera: Name | None = None,
         at: Time | None = None,
         group: bool = False,
+        box: Sequence[float] | None = None,
+        detector: FilePath | None = None,
         bgr: bool = False,
         **wanted: Unpack[Filter],
     ) -> list[Hit]:
         """The items nearest to a crop, an embedding, or a list of those that are one track.
 
         With the query's `camera` and its time `at`, travel times join the ranking. `group` gives one
-        hit for each person, or for each track where there is no person.
+        hit for each person, or for each track where there is no person. A whole frame needs the
+        person's `box`, as left, top, width and height, or the ONNX file of a `detector`.
         """
+        if box is not None and len(box) != 4:
+            raise InputError("`box` is the left, top, width and height of the person")
+        pointer = None if box is None else [float(side) for side in box], detector
         moment = name_of(camera), optional_seconds(at)
         count = whole("top", top), group
-        found = self._native.search(self._looks(query, bgr), moment, count, Wanted(**wanted))
+        looks = self._looks(query, bgr)
+        found = self._native.search(looks, moment, count, pointer, Wanted(**wanted))
         return [Hit(key, *labels, distance) for (key, labels), distance in found]
+
+    def find_person(
+        self,
+        query: Look | Iterable[Look],
+        *,
+        camera: Name | None = None,
+        box: Sequence[float] | None = None,
+        detector: FilePath | None = None,
+        bgr: bool = False,
+        **wanted: Unpack[Filter],
+    ) -> Found | None:
+        """The person of the nearest item that `search` finds, or None if it has none."""
+        hits = self.search(query, 1, camera=camera, box=box, detector=detector, bgr=bgr, **wanted)
+        if not hits or (person := hits[0].person) is None:
+            return None
+        return Found(person, self.groups().get(person), hits[0].distance, self.visits(person=person))
 
     def identify(
         self,
@@ -215,12 +259,39 @@ class Gallery:
         """The visits that linking has written, in order of time."""
         return [Visit(*visit) for visit in self._native.visits(Wanted(**wanted))]
 
+    def groups(self) -> dict[str, str]:
+        """The group of each person who is in one."""
+        return self._native.groups()
+
+    def set_group(self, person: Name, group: Name | None) -> None:
+        """Puts a person in a group, such as "staff", or in none."""
+        self._native.set_group(required_name("person", person), name_of(group))
+
+    @property
+    def retention(self) -> float | None:
+        """The seconds for which the gallery keeps sightings, or None for ever."""
+        return self._native.retention()
+
+    def set_retention(self, retention: Duration | None) -> int:
+        """Stores how long sightings are kept, counted back from the latest, for all programs.
+
+        It removes the older ones now, and counts their items. Enrolled crops stay.
+        """
+        return self._native.set_retention(None if retention is None else length_of(retention))
+
+    def scrub(self) -> None:
+        """Rewrites the file or the tables, so that they hold no trace of what was removed."""
+        self._native.scrub()
+
     def remove(self, key: Name) -> bool:
         """Removes an item, and tells whether there was one."""
         return self._native.remove(required_name("item", key))
 
     def remove_person(self, person: Name) -> int:
-        """Erases a person's items and visits without a trace, and counts the items."""
+        """Erases a person's items, visits and row in the stored model, and counts the items.
+
+        It then scrubs. Backups keep the person, and so does PostgreSQL's log until it is recycled.
+        """
         return self._native.remove_person(required_name("person", person))
 
     def merge(self, person: Name, into: Name) -> int:

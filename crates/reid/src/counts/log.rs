@@ -27,8 +27,10 @@ impl SiteLog {
     pub fn of_gallery(gallery: &Gallery) -> Result<Self> {
         let (mut visits, all) = (Visits::new(), gallery.visits(&Filter::new())?);
         all.iter().for_each(|own| visits.add(own.person(), own.camera(), own.span()));
+        let groups = gallery.groups()?;
         for person in BTreeSet::from_iter(all.iter().map(|own| own.person())) {
-            visits.describe(known_as(person));
+            let group = groups.get(person).into_iter();
+            visits.describe(group.fold(known_as(person), |own, group| own.with_group(group)));
         }
         Ok(Self::new(visits, Findings::of(gallery.model(), None)))
     }

@@ -50,6 +50,11 @@ impl<'a> Batch<'a> {
         self.edit(Edit::Visit(visit))
     }
 
+    /// Puts a person in a group, such as `staff`, or with `None` in no group.
+    pub fn set_group(self, person: impl Into<String>, group: Option<&str>) -> Self {
+        self.edit(Edit::SetGroup { person: person.into(), group: group.map(str::to_owned) })
+    }
+
     /// Sets a [counter](super::Gallery::counter) to `value`, unless it is higher already.
     pub fn raise_counter(self, name: impl Into<String>, value: i64) -> Self {
         self.edit(Edit::RaiseCounter { name: name.into(), value })
@@ -76,7 +81,7 @@ impl<'a> Batch<'a> {
         self.edit(Edit::Expire(time.into()))
     }
 
-    fn edit(mut self, edit: Edit) -> Self {
+    pub(crate) fn edit(mut self, edit: Edit) -> Self {
         self.steps.push(Step::Edit(edit));
         self
     }

@@ -34,8 +34,8 @@ impl Migration {
 
 impl Gallery {
     /// Copies the items into `new`, whose model encodes their crops again. Keys, people and their
-    /// former names, cameras, times, tracks, crops, visits and counters are kept, and this gallery
-    /// does not change.
+    /// former names and groups, cameras, times, tracks, crops, visits, videos, counters and the
+    /// retention are kept, and this gallery does not change.
     ///
     /// After an interruption, or to catch up with later additions, call it again: items that are
     /// there already are passed over. Nothing is removed from `new`. If both galleries have the very
@@ -48,7 +48,7 @@ impl Gallery {
         warn_of_strays(&keys, &there, cx);
         let there: HashSet<&str> = there.iter().map(Item::key).collect();
         let mut former_names = FormerNames::of(self)?;
-        self.copy_visits_and_counters(new, &mut former_names, cx)?;
+        self.copy_all_but_items(new, &mut former_names, cx)?;
         let copies_codes = self.has_the_model_of(new)?;
         let mut migration = Migration::default();
         self.for_each_part(&keys, "migrating", cx, |records| {
@@ -90,7 +90,7 @@ impl Gallery {
         Ok(migration)
     }
 
-    fn copy_visits_and_counters(
+    fn copy_all_but_items(
         &self,
         new: &Gallery,
         former_names: &mut FormerNames,
@@ -103,6 +103,10 @@ impl Gallery {
         }
         let counters = self.store.counters()?.into_iter();
         edits.extend(counters.map(|(name, value)| Edit::RaiseCounter { name, value }));
+        let groups = self.groups()?.into_iter();
+        edits.extend(groups.map(|(person, group)| Edit::SetGroup { person, group: Some(group) }));
+        edits.extend(self.videos()?.into_iter().map(Edit::Video));
+        edits.push(Edit::SetRetention(new.retention()?.or(self.retention()?)));
         new.store.write(new.space(), &edits, cx).map(drop)
     }
 
@@ -117,7 +121,7 @@ impl Gallery {
     }
 }
 
-/// Those that are still to be copied, by the name that each person has now.
+/// The former names that are still to be copied, by the name that each person has now.
 struct FormerNames(HashMap<String, Vec<String>>);
 
 impl FormerNames {

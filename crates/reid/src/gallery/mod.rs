@@ -1,32 +1,41 @@
 //! A model joined to a store: the people seen so far, ready to be searched.
 
 mod batch;
+mod erasing;
 #[cfg(feature = "images")]
 mod files;
 mod identify;
 mod location;
 mod migration;
 mod model;
+mod numbers;
 mod parts;
+mod people;
 mod query;
+mod retention;
+mod screenshot;
 mod searching;
 mod timed;
 mod upkeep;
 mod writing;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use reid_core::{Context, Error, ErrorKind, Registry, Result};
 use reid_gallery::{CodeSpace, MemoryStore, Store};
-use reid_gallery::{Filter, Item, Record, Visit};
+use reid_gallery::{Filter, Item, Record, VideoFile, Visit};
 
 use crate::Model;
 pub use batch::Batch;
 pub use identify::Identity;
 pub use location::Location;
 pub use migration::Migration;
+pub(crate) use numbers::number_named;
+pub use people::Found;
 pub use query::Query;
+pub use screenshot::person_in;
 
 /// The people seen so far. Clones share the items, and threads can search and write at once.
 ///
@@ -162,7 +171,8 @@ impl Gallery {
     }
 
     /// Makes each write that adds items or visits remove those that are more than `age` older than
-    /// the latest one added. An item added without a time gets the present one.
+    /// the latest one added. An item added without a time gets the present one. To have all programs
+    /// do so, [set the retention](Self::set_retention).
     #[must_use]
     pub fn with_max_age(mut self, age: Duration) -> Self {
         self.max_age = Some(age);
@@ -203,6 +213,16 @@ impl Gallery {
     /// that overlap it.
     pub fn visits(&self, filter: &Filter) -> Result<Vec<Visit>> {
         self.store.visits(filter)
+    }
+
+    /// The [group](Batch::set_group) of each person who is in one.
+    pub fn groups(&self) -> Result<BTreeMap<String, String>> {
+        self.store.groups()
+    }
+
+    /// The videos that linking took visits from, by start and camera.
+    pub fn videos(&self) -> Result<Vec<VideoFile>> {
+        self.store.videos()
     }
 
     /// The highest value that [`Batch::raise_counter`] has given the counter `name`. Counters

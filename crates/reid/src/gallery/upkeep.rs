@@ -31,13 +31,14 @@ impl Gallery {
         self.store.backup(path.as_ref(), cx)
     }
 
-    /// Rewrites a SQLite file so that neither it nor its log has a trace of removed items. The time
-    /// it takes grows with the file. It does nothing in the other stores.
+    /// Rewrites a SQLite file and empties its log, or rewrites the tables in PostgreSQL, so that they
+    /// hold no trace of removed items. The time it takes grows with the gallery. PostgreSQL's own log
+    /// is beyond the reach of a client.
     pub fn scrub(&self) -> Result<()> {
         self.store.scrub(&self.cx)
     }
 
-    /// Whether an erasure was interrupted before its [scrub](Self::scrub) had ended. A scrub or
+    /// Whether an erasure in a SQLite file was interrupted before its [scrub](Self::scrub) had ended. A scrub or
     /// any erasure finishes it.
     pub fn needs_scrub(&self) -> Result<bool> {
         self.store.needs_scrub()

@@ -1,9 +1,8 @@
 //! Adding and removing.
 
 use std::collections::BTreeSet;
-use std::time::SystemTime;
 
-use reid_core::{BoundingBox, CameraId, Error, Image, ImageView, Result, Rows, Side, Time};
+use reid_core::{BoundingBox, CameraId, Error, Image, ImageView, Result, Rows, Side};
 use reid_gallery::{Changes, Edit, Item, Record};
 
 use super::batch::Step;
@@ -67,9 +66,8 @@ impl Gallery {
             let (items, codes) = (items.len(), codes.nrows());
             return Err(Error::input(format!("there are {codes} codes for {items} items")));
         }
-        let add = |batch: Batch<'a>, (item, code): (_, &[f32])| {
-            batch.add_record(Record::new(self.stamped(item), code))
-        };
+        let add =
+            |batch: Batch<'a>, (item, code): (_, &[f32])| batch.add_record(Record::new(item, code));
         self.write(items.into_iter().map(Into::into).zip(codes.iter()).fold(Batch::new(), add))
     }
 
@@ -78,9 +76,9 @@ impl Gallery {
         Ok(self.write(Batch::new().remove(key))?.removed() > 0)
     }
 
-    /// Removes all items and visits of whoever has the name `person` or had it before a merge, and
-    /// then [scrubs](Self::scrub) a SQLite file. It scrubs even if there are none, so calling it
-    /// again finishes an erasure that was interrupted.
+    /// Erases whoever has the name `person` or had it before a merge: their items, visits and group,
+    /// copies of their tracks under other numbers, and their row in the stored model. It then
+    /// [scrubs](Self::scrub), even if there was nothing, so a second call finishes an interrupted one.
     pub fn remove_person(&self, person: &str) -> Result<Changes> {
         self.write(Batch::new().remove_person(person))
     }
@@ -88,12 +86,6 @@ impl Gallery {
     /// Gives all items and visits of the person `from` to the person `into`.
     pub fn merge(&self, from: &str, into: &str) -> Result<Changes> {
         self.write(Batch::new().merge(from, into))
-    }
-
-    /// Removes the items whose time is earlier than `time`, and the visits that ended earlier.
-    /// Items without a time stay.
-    pub fn expire(&self, time: impl Into<Time>) -> Result<Changes> {
-        self.write(Batch::new().expire(time))
     }
 
     /// Makes all of the changes or none. No search sees a part of them.
@@ -127,7 +119,7 @@ impl Gallery {
                     _ => None,
                 };
                 let code = codes.next().unwrap_or_default();
-                Ok(Edit::Put(Record::new(self.stamped(item), code).with_crop(crop)))
+                Ok(Edit::Put(Record::new(item, code).with_crop(crop)))
             }
         });
         edits.collect()
@@ -144,32 +136,26 @@ impl Gallery {
         Ok(Some(crop.to_image()))
     }
 
-    fn stamped(&self, item: Item) -> Item {
-        let needs_time = self.max_age.is_some() && item.time().is_none();
-        if needs_time { item.with_time(SystemTime::now()) } else { item }
-    }
-
-    /// Writes `edits`, followed by the expiry and the thinning that they call for.
-    fn commit(&self, mut edits: Vec<Edit>) -> Result<Changes> {
-        let (mut people, mut latest) = (BTreeSet::new(), None);
+    /// Writes `edits` with the erasures, the expiry and the thinning that they call for.
+    fn commit(&self, edits: Vec<Edit>) -> Result<Changes> {
+        let mut edits = self.with_expiry(edits)?;
+        let (mut grown, mut erased) = (BTreeSet::new(), Vec::new());
         for edit in &edits {
             match edit {
                 Edit::Put(record) => {
-                    people.extend(self.cap.and(record.item().person()).map(str::to_owned));
-                    latest = latest.max(record.item().time());
+                    grown.extend(self.cap.and(record.item().person()).map(str::to_owned));
                 }
-                Edit::Visit(visit) => latest = latest.max(Some(visit.end())),
-                Edit::Merge { into, .. } => drop(people.insert(into.clone())),
+                Edit::Merge { into, .. } => drop(grown.insert(into.clone())),
+                Edit::RemovePerson(person) => erased.push(person.as_str()),
                 _ => {}
             }
         }
-        if let (Some(latest), Some(age)) = (latest, self.max_age) {
-            // One camera whose clock runs ahead must not empty the gallery.
-            let latest = latest.min(SystemTime::now().into());
-            edits.push(Edit::Expire(latest.shifted(-age.as_secs_f64())));
+        if !erased.is_empty() {
+            let removals = self.prepare_erasure(&erased)?;
+            edits.splice(..0, removals);
         }
         if let Some(views) = self.cap {
-            edits.extend(people.into_iter().map(|person| Edit::Cap { person, views }));
+            edits.extend(grown.into_iter().map(|person| Edit::Cap { person, views }));
         }
         self.store.write(self.space(), &edits, &self.cx)
     }

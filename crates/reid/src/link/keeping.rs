@@ -4,6 +4,7 @@ use reid_core::{Context, Error, ErrorKind, Result, Span};
 use reid_gallery::{Filter, Item, Visit, time_at};
 
 use super::links::{Leg, Links, Views};
+pub(super) use crate::gallery::number_named;
 use crate::gallery::{Batch, Gallery};
 use crate::model::{Appearance, Model};
 
@@ -77,12 +78,6 @@ pub(super) fn last_number(gallery: &Gallery) -> Result<usize> {
         .chain(counted)
         .max()
         .unwrap_or(0))
-}
-
-/// The number that is written exactly as `name`, short of those that no counter could follow.
-pub(super) fn number_named(name: &str) -> Option<usize> {
-    let number: u32 = name.parse().ok()?;
-    (number.to_string() == name).then_some(number as usize)
 }
 
 pub(super) fn item(

@@ -2,6 +2,7 @@
 
 mod appearance;
 mod file;
+mod forgetting;
 mod site;
 mod source;
 mod strangers;
