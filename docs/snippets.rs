@@ -29,5 +29,9 @@ struct Tracks;
 #[doc = include_str!("two-stage-search.md")]
 struct TwoStageSearch;
 
+#[cfg(feature = "networks")]
+#[doc = include_str!("video.md")]
+struct Video;
+
 #[doc = include_str!("writing-a-learner.md")]
 struct WritingALearner;

@@ -4,6 +4,7 @@ mod adapting;
 mod comparison;
 mod evidence;
 mod films;
+mod kept;
 mod linking;
 mod model_file;
 mod needs;

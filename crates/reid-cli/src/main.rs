@@ -4,6 +4,7 @@ mod cameras;
 mod commands;
 mod console;
 mod data_args;
+mod detector_args;
 mod failure;
 mod galleries;
 mod help;
@@ -27,6 +28,8 @@ use console::Console;
 const EXAMPLES: &str = "\
 Start here:
   reid demo                                  try it on generated people
+  reid link door.mp4 hall.mp4 --detector yolox_nano.onnx -o people
+                                             who is who in my videos?
   reid info site.csv                         how are my tracks understood?
   reid link site.csv -o people --report people.html
                                              who is who, and how many came?

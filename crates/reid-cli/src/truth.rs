@@ -3,7 +3,7 @@
 use std::hash::Hash;
 use std::path::Path;
 
-use reid::data::{Reader, SiteFile, TrackRow};
+use reid::data::{KeptRecording, Reader, SiteFile, TrackRow};
 use reid::eval::{IdentityScore, PersonBox};
 use reid::{Error, Links, Result};
 
@@ -27,24 +27,40 @@ impl Truth {
         match tracks {
             Tracks::Crops(dataset) => dataset.read_truth(path).map(Self::People),
             Tracks::Embeddings(..) => reader.open(source)?.read_truth(path).map(Self::People),
-            Tracks::Site(site) => Self::of_site(path, site),
+            Tracks::Site(site) => Self::of_site(
+                path,
+                site.recordings().iter().map(|own| Ok((own.camera(), own.rows().to_vec()))),
+            ),
+            Tracks::Footage(footage) => {
+                let rows = |own: &KeptRecording| {
+                    own.rows().map(|all| all.into_iter().map(|own| own.1).collect())
+                };
+                Self::of_site(
+                    path,
+                    footage.recordings().iter().map(|own| Ok((own.camera(), rows(own)?))),
+                )
+            }
         }
     }
 
     /// A camera's recordings are matched in order.
-    fn of_site(path: &Path, site: &SiteFile) -> Result<Self> {
+    fn of_site<'a>(
+        path: &Path,
+        recordings: impl Iterator<Item = Result<(&'a str, Vec<TrackRow>)>>,
+    ) -> Result<Self> {
         let (mut unmatched, mut boxes, mut given) =
             (SiteFile::read_truth(path)?, Vec::new(), Vec::new());
         let mismatch = |camera: &str| {
             Error::input(format!("the recordings of `{camera}` are not those of the site file"))
                 .at(path.display())
         };
-        for (number, recording) in site.recordings().iter().enumerate() {
-            let own = unmatched.iter().position(|(camera, _)| camera == recording.camera());
-            let (_, rows) = unmatched.remove(own.ok_or_else(|| mismatch(recording.camera()))?);
+        for (number, recording) in recordings.enumerate() {
+            let (name, tracked) = recording?;
+            let own = unmatched.iter().position(|(camera, _)| camera == name);
+            let (_, rows) = unmatched.remove(own.ok_or_else(|| mismatch(name))?);
             boxes
                 .extend(rows.iter().filter_map(|&row| Some(person_box(number, row, row.track()?))));
-            given.extend(recording.rows().iter().map(|&row| (number, row)));
+            given.extend(tracked.into_iter().map(|row| (number, row)));
         }
         unmatched.first().map_or(Ok(Self::Boxes(boxes, given)), |(camera, _)| Err(mismatch(camera)))
     }

@@ -12,6 +12,8 @@ use crate::drawing::Shot;
 use crate::image_file::ImageFile;
 use crate::reading::Reading;
 use crate::spool::Spooled;
+#[cfg(feature = "images")]
+use crate::tracking::KeptCrop;
 
 /// Images between two reports of progress.
 pub(crate) const BATCH: usize = 256;
@@ -39,9 +41,23 @@ pub struct Dataset {
 
 pub(crate) enum Source {
     File(ImageFile),
-    Memory { key: String, image: Image },
-    Drawn { key: String, shot: Shot },
-    Spooled { key: String, image: Spooled },
+    Memory {
+        key: String,
+        image: Image,
+    },
+    Drawn {
+        key: String,
+        shot: Shot,
+    },
+    Spooled {
+        key: String,
+        image: Spooled,
+    },
+    #[cfg(feature = "images")]
+    Kept {
+        key: String,
+        crop: KeptCrop,
+    },
 }
 
 impl Dataset {
@@ -57,9 +73,14 @@ impl Dataset {
     }
 
     /// Takes spooled images, each with its key and label.
-    #[doc(hidden)]
     pub fn from_spool(images: impl Iterator<Item = (String, Spooled, Label)>) -> Self {
         Self::from_rows(images.map(|(key, image, label)| (Source::Spooled { key, image }, label)))
+    }
+
+    /// Takes the crops of kept recordings, each with its key and label.
+    #[cfg(feature = "images")]
+    pub fn from_kept(crops: impl Iterator<Item = (String, KeptCrop, Label)>) -> Self {
+        Self::from_rows(crops.map(|(key, crop, label)| (Source::Kept { key, crop }, label)))
     }
 
     fn new(sources: Vec<Arc<Source>>, labels: Labels) -> Self {
@@ -124,6 +145,8 @@ impl Dataset {
             Source::Memory { key, .. }
             | Source::Drawn { key, .. }
             | Source::Spooled { key, .. } => key,
+            #[cfg(feature = "images")]
+            Source::Kept { key, .. } => key,
         }
     }
 
@@ -146,6 +169,8 @@ impl Dataset {
             Source::Memory { image, .. } => image.clone(),
             Source::Drawn { shot, .. } => shot.draw()?,
             Source::Spooled { image, .. } => image.load()?,
+            #[cfg(feature = "images")]
+            Source::Kept { crop, .. } => crop.load()?,
         };
         if image.mask().is_some() && !self.uses_masks {
             return Image::new(image.rgb().to_vec(), image.width(), image.height());

@@ -97,8 +97,9 @@ pub use result_folder::ResultFolder;
 pub use scene::Scene;
 pub use site::Site;
 pub use splits::read_splits;
-#[doc(hidden)]
 pub use spool::{Spool, Spooled};
 pub use time::{lacks_zone, parse_time};
 pub use tracking::{Frame, Frames, Recording, SiteFile, TrackRow};
+#[cfg(feature = "images")]
+pub use tracking::{KeptCrop, KeptRecording, RecordingWriter};
 pub use video::{Mark, Video, VideoFrame, VideoFrames};

@@ -1,11 +1,11 @@
 //! What is trained on, evaluated or linked.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
-use reid::data::{Embeddings, Form, Reader, Reading, Site, SiteFile};
-use reid::link::{Footage, Origin};
-use reid::{Context, Dataset, Error, Event, Label, Labels, Matrix, Result};
+use reid::data::{Embeddings, Form, KeptRecording, Reader, Reading, Site, SiteFile, Video};
+use reid::link::{Footage, Origin, Tracking};
+use reid::{Context, Dataset, Error, Event, Label, Labels, Matrix, OnnxDetector, Result};
 
 use crate::arrays::{Looks, rows};
 use crate::error::raised;
@@ -19,6 +19,7 @@ pub(crate) enum Content {
     Crops(Dataset),
     Embeddings(Embeddings),
     Site(SiteFile),
+    Footage(Footage),
 }
 
 #[derive(Debug)]
@@ -27,6 +28,8 @@ pub(crate) struct Data {
     pub(crate) content: Content,
     pub(crate) reading: Option<Reading>,
     pub(crate) file: Option<(PathBuf, Reader)>,
+    /// The files that its footage was made from.
+    inputs: Vec<PathBuf>,
 }
 
 #[pymethods]
@@ -50,7 +53,7 @@ impl Data {
                     (Content::Embeddings(own), Some(reading), Vec::new())
                 }
                 (None, Form::SiteFile) => {
-                    let site = SiteFile::open(&path)?;
+                    let site = SiteFile::list(&path)?;
                     let warnings = site.warnings().to_vec();
                     (Content::Site(site), None, warnings)
                 }
@@ -62,7 +65,56 @@ impl Data {
             };
             warnings.extend(reading.iter().flat_map(Reading::warnings).cloned());
             warnings.iter().for_each(|text| cx.emit(&Event::Warning(text)));
-            Ok(Self { content, reading, file: Some((path, reader)) })
+            Ok(Self { content, reading, file: Some((path, reader)), inputs: Vec::new() })
+        })
+    }
+
+    /// `None` unless all `paths` are videos, or all are tracked folders.
+    #[staticmethod]
+    fn of_recordings(py: Python<'_>, paths: Vec<PathBuf>) -> PyResult<Option<Self>> {
+        run(py, None, |_| {
+            let is_tracked =
+                |path: &PathBuf| !KeptRecording::in_folder(path).is_ok_and(|own| own.is_empty());
+            let content = match () {
+                _ if paths.iter().any(is_tracked) => Content::Footage(Footage::open_all(&paths)?),
+                _ if paths.iter().all(|path| Video::is_video(path) && !path.is_dir()) => {
+                    Content::Site(SiteFile::list_videos(&paths)?)
+                }
+                _ => return Ok(None),
+            };
+            Ok(Some(Self { content, reading: None, file: None, inputs: Vec::new() }))
+        })
+    }
+
+    fn is_tracked(&self) -> bool {
+        matches!(self.content, Content::Footage(_))
+    }
+
+    /// The footage of a site, or else `None`. With a `folder`, its recordings are kept there.
+    fn tracked(
+        &self,
+        py: Python<'_>,
+        detector: Option<PathBuf>,
+        folder: Option<PathBuf>,
+        progress: Progress<'_>,
+    ) -> PyResult<Option<Self>> {
+        run(py, progress, |cx| {
+            let footage = match (&self.content, folder.as_deref()) {
+                (Content::Site(site), folder) => {
+                    Footage::new(tracking(detector.as_deref(), folder, &cx)?.run(site)?)?
+                }
+                (Content::Footage(footage), Some(folder)) => {
+                    let mut footage = footage.clone();
+                    footage.keep_in(folder).map(|()| footage)?
+                }
+                _ => return Ok(None),
+            };
+            Ok(Some(Self {
+                content: Content::Footage(footage),
+                reading: None,
+                file: None,
+                inputs: self.inputs(),
+            }))
         })
     }
 
@@ -80,11 +132,19 @@ impl Data {
                 Content::Crops(dataset.map_err(|error| raised(py, &error))?)
             }
         };
-        Ok(Self { content, reading: None, file: None })
+        Ok(Self { content, reading: None, file: None, inputs: Vec::new() })
     }
 }
 
 impl Data {
+    /// The files of a site, which no result may replace.
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        match &self.content {
+            Content::Site(site) => site.files().into_iter().map(PathBuf::from).collect(),
+            _ => self.inputs.clone(),
+        }
+    }
+
     pub(crate) fn has_embeddings(&self) -> bool {
         matches!(self.content, Content::Embeddings(..))
     }
@@ -108,16 +168,27 @@ impl Data {
             Content::Crops(dataset) => crops(dataset),
             Content::Embeddings(own) => embeddings(own.rows(), own.labels()),
             Content::Site(site) => crops(Footage::read(site, cx)?.crops()),
+            Content::Footage(footage) => crops(footage.crops()),
         }
     }
 
     pub(crate) fn origin(&self) -> Origin<'_> {
         match (&self.content, &self.file) {
-            (Content::Site(site), _) => Origin::Site(site),
+            (Content::Footage(footage), _) => Origin::Footage(footage),
             (_, Some((path, reader))) if path.is_file() => Origin::Manifest(path, reader),
             _ => Origin::Memory,
         }
     }
+}
+
+pub(crate) fn tracking(
+    detector: Option<&Path>,
+    folder: Option<&Path>,
+    cx: &Context,
+) -> Result<Tracking> {
+    let tracking = folder.into_iter().fold(Tracking::new(), Tracking::with_folder);
+    let detector = detector.map(OnnxDetector::open).transpose()?;
+    Ok(detector.into_iter().fold(tracking, Tracking::with_detector).with_context(cx.clone()))
 }
 
 pub(crate) fn labels_of(rows: Vec<Row>) -> Labels {

@@ -36,23 +36,25 @@ pub(crate) struct Links {
 
 #[pymethods]
 impl Links {
-    /// `settings` are the caution, whether times count, the pairs that are the same and different, and
-    /// the stated travel times.
+    /// `settings` are the caution, whether times count, the pairs that are the same and different, the
+    /// stated travel times, and whether a folder's last looks are used.
     #[new]
     fn new(
         py: Python<'_>,
         data: Py<Data>,
         model: Option<&Model>,
         recipe: Recipe,
-        settings: (f64, bool, Pins, Pins, Travel),
+        settings: (f64, bool, Pins, Pins, Travel, bool),
         gallery: Option<&Gallery>,
         progress: Progress<'_>,
     ) -> PyResult<Self> {
-        let ((caution, uses_time, same, different, travel), tracks) = (settings, data.get());
+        let ((caution, uses_time, same, different, travel, resumes), tracks) =
+            (settings, data.get());
         let links = run(py, progress, |cx| {
-            let linking = match model {
-                Some(model) => Linking::new(model.0.clone()),
-                None => Linking::learning(recipe.pipeline(tracks.has_embeddings(), &cx)?),
+            let linking = match (model, &tracks.content) {
+                (Some(model), _) => Linking::new(model.0.clone()),
+                (None, Content::Footage(footage)) if resumes => Linking::resuming(footage)?,
+                (None, _) => Linking::learning(recipe.pipeline(tracks.has_embeddings(), &cx)?),
             };
             let linking =
                 linking.with_caution(caution).with_context(cx.clone().with_seed(recipe.seed));
@@ -78,6 +80,7 @@ impl Links {
             };
             let mut links = match &tracks.content {
                 Content::Site(site) => linking.link_footage(&Footage::read(site, &cx)?),
+                Content::Footage(footage) => linking.link_footage(footage),
                 Content::Crops(crops) => {
                     linking.link(&crops.clone().with_labels(settled(crops.labels()))?)
                 }
@@ -136,8 +139,9 @@ impl Links {
     fn save(&self, py: Python<'_>, folder: PathBuf) -> PyResult<()> {
         let data = self.data.get();
         run(py, None, |_| {
-            let output =
-                Output::new(&folder, data.origin(), true).with_time_zone(self.time_zone()?);
+            let output = Output::new(&folder, data.origin(), true)
+                .with_inputs(data.inputs())
+                .with_time_zone(self.time_zone()?);
             output.check()?;
             output.write(&self.links)
         })
@@ -162,6 +166,7 @@ impl Links {
         let data = self.data.get();
         let offset = match &data.content {
             Content::Site(site) => site.utc_offset(),
+            Content::Footage(footage) => footage.utc_offset(),
             _ => data.reading.as_ref().and_then(|reading| reading.utc_offset()),
         };
         offset.map(TimeZone::of_offset).transpose()

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use reid_core::{BoundingBox, Sighting, Time};
+use reid_core::{BoundingBox, ScoredBox, Sighting, Time};
 
 use crate::statistics::median;
 
@@ -34,12 +34,13 @@ pub struct TrackedBox {
     time: Time,
     bounds: BoundingBox,
     confidence: f32,
+    has_crop: bool,
 }
 
 impl TrackedBox {
     /// `track` is the tracker's number.
     pub fn new(track: u64, time: Time, bounds: BoundingBox) -> Self {
-        Self { track, time, bounds, confidence: 1.0 }
+        Self { track, time, bounds, confidence: 1.0, has_crop: true }
     }
 
     /// Sets the detector's confidence. One that is no probability, such as -1, says nothing.
@@ -47,6 +48,12 @@ impl TrackedBox {
     pub fn with_confidence(self, confidence: f32) -> Self {
         let is_probability = confidence > 0.0 && confidence <= 1.0;
         Self { confidence: if is_probability { confidence } else { 1.0 }, ..self }
+    }
+
+    /// Sets whether its pixels can be had, as by default they can. Only such a box is shown.
+    #[must_use]
+    pub fn with_crop(self, has_crop: bool) -> Self {
+        Self { has_crop, ..self }
     }
 }
 
@@ -117,7 +124,7 @@ pub fn cut(boxes: &[TrackedBox]) -> Vec<Cut> {
             Cut {
                 track,
                 boxes: own.iter().map(|own| own.0).collect(),
-                shown: parts.filter_map(clearest).collect(),
+                shown: parts.filter_map(|part| clearest(part, |at| boxes[at].has_crop)).collect(),
                 sightings: sightings[range].to_vec(),
                 clear_seconds: step as f32 * own.iter().map(|own| own.1).sum::<f32>(),
             }
@@ -134,9 +141,16 @@ fn confidence_scale(boxes: &[TrackedBox]) -> f32 {
 }
 
 /// Of boxes that are about as clear, the one in the middle.
-fn clearest(boxes: &[(usize, f32)]) -> Option<usize> {
+fn clearest(boxes: &[(usize, f32)], has_crop: impl Fn(usize) -> bool) -> Option<usize> {
     let merit = |&at: &usize| boxes[at].1 - 1e-3 * at.abs_diff(boxes.len() / 2) as f32;
-    (0..boxes.len()).max_by(|a, b| merit(a).total_cmp(&merit(b))).map(|at| boxes[at].0)
+    let candidates = (0..boxes.len()).filter(|&at| has_crop(boxes[at].0));
+    candidates.max_by(|a, b| merit(a).total_cmp(&merit(b))).map(|at| boxes[at].0)
+}
+
+/// How well each of one frame's `boxes` shows a whole person, from 0 to 1.
+pub fn clarities(boxes: &[ScoredBox]) -> Vec<f32> {
+    let bounds = Vec::from_iter(boxes.iter().map(|own| own.bounds()));
+    (0..boxes.len()).map(|at| among_others(&bounds, at).1 * boxes[at].confidence()).collect()
 }
 
 /// For the box at `place` among those of a frame: its greatest intersection over union with another,

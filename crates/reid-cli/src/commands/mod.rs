@@ -13,6 +13,7 @@ mod link;
 mod migrate;
 mod remove;
 mod search;
+mod track;
 mod train;
 
 use clap::Subcommand;
@@ -25,6 +26,7 @@ pub(crate) enum Command {
     Demo(demo::Demo),
     Eval(eval::Eval),
     Train(train::Train),
+    Track(track::Track),
     Link(link::Link),
     Counts(counts::Counts),
     Embed(embed::Embed),
@@ -44,6 +46,7 @@ impl Command {
             Self::Demo(command) => command.run(console),
             Self::Eval(command) => command.run(console),
             Self::Train(command) => command.run(console),
+            Self::Track(command) => command.run(console),
             Self::Link(command) => command.run(console),
             Self::Counts(command) => command.run(console),
             Self::Embed(command) => command.run(console),

@@ -12,6 +12,7 @@ mod models;
 mod outputs;
 mod own_data;
 mod stored_json;
+mod tracking;
 mod tracks;
 mod usage;
 

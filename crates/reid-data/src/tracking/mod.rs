@@ -4,6 +4,8 @@ mod aligning;
 mod file_names;
 mod fit;
 mod frames;
+#[cfg(feature = "images")]
+mod kept;
 mod mot;
 mod recording;
 mod row;
@@ -13,6 +15,8 @@ mod track_file;
 
 pub(crate) use file_names::file_stem_of;
 pub use frames::{Frame, Frames};
+#[cfg(feature = "images")]
+pub use kept::{KeptCrop, KeptRecording, RecordingWriter};
 pub use recording::Recording;
 pub use row::TrackRow;
 pub use site_file::SiteFile;

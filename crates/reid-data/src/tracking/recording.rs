@@ -106,7 +106,12 @@ impl Recording {
         self.tracks.knows_first_frame
     }
 
-    /// The tracker's file or folder. A recording without one needs a detector.
+    /// False if it needs a detector: it has no tracker's file, and was given no rows.
+    pub fn has_tracks(&self) -> bool {
+        self.tracks_path.is_some() || !self.rows().is_empty()
+    }
+
+    /// The tracker's file or folder.
     pub fn tracks_path(&self) -> Option<&Path> {
         self.tracks_path.as_deref()
     }

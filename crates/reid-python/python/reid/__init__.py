@@ -16,6 +16,7 @@ from ._linker import Answer, Linker
 from ._links import Leg, Link, Links, link
 from ._model import Model, train
 from ._native import VERSION
+from ._tracking import track
 from .errors import (
     Error,
     FileError,
@@ -58,6 +59,7 @@ __all__ = [
     "evaluate",
     "learners",
     "link",
+    "track",
     "train",
     "write_demo_site",
 ]

@@ -1,7 +1,7 @@
 """The data and the pipeline that `train`, `link` and `evaluate` take."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
@@ -13,7 +13,7 @@ from ._looks import Look
 from ._values import FilePath, Names, Progress, Times, rows_of, whole
 from .errors import InputError, InputTypeError
 
-# A folder, a manifest or a site file; crops; or embeddings.
+# A folder, a manifest or a site file; videos or tracked folders; crops; or embeddings.
 Data: TypeAlias = FilePath | Iterable[Look]
 
 
@@ -91,6 +91,8 @@ def read(data: Data, options: Mapping[str, Any]) -> _native.Data:
     given = {name for name, value in options.items() if value is not None}
     if unknown := options.keys() - DataOptions.__annotations__.keys():
         raise InputTypeError(f"there is no keyword `{min(unknown)}`")
+    if not given and (recordings := _recordings(data := _listed(data))) is not None:
+        return recordings
     of_files = {"embeddings", "layout", "columns"}
     if isinstance(data, str | os.PathLike):
         if unused := given - of_files:
@@ -105,6 +107,16 @@ def read(data: Data, options: Mapping[str, Any]) -> _native.Data:
     looks = _looks.native(listed, np.ndim(first) != 1, options.get("bgr", False))
     labels = (options.get(name) for name in ("people", "cameras", "tracks", "times"))
     return _native.Data.of(looks, rows_of(len(looks), *labels))
+
+
+def _listed(data: Data) -> Data:
+    return list(data) if isinstance(data, Iterator) else data
+
+
+def _recordings(data: Data) -> _native.Data | None:
+    paths: Any = list(data) if isinstance(data, list | tuple | set) else [data]
+    are_paths = paths and all(isinstance(path, str | os.PathLike) for path in paths)
+    return _native.Data.of_recordings(paths) if are_paths else None
 
 
 def write_demo_site(

@@ -130,6 +130,8 @@ def link(
     data: Data,
     model: Model | None = None,
     *,
+    detector: FilePath | None = None,
+    output: FilePath | None = None,
     caution: float = 0.0,
     use_time: bool = True,
     travel: Travel | None = None,
@@ -141,8 +143,12 @@ def link(
 ) -> Links:
     """Links tracks into people, by looks, motion, shared floors and travel times.
 
-    `data` is a site file or a manifest, or crops or embeddings with `cameras`, `tracks` and `times`.
-    Without a `model` or a `gallery`, it learns a model from them, with the keywords of `train`.
+    `data` is videos, folders from `track`, a site file or a manifest; or crops or embeddings with
+    `cameras`, `tracks` and `times`. Without a `model` or a `gallery`, it learns a model from them,
+    with the keywords of `train`.
+
+    Videos with no tracks need a `detector`, an ONNX file. The result is saved in the folder `output`,
+    if there is one, and so are the recordings: a later call with that folder reads no video.
 
     Raise `caution` to 1 or 2 to merge fewer strangers, or lower it to split fewer people. `same` and
     `different` pin pairs of tracks, such as `[(("door", 12), ("hall", 7))]`. A `gallery` gets each
@@ -161,9 +167,14 @@ def link(
     if routes and not use_time:
         raise InputError("`travel` states travel times, which `use_time=False` turns off")
     settings = caution, use_time, _pins(same), _pins(different), routes
+    resumes = prepared.is_tracked() and not recipe.is_chosen
+    prepared = prepared.tracked(detector, output, progress) or prepared
     kept = None if gallery is None else gallery._native
     given = model._native if model else None
-    return Links(_native.Links(prepared, given, recipe, settings, kept, progress))
+    links = Links(_native.Links(prepared, given, recipe, (*settings, resumes), kept, progress))
+    if output is not None:
+        links.save(output)
+    return links
 
 
 def _routes(travel: Travel) -> list[tuple[str, str, float, float]]:

@@ -30,6 +30,7 @@ __all__ = [
     "parse_time",
     "read_image",
     "score",
+    "track",
     "write_site",
 ]
 
@@ -46,6 +47,12 @@ class Data:
     ) -> Data: ...
     @staticmethod
     def of(looks: _Looks, labels: list[Row]) -> Data: ...
+    @staticmethod
+    def of_recordings(paths: list[FilePath]) -> Data | None: ...
+    def is_tracked(self) -> bool: ...
+    def tracked(
+        self, detector: FilePath | None, folder: FilePath | None, progress: Progress | None
+    ) -> Data | None: ...
 
 @final
 class Model:
@@ -133,7 +140,7 @@ class Links:
         data: Data,
         model: Model | None,
         recipe: Recipe,
-        settings: tuple[float, bool, _Pins, _Pins, _Travel],
+        settings: tuple[float, bool, _Pins, _Pins, _Travel, bool],
         gallery: Gallery | None,
         progress: Progress | None,
     ) -> Self: ...
@@ -162,6 +169,9 @@ def read_image(path: FilePath) -> tuple[bytes, int]: ...
 def score(
     distances: _Matrix, queries: list[Row], gallery: list[Row]
 ) -> tuple[list[float], float, int]: ...
+def track(
+    data: Data, folder: FilePath, detector: FilePath | None, progress: Progress | None
+) -> None: ...
 def write_site(
     folder: FilePath, people: int, cameras: int, seed: int, progress: Progress | None
 ) -> None: ...

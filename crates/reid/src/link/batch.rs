@@ -73,7 +73,7 @@ impl Linking {
         Self::of(Origin::Learned(pipeline))
     }
 
-    fn of(origin: Origin) -> Self {
+    pub(super) fn of(origin: Origin) -> Self {
         Self {
             origin,
             cues: Cues::default(),
@@ -203,8 +203,17 @@ impl Linking {
         let stated = TravelTimes::stated(&self.routes, &timeline.cameras, &timeline.tracks)?;
         let saved = self.origin.saved_cues();
         let of_boxes = self.cues.of_boxes(&material.tracklets, saved, cx)?;
-        let Looks { model, codes, is_by_model } =
-            self.origin.looks((input, material), &of_boxes, lesson, self.uses_time, cx)?;
+        let learn = |cx: &Context| {
+            self.origin.looks((input, material), &of_boxes, lesson, self.uses_time, cx)
+        };
+        let Looks { model, codes, is_by_model } = match material {
+            #[cfg(feature = "images")]
+            Material { kept: Some(kept), .. } if lesson.is_none() => {
+                let settings = format!("{:?}", (cx.seed(), self.uses_time, &self.cues.left_out));
+                kept.or_learn((&self.origin, &settings), material, cx, learn)?
+            }
+            _ => learn(cx)?,
+        };
         let tracklets = match self.cues.uses("looks") {
             true => material.described(&codes),
             false => material.tracklets.clone(),

@@ -6,6 +6,7 @@ use reid_core::{Error, Result};
 use reid_counts::TimeZone;
 use reid_data::{FileKind, Reader, ResultFolder, SiteFile, check_output, create_folder};
 
+use super::footage::Footage;
 use super::links::Links;
 use crate::counts::{self, SiteLog, zones_in};
 
@@ -16,7 +17,9 @@ const MODEL: &str = "site.model";
 /// Where the linked rows came from.
 #[derive(Debug, Clone, Copy)]
 pub enum Origin<'a> {
-    /// A site file's recordings.
+    /// Footage, whose recordings the folder keeps too.
+    Footage(&'a Footage),
+    /// A site file's recordings, as a [`Linker`](crate::Linker) plays them.
     Site(&'a SiteFile),
     /// A manifest, and the reader that understood it.
     Manifest(&'a Path, &'a Reader),
@@ -31,10 +34,10 @@ pub enum Origin<'a> {
 /// use reid::link::{Footage, Origin, Output};
 /// use reid::{Context, Linking, data::SiteFile};
 ///
-/// let site = SiteFile::open("site.csv")?;
-/// let output = Output::new("people".as_ref(), Origin::Site(&site), true);
+/// let footage = Footage::read(&SiteFile::open("site.csv")?, &Context::new())?;
+/// let output = Output::new("people".as_ref(), Origin::Footage(&footage), true);
 /// output.check()?;
-/// output.write(&Linking::default().link_footage(&Footage::read(&site, &Context::new())?)?)?;
+/// output.write(&Linking::default().link_footage(&footage)?)?;
 /// # Ok::<(), reid::Error>(())
 /// ```
 #[derive(Debug)]
@@ -42,6 +45,7 @@ pub struct Output<'a> {
     folder: ResultFolder,
     origin: Origin<'a>,
     takes_model: bool,
+    keeps_crops: bool,
     report: Option<&'a Path>,
     time_zone: Option<TimeZone>,
 }
@@ -50,6 +54,9 @@ impl<'a> Output<'a> {
     /// A folder for the rows of `origin`, the visits and the counts, and for the model if it `takes_model`.
     pub fn new(folder: &Path, origin: Origin<'a>, takes_model: bool) -> Self {
         let (mut names, inputs) = match origin {
+            Origin::Footage(footage) => {
+                footage.recordings().iter().map(|own| (own.file_name(), own.frames_path())).unzip()
+            }
             Origin::Site(site) => {
                 (site.recordings().iter().map(|own| own.file_name()).collect(), site.files())
             }
@@ -64,6 +71,7 @@ impl<'a> Output<'a> {
             folder: folder.with_inputs(inputs),
             origin,
             takes_model,
+            keeps_crops: true,
             report: None,
             time_zone: None,
         }
@@ -79,6 +87,12 @@ impl<'a> Output<'a> {
     #[must_use]
     pub fn with_inputs(self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         Self { folder: self.folder.with_inputs(inputs), ..self }
+    }
+
+    /// Keeps the boxes of footage in the folder, but no crops and no codes.
+    #[must_use]
+    pub fn without_crops(self) -> Self {
+        Self { keeps_crops: false, ..self }
     }
 
     /// Names the report, if the caller will save one. It is checked too, and its folder is made.
@@ -129,6 +143,9 @@ impl<'a> Output<'a> {
         self.folder.write(|folder| {
             self.report.and_then(Path::parent).map_or(Ok(()), create_folder)?;
             self.write_rows(links, folder)?;
+            let footage =
+                if let Origin::Footage(footage) = self.origin { Some(footage) } else { None };
+            Footage::replace_in(folder, footage, self.keeps_crops)?;
             links.write_visits(folder.join(VISITS))?;
             if self.takes_model {
                 links.model().save(folder.join(MODEL))?;
@@ -142,6 +159,9 @@ impl<'a> Output<'a> {
     fn write_rows(&self, links: &Links, folder: &Path) -> Result<()> {
         let mut people = links.people();
         match self.origin {
+            Origin::Footage(footage) => footage.split(people).try_for_each(|(recording, own)| {
+                recording.write_rows(folder.join(recording.file_name()), own)
+            }),
             Origin::Site(site) => site.recordings().iter().try_for_each(|recording| {
                 let own = people.split_off(..recording.rows().len()).unwrap_or_default();
                 recording.write_rows(folder.join(recording.file_name()), own)

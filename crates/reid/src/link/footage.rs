@@ -1,171 +1,166 @@
-//! The crops of a site file's tracks.
+//! A site's recordings, ready to be linked.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
+use std::path::Path;
 
-use reid_core::{Context, Error, Image, ImageView, Label, Result, Sighting, Span, Tracklet};
-use reid_data::{Dataset, Recording, SiteFile, Spool, TrackRow};
-use reid_track::Track;
-use reid_track::cutting::{Cut, TrackedBox, cut};
+use reid_core::{Context, Detector, Error, ErrorKind, Label, Result};
+use reid_data::{Dataset, KeptRecording, Recording, SiteFile, TrackRow};
 
-use super::material::{Material, Source};
-use crate::pipeline::Timeline;
+use super::kept_looks::KeptLooks;
+use super::material::Material;
+use super::tracking::Tracking;
+pub(super) use super::tracking::small_enough;
+use super::tracklets::{self, numbered_track};
 
-/// No descriptor or common network looks at more pixels than this.
-const LARGEST_CROP: [usize; 2] = [192, 384];
-
-/// The clear frames of a site's tracks, cut from its videos in one pass and kept in a temporary file.
+/// The tracks of a site's recordings, with their clearest crops. The pixels stay on disk.
 ///
 /// ```no_run
-/// use reid::link::Footage;
-/// use reid::{Context, Linking, Pipeline, Preset, data::SiteFile};
+/// # #[cfg(feature = "onnx")] {
+/// use reid::{Linking, OnnxDetector, link::Footage};
 ///
-/// let footage = Footage::read(&SiteFile::open("site.csv")?, &Context::new())?;
-/// let links = Linking::learning(Pipeline::preset(Preset::Balanced)).link_footage(&footage)?;
-/// println!("{} people", links.person_count());
+/// let detector = OnnxDetector::open("yolox_nano.onnx")?;
+/// let footage = Footage::from_videos(["door.mp4", "hall.mp4"], detector)?;
+/// println!("{} people", Linking::default().link_footage(&footage)?.person_count());
+/// # }
 /// # Ok::<(), reid::Error>(())
 /// ```
 #[derive(Debug, Clone)]
 pub struct Footage {
+    recordings: Vec<KeptRecording>,
     crops: Dataset,
-    pub(super) material: Material,
-}
-
-/// A track before tracks are put in order.
-struct Filmed {
-    camera: usize,
-    name: String,
-    /// The boxes, the clear seconds and the source of each tracklet.
-    tracklets: Vec<(Vec<Sighting>, f32, Source)>,
+    pub(super) material: Box<Material>,
 }
 
 impl Footage {
-    /// Reads each recording once.
+    /// Reads each recording of a site that has tracks. [`Tracking`] has more options.
     pub fn read(site: &SiteFile, cx: &Context) -> Result<Self> {
-        let mut cameras =
-            Vec::from_iter(site.recordings().iter().map(|own| own.camera().to_owned()));
-        cameras.sort_unstable();
-        cameras.dedup();
-        let (spool, mut crops, mut tracks, mut row_count) =
-            (Spool::new()?, Vec::new(), Vec::new(), 0);
-        for (number, recording) in site.recordings().iter().enumerate() {
-            let (rows, cuts) = cuts_of(recording);
-            let shown = cuts.iter().flat_map(Cut::shown);
-            let mut images: HashMap<_, _> = shown.map(|&at| (rows[at], None)).collect();
-            let mut frame_height = 0;
-            for frame in recording.frames(cx)? {
-                let frame = frame?;
-                frame_height = frame.image().height();
-                for row in frame.rows() {
-                    let (Some(image), row) = (images.get_mut(row), recording.rows()[*row]) else {
-                        continue;
-                    };
-                    let Ok(crop) = frame.image().crop(row.bounding_box()) else { continue };
-                    let (key, label) = key_and_label(site, number, row);
-                    *image = Some(crops.len());
-                    crops.push((key, spool.keep(&small_enough(crop)?)?, label));
-                }
+        Self::new(Tracking::new().with_context(cx.clone()).run(site)?)
+    }
+
+    /// Finds and tracks the people of videos that start together. Each is a camera, named after its file.
+    pub fn from_videos(
+        videos: impl IntoIterator<Item = impl AsRef<Path>>,
+        detector: impl Detector + 'static,
+    ) -> Result<Self> {
+        Self::new(Tracking::new().with_detector(detector).run(&SiteFile::list_videos(videos)?)?)
+    }
+
+    /// Opens the recordings that [`Tracking`] or an [`Output`](super::Output) kept in `folder`. No video
+    /// is read.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        Self::open_all([folder])
+    }
+
+    /// Opens those of several folders as one site.
+    pub fn open_all(folders: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
+        let folders = Vec::from_iter(folders);
+        for folder in folders.iter().map(AsRef::as_ref) {
+            if KeptRecording::in_folder(folder)?.is_empty() {
+                let problem = "the folder holds no tracked recordings";
+                return Err(Error::new(ErrorKind::NotFound, problem).at(folder.display()));
             }
-            let tracklet = |cut: &Cut| {
-                let sightings = cut.sightings(frame_height);
-                let source = Source {
-                    rows: cut.boxes().iter().map(|&at| row_count + rows[at]).collect(),
-                    images: cut.shown().iter().filter_map(|&at| images[&rows[at]]).collect(),
-                    span: Span::of(sightings.iter().map(|own| own.time())),
-                };
-                (
-                    sightings,
-                    if source.images.is_empty() { 0.0 } else { cut.clear_seconds() },
-                    source,
-                )
-            };
-            tracks.extend(cuts.chunk_by(|a, b| a.track() == b.track()).map(|own| Filmed {
-                camera: cameras.partition_point(|name| name.as_str() < recording.camera()),
-                name: track_name(site, number, own[0].track()),
-                tracklets: own.iter().map(tracklet).collect(),
-            }));
-            row_count += recording.rows().len();
         }
+        Self::new(KeptRecording::in_folders(folders)?)
+    }
+
+    /// Cuts the tracks of `recordings` into tracklets. If all lie in one folder, linking keeps the looks
+    /// that it learns there, and need not learn them again.
+    pub fn new(recordings: Vec<KeptRecording>) -> Result<Self> {
+        if let Some(own) = recordings.iter().find(|own| !own.has_crops()) {
+            let problem = "the recording was kept without crops, so link its video again";
+            return Err(Error::input(problem).at(own.path().unwrap_or(own.frames_path()).display()));
+        }
+        let (crops, mut material, crop_rows) = tracklets::of(&recordings)?;
         if crops.is_empty() {
             return Err(Error::input(
-                "there is no track: every row has the number -1 or lies outside",
+                "there is no track: nobody was found, or every row has the number -1 or lies outside",
             ));
         }
-        Ok(Self {
-            crops: Dataset::from_spool(crops.into_iter()),
-            material: in_order(cameras, tracks, row_count),
-        })
+        material.kept = Some(KeptLooks::new(&recordings, crop_rows));
+        Ok(Self { recordings, crops, material: material.into() })
     }
 
     /// The crops, with their cameras, tracks and times: what a [`Pipeline`](crate::Pipeline) trains on.
     pub fn crops(&self) -> &Dataset {
         &self.crops
     }
+
+    /// The recordings, whose rows are those of [`Links::people`](crate::Links::people), in order.
+    pub fn recordings(&self) -> &[KeptRecording] {
+        &self.recordings
+    }
+
+    /// Each recording with its part of `rows`, such as [`Links::people`](crate::Links::people).
+    pub fn split<'a, T>(
+        &'a self,
+        mut rows: &'a [T],
+    ) -> impl Iterator<Item = (&'a KeptRecording, &'a [T])> {
+        let part = move |own: &'a KeptRecording| {
+            (own, rows.split_off(..own.row_count()).unwrap_or_default())
+        };
+        self.recordings.iter().map(part)
+    }
+
+    /// As [`SiteFile::utc_offset`].
+    pub fn utc_offset(&self) -> Option<i32> {
+        self.recordings.iter().find_map(KeptRecording::utc_offset)
+    }
+
+    /// Adds the recordings to `folder`, and from now on keeps the looks there.
+    pub fn keep_in(&mut self, folder: impl AsRef<Path>) -> Result<()> {
+        self.recordings = self.save_in(folder.as_ref())?;
+        self.material.kept.iter_mut().for_each(|looks| looks.move_to(folder.as_ref()));
+        Ok(())
+    }
+
+    /// Erases the crops of some rows from the recordings' files, with the codes that were kept of them,
+    /// and gives their number. Their boxes stay. So do the videos, and copies in other folders.
+    pub fn erase_crops(self, is_erased: impl Fn(usize) -> bool) -> Result<usize> {
+        // A tracklet shows one person, though a few of its rows may be nobody's as duplicates.
+        let sources = self.material.sources.iter().map(|source| &source.rows);
+        let sources = sources.filter(|rows| rows.iter().any(|&row| is_erased(row)));
+        let rows = HashSet::<_>::from_iter(sources.flatten());
+        self.material.kept.iter().try_for_each(|looks| looks.erase(|row| rows.contains(&row)))?;
+        let (mut first, mut count) = (0, 0);
+        for recording in &self.recordings {
+            count += recording.erase_crops(|row| rows.contains(&(first + row)))?;
+            first += recording.row_count();
+        }
+        Ok(count)
+    }
+
+    /// Makes `folder` hold the recordings and the looks of `footage`, and no others.
+    pub(super) fn replace_in(
+        folder: &Path,
+        footage: Option<&Self>,
+        keeps_crops: bool,
+    ) -> Result<()> {
+        let recordings = footage.map_or(&[][..], Self::recordings);
+        match footage.filter(|_| keeps_crops) {
+            Some(footage) => drop(footage.save_in(folder)?),
+            None => {
+                KeptLooks::remove_from(folder)?;
+                recordings
+                    .iter()
+                    .try_for_each(|own| own.clone().without_crops().save_in(folder).map(drop))?;
+            }
+        }
+        KeptRecording::remove_others(folder, recordings)
+    }
+
+    fn save_in(&self, folder: &Path) -> Result<Vec<KeptRecording>> {
+        let saved = self.recordings.iter().map(|own| own.save_in(folder)).collect::<Result<_>>()?;
+        self.material.kept.iter().try_for_each(|looks| looks.copy_to(folder))?;
+        Ok(saved)
+    }
 }
 
-/// A track's number, after that of its recording if its camera has several.
 pub(super) fn track_name(site: &SiteFile, recording: usize, track: u64) -> String {
-    let is_own = |other: &&Recording| other.camera() == site.recordings()[recording].camera();
-    match site.recordings().iter().filter(is_own).count() {
-        1 => track.to_string(),
-        _ => format!("{}-{track}", site.recordings()[..=recording].iter().filter(is_own).count()),
-    }
+    numbered_track(site.recordings().iter().map(Recording::camera), recording)(track)
 }
 
 pub(super) fn key_and_label(site: &SiteFile, recording: usize, row: TrackRow) -> (String, Label) {
-    let (track, recording) =
+    let (track, own) =
         (track_name(site, recording, row.track().unwrap_or(0)), &site.recordings()[recording]);
-    let (camera, time) = (recording.camera(), recording.time_of(row.frame()).seconds());
-    (
-        format!("{camera}/{track}/{time:.3}"),
-        Label::unnamed().with_camera(camera).with_track(track).with_time(time),
-    )
-}
-
-pub(super) fn small_enough(crop: ImageView<'_>) -> Result<Image> {
-    let [width, height] = LARGEST_CROP;
-    if crop.width() <= width && crop.height() <= height {
-        return Ok(crop.to_image());
-    }
-    reid_data::scale_to_fit(crop, width as u32, height as u32)
-}
-
-/// The rows that have a track, and the tracklets among those. A box without a track is often a second
-/// box on somebody who has one.
-fn cuts_of(recording: &Recording) -> (Vec<usize>, Vec<Cut>) {
-    let (mut rows, mut boxes) = (Vec::new(), Vec::new());
-    for (place, row) in recording.rows().iter().enumerate() {
-        let Some(track) = row.track() else { continue };
-        let own = TrackedBox::new(track, recording.time_of(row.frame()), row.bounding_box());
-        boxes.push(
-            row.confidence().map_or(own, |confidence| own.with_confidence(confidence as f32)),
-        );
-        rows.push(place);
-    }
-    (rows, cut(&boxes))
-}
-
-/// The order owes nothing to the rows, or to the tracker's numbers.
-fn in_order(cameras: Vec<String>, mut filmed: Vec<Filmed>, row_count: usize) -> Material {
-    filmed.sort_by_key(|own| {
-        let first = own.tracklets[0].0[0];
-        (own.camera, first.time(), first.bounds().bounds().map(f32::to_bits))
-    });
-    let (mut tracks, mut names, mut tracklets, mut sources) = (vec![], vec![], vec![], vec![]);
-    for (track, Filmed { camera, name, tracklets: own }) in filmed.into_iter().enumerate() {
-        let span = own.iter().filter_map(|(.., source)| source.span).reduce(Span::with);
-        tracks.push(Track { camera, span, person: None });
-        names.push((name, None));
-        for (place, (sightings, seconds, source)) in own.into_iter().enumerate() {
-            let tracklet = Tracklet::new(&cameras[camera], track).with_place(place);
-            tracklets.push(tracklet.with_sightings(sightings).with_code(Vec::new(), seconds));
-            sources.push(source);
-        }
-    }
-    Material {
-        timeline: Timeline { cameras, tracks, frames: Vec::new() },
-        names,
-        tracklets,
-        sources,
-        row_count,
-    }
+    tracklets::key_and_label(own.camera(), &track, own.time_of(row.frame()))
 }

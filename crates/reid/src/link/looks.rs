@@ -14,6 +14,9 @@ use crate::pipeline::{Described, ForLinking, Input, Pipeline};
 pub(super) enum Origin {
     Given(Model),
     Learned(Pipeline),
+    /// The one that a folder keeps, with its codes.
+    #[cfg_attr(not(feature = "images"), expect(dead_code))]
+    Resumed(Model),
 }
 
 #[derive(Debug)]
@@ -28,7 +31,7 @@ pub(super) struct Looks {
 impl Origin {
     pub(super) fn saved_cues(&self) -> &[Fitted] {
         match self {
-            Self::Given(model) => &model.site().cues,
+            Self::Given(model) | Self::Resumed(model) => &model.site().cues,
             Self::Learned(_) => &[],
         }
     }
@@ -43,7 +46,7 @@ impl Origin {
         cx: &Context,
     ) -> Result<Looks> {
         let (model, described) = match self {
-            Self::Given(model) => {
+            Self::Given(model) | Self::Resumed(model) => {
                 model.warn_of_unseen(input.labels().as_slice().iter().map(Label::camera), cx);
                 (model.clone(), None)
             }

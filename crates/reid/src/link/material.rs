@@ -31,6 +31,9 @@ pub(super) struct Material {
     pub(super) tracklets: Vec<Tracklet>,
     pub(super) sources: Vec<Source>,
     pub(super) row_count: usize,
+    /// Where its looks are kept, if it comes from recordings.
+    #[cfg(feature = "images")]
+    pub(super) kept: Option<super::kept_looks::KeptLooks>,
 }
 
 impl Material {
@@ -81,7 +84,15 @@ impl Material {
                 own.iter().find_map(|&row| rows[row].known_person()).map(str::to_owned),
             ));
         }
-        Ok(Self { timeline, names, tracklets, sources, row_count: rows.len() })
+        Ok(Self {
+            timeline,
+            names,
+            tracklets,
+            sources,
+            row_count: rows.len(),
+            #[cfg(feature = "images")]
+            kept: None,
+        })
     }
 
     pub(super) fn camera(&self, track: usize) -> &str {

@@ -12,6 +12,8 @@ mod files;
 #[cfg(feature = "images")]
 mod footage;
 mod keeping;
+#[cfg(feature = "images")]
+mod kept_looks;
 mod links;
 mod looks;
 mod material;
@@ -21,6 +23,12 @@ mod replay;
 #[cfg(feature = "images")]
 mod replay_site;
 mod teaching;
+#[cfg(feature = "images")]
+mod tracking;
+#[cfg(feature = "images")]
+mod tracklets;
+#[cfg(feature = "images")]
+mod warnings;
 
 pub use batch::Linking;
 #[cfg(feature = "images")]
@@ -31,3 +39,5 @@ pub use footage::Footage;
 pub use links::{Leg, Link, Links};
 pub use online::{Answer, Detection, Linker};
 pub use reid_track::Evidence;
+#[cfg(feature = "images")]
+pub use tracking::Tracking;

@@ -64,6 +64,16 @@ impl Pipeline {
         pipelines.collect()
     }
 
+    /// A text that changes with every part and setting. It fails if the descriptor cannot be saved.
+    #[cfg(feature = "images")]
+    pub(crate) fn description(&self) -> Result<String> {
+        let state =
+            self.recipe.extractor.as_ref().map(|own| reid_format::to_bytes(&own.to_state()?));
+        let extractor = state.transpose()?.map(|bytes| blake3::hash(&bytes));
+        let recipe = Recipe { extractor: None, ..self.recipe.clone() };
+        Ok(format!("{extractor:?} {:?}", Self { recipe, cx: Context::new(), ..self.clone() }))
+    }
+
     pub(super) fn of(
         extractor: Option<Arc<dyn Extractor>>,
         learner: Arc<dyn MetricLearner>,

@@ -4,35 +4,43 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
+use crate::detector_args::DetectorArgs;
 use crate::pipeline_args::PipelineArgs;
 use crate::reader_args::ReaderArgs;
 use crate::time::ZoneArgs;
 
 const TRACKS_HELP: &str = "\
-A CSV file, as one of:
-- a site file: a row for each recording, with the columns camera, tracks (a tracker's output in the \
-MOTChallenge format) and frames (a video or a folder of images), and optionally fps and start
+One of:
+- videos that start together, each a camera named after its file. They need --detector
+- folders from `reid track` or an earlier `link`
+- a site file: a row for each recording, with the columns camera and frames (a video or a folder of \
+images), and optionally tracks (a tracker's output), fps and start
 - a manifest: a row for each crop, with the columns path, camera and track, and if you have it, time";
 
 const EXAMPLES: &str = "\
 Examples:
+  reid link door.mp4 hall.mp4 --detector yolox_nano.onnx -o people
   reid link site.csv -o people --report people.html
   reid link tuesday.csv --model people/site.model -o tuesday
   reid link site.csv --different door 12 hall 7 -o people
   reid link site.csv --travel door hall 20 45 -o people
 
 DIR gets visits.csv, the input's rows with people in place of tracks, and the model if one was learned.
+It also keeps the boxes and clearest crops of each recording, so that a later run reads no video.
 Rows of scraps, duplicates and things that never move are nobody's: they get -1, or an empty person.
 A link is a lead to check, never proof of identity.";
 
-/// Tell who is who in a tracker's output, and how many came
+/// Tell who is who in videos or a tracker's output, and how many came
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
 // Here embeddings need no learner: a model may be given, and otherwise there is a default.
 #[command(mut_group("descriptor", |_| ArgGroup::new("descriptor")))]
 pub(crate) struct Link {
-    #[arg(help = TRACKS_HELP)]
-    pub(super) tracks: PathBuf,
+    #[arg(required = true, value_name = "TRACKS|VIDEO", help = TRACKS_HELP)]
+    pub(super) tracks: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub(super) detector: DetectorArgs,
 
     /// The folder to write to
     #[arg(short, long, value_name = "DIR")]
@@ -80,6 +88,10 @@ pub(crate) struct Link {
     /// Add each person's clear crops and visits to this gallery. Online, go on with its people
     #[arg(long)]
     pub(super) gallery: Option<PathBuf>,
+
+    /// Keep no crops, in DIR or in the gallery. A later run then reads the videos again
+    #[arg(long)]
+    pub(super) no_crops: bool,
 
     /// Score against the truth: a CSV of path,person, or a site file with the true tracks
     #[arg(long, value_name = "CSV")]

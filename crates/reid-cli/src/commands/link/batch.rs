@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use reid::link::Footage;
 use reid::{Context, Linking, Links, Model};
 
 use super::args::Link;
@@ -40,17 +39,20 @@ impl Link {
         Ok(routes)
     }
 
-    pub(super) fn link(
+    pub(super) fn linking(
         &self,
         model: Option<Model>,
         travel: Vec<Travel<'_>>,
         tracks: &Tracks,
         cx: &Context,
         console: &Console,
-    ) -> Result<Links> {
-        let linking = match model {
-            Some(model) => Linking::new(model),
-            None => Linking::learning(self.pipeline.single_pipeline(console)?),
+    ) -> Result<Linking> {
+        let linking = match (model, tracks) {
+            (Some(model), _) => Linking::new(model),
+            (None, Tracks::Footage(footage)) if !self.pipeline.is_chosen() => {
+                Linking::resuming(footage)?
+            }
+            (None, _) => Linking::learning(self.pipeline.single_pipeline(console)?),
         };
         let mut linking = linking.with_caution(self.caution).with_context(cx.clone());
         if self.no_time {
@@ -65,8 +67,19 @@ impl Link {
         for [camera, track, other_camera, other] in self.different.as_chunks().0 {
             linking = linking.with_different((camera, track), (other_camera, other));
         }
+        Ok(linking)
+    }
+
+    pub(super) fn link(
+        &self,
+        linking: &Linking,
+        tracks: &Tracks,
+        cx: &Context,
+        console: &Console,
+    ) -> Result<Links> {
         let mut links = match tracks {
-            Tracks::Site(site) => linking.link_footage(&Footage::read(site, cx)?)?,
+            Tracks::Site(_) => unreachable!("`read_videos` has made footage of it"),
+            Tracks::Footage(footage) => linking.link_footage(footage)?,
             Tracks::Crops(dataset) => linking.link(dataset)?,
             Tracks::Embeddings(own, labels) => linking.link_embeddings(own.rows(), labels)?,
         };

@@ -23,7 +23,7 @@ impl Link {
     pub(super) fn open_gallery(&self, model: &Model, console: &Console) -> Result<Option<Gallery>> {
         let Some(location) = self.gallery.as_ref().map(Location::from) else { return Ok(None) };
         galleries::watched(
-            Gallery::open_or_create(location, model.clone())?.with_crops(true),
+            Gallery::open_or_create(location, model.clone())?.with_crops(!self.no_crops),
             console,
         )
         .map(Some)

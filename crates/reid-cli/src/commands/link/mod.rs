@@ -5,9 +5,11 @@ mod batch;
 mod gallery;
 mod online;
 mod summary;
+mod videos;
 
 use std::path::PathBuf;
 
+use reid::data::Reader;
 use reid::link::Output;
 use reid::report::Report;
 use reid::{ErrorKind, Gallery, Model};
@@ -24,24 +26,24 @@ impl Link {
         let (cx, reader) = (console.context().with_seed(self.seed), self.reader.reader());
         let travel = self.stated_travel()?;
         let model = self.given_model()?;
-        let source = (&*self.tracks, self.pipeline.embeddings.as_deref());
+        let source = (&self.tracks[..], self.pipeline.embeddings.as_deref());
         let tracks = Tracks::open(source, &reader, !self.no_labels && !self.online, console)?;
-        let truth =
-            self.truth.as_ref().map(|path| Truth::read(path, &tracks, &self.tracks, &reader));
-        let truth = truth.transpose()?;
         let time_zone = self.zone.or_offset(tracks.utc_offset())?;
-        let output =
-            Output::new(&self.output, tracks.origin(&self.tracks, &reader), model.is_none())
-                .with_time_zone(time_zone.clone());
-        let others = [&self.model, &self.truth, &self.gallery].into_iter().flatten();
-        let others = others.chain(self.pipeline.files()).chain([&self.tracks]);
-        let inputs = Vec::from_iter(others.map(PathBuf::as_path).chain(tracks.images()));
-        let output = output.with_inputs(inputs).with_report(self.report.as_deref());
-        output.check()?;
+        let inputs = self.inputs(&tracks, &reader)?;
+        self.output(&tracks, &reader, &inputs, model.is_none()).check()?;
+        let linking =
+            (!self.online).then(|| self.linking(model.clone(), travel, &tracks, &cx, console));
+        let linking = linking.transpose()?;
 
-        let links = match model {
-            Some(model) if self.online => self.replay(model, &tracks, &cx, console)?,
-            model => self.link(model, travel, &tracks, &cx, console)?,
+        let tracks = self.read_videos(tracks, console)?;
+        let truth = self.truth(&tracks, &reader)?;
+        let output = self
+            .output(&tracks, &reader, &inputs, model.is_none())
+            .with_time_zone(time_zone.clone());
+        let links = match (linking, model) {
+            (Some(linking), _) => self.link(&linking, &tracks, &cx, console)?,
+            (None, Some(model)) => self.replay(model, &tracks, &cx, console)?,
+            (None, None) => return Err(Failure::Usage("--online needs --model".into())),
         };
         let report = self
             .report
@@ -51,6 +53,32 @@ impl Link {
         output.write(&links)?;
         report.iter().try_for_each(|(page, path)| page.save(path))?;
         self.sum_up(&links, truth, console)
+    }
+
+    fn truth(&self, tracks: &Tracks, reader: &Reader) -> Result<Option<Truth>> {
+        let truth =
+            self.truth.as_ref().map(|path| Truth::read(path, tracks, &self.tracks[0], reader));
+        Ok(truth.transpose()?)
+    }
+
+    /// The files that no output may replace. A fault in the truth shows here, before any long work.
+    fn inputs(&self, tracks: &Tracks, reader: &Reader) -> Result<Vec<PathBuf>> {
+        self.truth(tracks, reader)?;
+        let named = [&self.model, &self.truth, &self.gallery, &self.detector.detector];
+        let named = named.into_iter().flatten().chain(self.pipeline.files()).chain(&self.tracks);
+        Ok(named.cloned().chain(tracks.files().into_iter().map(PathBuf::from)).collect())
+    }
+
+    fn output<'a>(
+        &'a self,
+        tracks: &'a Tracks,
+        reader: &'a Reader,
+        inputs: &[PathBuf],
+        takes_model: bool,
+    ) -> Output<'a> {
+        let output = Output::new(&self.output, tracks.origin(&self.tracks[0], reader), takes_model);
+        let output = output.with_inputs(inputs).with_report(self.report.as_deref());
+        if self.no_crops { output.without_crops() } else { output }
     }
 
     fn given_model(&self) -> Result<Option<Model>> {

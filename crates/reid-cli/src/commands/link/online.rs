@@ -35,6 +35,7 @@ impl Link {
         }
         Ok(match tracks {
             Tracks::Site(site) => linker.replay_site(site, cx)?,
+            Tracks::Footage(_) => unreachable!("`read_videos` refuses it"),
             Tracks::Crops(dataset) => linker.replay(dataset, cx)?,
             Tracks::Embeddings(own, labels) => linker.replay_embeddings(own.rows(), labels, cx)?,
         })
