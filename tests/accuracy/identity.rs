@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use reid::data::{SiteFile, TrackRow};
+use reid::data::{SiteFile, TrackRow, TrueTracks};
 use reid::eval::{IdentityScore, PersonBox};
 use reid::link::Footage;
 use reid::{Context, Linking};
@@ -44,10 +44,10 @@ fn pets09_scores_as_in_py_motmetrics() {
     let true_tracks = pets.join("gt.txt").canonicalize().unwrap();
     std::fs::write(&truth, format!("camera,tracks\nview1,\"{}\"", true_tracks.display())).unwrap();
     let (truth, site) =
-        (SiteFile::read_truth(&truth).unwrap(), SiteFile::open(pets.join("site.csv")).unwrap());
+        (TrueTracks::read_all(&truth).unwrap(), SiteFile::open(pets.join("site.csv")).unwrap());
     let view = &site.recordings()[0];
 
-    let score = IdentityScore::of_boxes(&boxes(&truth[0].1), &boxes(view.rows()));
+    let score = IdentityScore::of_boxes(&boxes(truth[0].people()), &boxes(view.rows()));
     for (ours, theirs) in
         [score.idf1(), score.idp(), score.idr()].into_iter().zip([0.429229, 0.442572, 0.416667])
     {

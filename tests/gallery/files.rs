@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::mpsc;
 
-use reid::data::{Scene, list_images, write_png};
+use reid::data::{Reader, Scene, write_png};
 use reid::{Context, ErrorKind, Event, Gallery, Image, Item, Model};
 
 use crate::copies::{self, told};
@@ -83,7 +83,7 @@ fn large_pictures_are_read_a_few_at_a_time_and_kept_small() {
     let place = Place::file();
     let picture = place.folder().join("4k.png");
     write_png(&picture, Image::new(vec![90; 3840 * 2160 * 3], 3840, 2160).unwrap().view()).unwrap();
-    let files = vec![list_images(&[picture]).unwrap().remove(0); 4];
+    let files = vec![Reader::new().list_images([picture]).unwrap().0.remove(0); 4];
     let (sender, writes) = mpsc::channel();
     let cx = Context::new().with_observer(move |event| {
         if let Event::Progress { done, .. } = event {

@@ -12,6 +12,7 @@ use reid::data::Reading;
 use reid::{Context, Event};
 
 use crate::failure::{Failure, Result};
+use crate::reader_args::with_flags;
 
 /// Where there is no terminal to draw a bar on, a long stage prints a line this often.
 const LOG_PAUSE: Duration = Duration::from_secs(60);
@@ -53,7 +54,7 @@ impl Console {
     }
 
     pub(crate) fn warn(&self, text: impl Display) {
-        let text = printable(&text.to_string());
+        let text = printable(&with_flags(&text.to_string()));
         let is_new = self.warned.lock().is_ok_and(|mut warned| warned.insert(text.clone()));
         if is_new {
             self.note(format_args!("warning: {text}"));
@@ -82,7 +83,7 @@ impl Console {
             Failure::Work(message) => (message, 1),
             Failure::Usage(message) => (message, 2),
         };
-        self.note(format_args!("error: {}", printable(&message)));
+        self.note(format_args!("error: {}", printable(&with_flags(&message))));
         ExitCode::from(status)
     }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use reid::data::{list_images, read_npy_query};
+use reid::data::{Reader, read_npy_query};
 use reid::report::Tile;
 use reid::{BoundingBox, Detector, Gallery, Image, Matrix, OnnxDetector, Query, person_in};
 
@@ -68,7 +68,7 @@ impl QueryArgs {
             let frames = vec![(array.display().to_string(), None)];
             return Ok(Sought { frames, embeddings: Some(read_npy_query(array)?), camera: None });
         }
-        let files = list_images(&self.images)?;
+        let files = Reader::new().list_images(&self.images)?.0;
         let detector = self.detector.as_ref().map(OnnxDetector::open).transpose()?;
         let detector = detector.as_ref().map(|own| own as &dyn Detector);
         let frames = files.iter().map(|file| {

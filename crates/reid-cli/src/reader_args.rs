@@ -3,6 +3,13 @@
 use clap::Args;
 use reid::data::Reader;
 
+/// How the library speaks of a setting, and the flag that sets it.
+const FLAGS: [(&str, &str); 3] = [
+    ("the layout '", "--layout '"),
+    ("the column setting '", "--column '"),
+    ("the setting `unit_length`", "--unit-length"),
+];
+
 #[derive(Debug, Args)]
 pub(crate) struct ReaderArgs {
     /// Where a folder's paths hold the labels, such as '{camera}/{person}/*' or
@@ -21,6 +28,11 @@ impl ReaderArgs {
         let reader = self.layout.as_deref().into_iter().fold(Reader::new(), Reader::with_layout);
         self.column.iter().fold(reader, |reader, (name, header)| reader.with_column(name, header))
     }
+}
+
+/// A message of the library's, with flags for the settings that it advises.
+pub(crate) fn with_flags(message: &str) -> String {
+    FLAGS.iter().fold(message.to_owned(), |message, (words, flag)| message.replace(words, flag))
 }
 
 fn column(text: &str) -> Result<(String, String), &'static str> {

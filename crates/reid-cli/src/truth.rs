@@ -1,9 +1,9 @@
 //! Who the tracks really are. It is only scored against.
 
 use std::hash::Hash;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use reid::data::{KeptRecording, Reader, SiteFile, TrackRow};
+use reid::data::{KeptRecording, Reader, TrackRow, TrueTracks};
 use reid::eval::{IdentityScore, PersonBox};
 use reid::{Error, Links, Result};
 
@@ -12,8 +12,8 @@ use crate::tracks::Tracks;
 pub(crate) enum Truth {
     /// The person of each row, where known.
     People(Vec<Option<String>>),
-    /// The true boxes, and the tracker's rows with their recordings.
-    Boxes(Vec<PersonBox>, Vec<(usize, TrackRow)>),
+    /// The true boxes, the tracker's rows with their recordings, and the files of the former.
+    Boxes(Vec<PersonBox>, Vec<(usize, TrackRow)>, Vec<PathBuf>),
 }
 
 impl Truth {
@@ -49,20 +49,30 @@ impl Truth {
         recordings: impl Iterator<Item = Result<(&'a str, Vec<TrackRow>)>>,
     ) -> Result<Self> {
         let (mut unmatched, mut boxes, mut given) =
-            (SiteFile::read_truth(path)?, Vec::new(), Vec::new());
+            (TrueTracks::read_all(path)?, Vec::new(), Vec::new());
+        let files = unmatched.iter().map(|own| own.path().to_owned()).collect();
         let mismatch = |camera: &str| {
             Error::input(format!("the recordings of `{camera}` are not those of the site file"))
                 .at(path.display())
         };
         for (number, recording) in recordings.enumerate() {
             let (name, tracked) = recording?;
-            let own = unmatched.iter().position(|(camera, _)| camera == name);
-            let (_, rows) = unmatched.remove(own.ok_or_else(|| mismatch(name))?);
-            boxes
-                .extend(rows.iter().filter_map(|&row| Some(person_box(number, row, row.track()?))));
+            let own = unmatched.iter().position(|own| own.camera() == name);
+            let own = unmatched.remove(own.ok_or_else(|| mismatch(name))?);
+            boxes.extend(true_boxes(number, &own));
             given.extend(tracked.into_iter().map(|row| (number, row)));
         }
-        unmatched.first().map_or(Ok(Self::Boxes(boxes, given)), |(camera, _)| Err(mismatch(camera)))
+        unmatched
+            .first()
+            .map_or(Ok(Self::Boxes(boxes, given, files)), |own| Err(mismatch(own.camera())))
+    }
+
+    /// The files that the table of the truth refers to.
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        match self {
+            Self::People(_) => &[],
+            Self::Boxes(.., files) => files,
+        }
     }
 
     /// IDF1, IDP and IDR. A row that is left to nobody is a miss.
@@ -75,7 +85,7 @@ impl Truth {
                     .zip(given)
                     .filter_map(|(true_one, &given)| Some((true_one.as_ref()?, given))),
             ),
-            Self::Boxes(truth, rows) => {
+            Self::Boxes(truth, rows, _) => {
                 let boxes = rows.iter().zip(given).filter_map(|(&(recording, row), &person)| {
                     Some(person_box(recording, row, person? as u64))
                 });
@@ -97,6 +107,16 @@ pub(crate) fn rates_of_rows<T: Hash + Eq>(
     let right = IdentityScore::of_items(named).true_positives();
     [(2 * right, true_count + given_count), (right, given_count), (right, true_count)]
         .map(|(part, whole)| part as f64 / whole.max(1) as f64)
+}
+
+fn true_boxes(recording: usize, truth: &TrueTracks) -> impl Iterator<Item = PersonBox> {
+    let person = move |&row: &TrackRow| Some(person_box(recording, row, row.track()?));
+    let distractor =
+        move |row: &TrackRow| PersonBox::distractor(recording, row.frame(), row.bounds());
+    let ignored = move |row: &TrackRow| PersonBox::ignored(recording, row.frame(), row.bounds());
+    let others =
+        truth.distractors().iter().map(distractor).chain(truth.ignored().iter().map(ignored));
+    truth.people().iter().filter_map(person).chain(others)
 }
 
 fn person_box(recording: usize, row: TrackRow, person: u64) -> PersonBox {

@@ -27,7 +27,6 @@ pub struct Embeddings {
 
 impl Embeddings {
     /// Embeddings that were not read from files.
-    #[doc(hidden)]
     pub fn new(rows: Matrix, labels: Labels) -> Self {
         let array_rows = (0..rows.nrows()).collect();
         Self { rows, labels, reading: Reading::default(), array_rows }
@@ -50,7 +49,6 @@ impl Embeddings {
 
     /// A row's place in the array, which differs once junk is left out. Like slice indexing, it
     /// panics if there is no such row.
-    #[doc(hidden)]
     pub fn array_row(&self, row: usize) -> usize {
         self.array_rows[row]
     }
@@ -85,7 +83,7 @@ impl Embeddings {
             warnings.push(format!(
                 "the lengths of the embeddings vary widely, from {short:.2e} to {long:.2e} between \
                  the first and the ninth decile; if only their directions matter, add \
-                 --unit-length (in Python, unit_length=True)"
+                 the setting `unit_length`"
             ));
         }
         warnings

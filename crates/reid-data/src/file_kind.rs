@@ -10,16 +10,25 @@ use crate::reader::Reader;
 /// What SQLite adds to a database's name for the files that it keeps beside it.
 const SQLITE_SUFFIXES: [&str; 3] = ["-wal", "-shm", "-journal"];
 
+/// What an existing file holds, so that an output replaces only its own kind.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[expect(missing_docs)]
+#[non_exhaustive]
 pub enum FileKind {
+    /// A gallery, or a file that SQLite keeps beside it.
     Gallery,
+    /// A model.
     Model,
+    /// An HTML page.
     Report,
+    /// A NumPy array.
     Array,
+    /// A table.
     Manifest,
+    /// A picture.
     Image,
+    /// A video.
     Video,
+    /// An ONNX network.
     Network,
 }
 

@@ -29,7 +29,6 @@ impl ImageFile {
     }
 
     /// Names the camera, unless a manifest already does.
-    #[doc(hidden)]
     #[must_use]
     pub fn or_camera(self, camera: &str) -> Self {
         let camera = self.camera().unwrap_or(camera).to_owned();

@@ -67,31 +67,21 @@ mod video;
 pub use audit::Audit;
 pub use benchmark::Benchmark;
 #[cfg(feature = "images")]
-#[doc(hidden)]
-pub use codec::encode_jpeg;
-#[cfg(feature = "images")]
-#[doc(hidden)]
-pub use codec::scale_to_fit;
-#[cfg(feature = "images")]
-pub use codec::{decode_image, encode_png, read_image, write_png};
+pub use codec::{decode_image, encode_jpeg, encode_png, read_image, scale_to_fit, write_png};
 pub use corrections::{read_corrections, write_corrections, write_questions};
 pub use dataset::Dataset;
 pub use embeddings::Embeddings;
 #[cfg(feature = "images")]
-#[doc(hidden)]
 pub use file_kind::FileKind;
 pub use files::{create_folder, write_atomically, write_csv};
 #[cfg(feature = "images")]
 pub use film::{Film, FilmTruth};
 pub use image_file::ImageFile;
 pub use motion_gate::MotionGate;
-#[doc(hidden)]
-pub use npy::read_npy_query;
-pub use npy::{read_npy, write_npy};
+pub use npy::{read_npy, read_npy_query, write_npy};
 #[cfg(feature = "images")]
-#[doc(hidden)]
 pub use output::check_output;
-pub use reader::{Form, Reader, list_images, read_labels};
+pub use reader::{Form, Reader};
 pub use reading::Reading;
 pub use result_folder::ResultFolder;
 pub use scene::Scene;
@@ -99,7 +89,7 @@ pub use site::Site;
 pub use splits::read_splits;
 pub use spool::{Spool, Spooled};
 pub use time::{lacks_zone, parse_time};
-pub use tracking::{Frame, Frames, Recording, SiteFile, TrackRow};
+pub use tracking::{Frame, Frames, Recording, SiteFile, TrackRow, TrueTracks};
 #[cfg(feature = "images")]
 pub use tracking::{KeptCrop, KeptRecording, RecordingWriter};
 pub use video::{Mark, Video, VideoFrame, VideoFrames};

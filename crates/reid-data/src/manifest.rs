@@ -65,7 +65,7 @@ pub(crate) fn read(path: &Path, names: &Columns, purpose: Purpose) -> Result<Man
     let place = |row: usize| place(path, lines[row]);
     let texts: Vec<_> = times.iter().map(|(_, text)| text.as_str()).collect();
     let column = read_times(&texts, header.delimiter == b';').map_err(|(at, error)| {
-        Error::input(format!("{error}. To do without times, add --column time="))
+        Error::input(format!("{error}. To do without times, add the column setting 'time='"))
             .at(place(times[at].0))
     })?;
     for (&(row, _), time) in times.iter().zip(column.times) {
@@ -121,7 +121,7 @@ fn check_complete(
     match labels.iter().position(|label| !has(label) && !is_junk(label.person())) {
         Some(row) if labels.iter().any(has) => Err(Error::input(format!(
             "`{column}` is empty, and must be filled in on every row or on none; to do without \
-             it, add --column {column}="
+             it, add the column setting '{column}='"
         ))
         .at(place(row))),
         _ => Ok(()),
@@ -146,7 +146,7 @@ fn describe(header: &Header) -> Reading {
         if let Some(at) = others.iter().position(is_hinted) {
             let cell = others.remove(at);
             reading.warnings.push(format!(
-                "the column `{cell}` is not used; if it is the {column}, add --column '{column}={cell}'"
+                "the column `{cell}` is not used; if it is the {column}, add the column setting '{column}={cell}'"
             ));
         }
     }

@@ -32,8 +32,7 @@ pub enum Form {
 
 /// Reads data whose layout or columns have to be spelled out.
 ///
-/// [`Dataset::open`], [`list_images`] and [`read_labels`] use a reader with no settings, which
-/// guesses only on firm evidence.
+/// [`Dataset::open`] uses a reader with no settings, which guesses only on firm evidence.
 ///
 /// ```no_run
 /// use reid_data::Reader;
@@ -56,7 +55,7 @@ impl Reader {
     }
 
     /// Says where the paths below a folder hold the labels, as in `{camera}/{person}/*` or
-    /// `{person}_c{camera}*`. It is the command's `--layout`.
+    /// `{person}_c{camera}*`.
     ///
     /// The labels are `{person}`, `{camera}`, `{track}`, `{time}` and `{split}`. `*` stands for any
     /// part of a name, and `**/` for any folders. A pattern with no `/` is for the file's name, at
@@ -68,8 +67,7 @@ impl Reader {
     }
 
     /// Says under which `header` a manifest has `column`: `path`, `person`, `camera`, `track`,
-    /// `time`, `mask` or `split`. An empty header turns the column off. It is the command's
-    /// `--column`.
+    /// `time`, `mask` or `split`. An empty header turns the column off.
     #[must_use]
     pub fn with_column(mut self, column: &str, header: &str) -> Self {
         self.columns.set(column, header);
@@ -139,7 +137,10 @@ impl Reader {
         Ok(Embeddings { rows, reading: reading.counting(&labels), labels, array_rows: kept })
     }
 
-    /// Reads a manifest's labels, like [`read_labels`].
+    /// Reads the labels of a manifest whose rows belong to the rows of an array of embeddings.
+    ///
+    /// Its columns are any of `person`, `camera`, `track`, `time` and `split`. Blank rows do not
+    /// count, and every other row gives a label, even junk.
     pub fn read_labels(&self, path: impl AsRef<Path>) -> Result<(Labels, Reading)> {
         let Manifest { labels, reading, .. } = self.labels_in(path.as_ref())?;
         let labels = labels.into_iter().collect();
@@ -147,7 +148,12 @@ impl Reader {
         Ok((labels, reading))
     }
 
-    /// Lists images, like [`list_images`]. With a layout, those in folders get labels too.
+    /// Lists the images that `inputs` name, in the order given. Each is a file, a folder or a
+    /// manifest, which ends in `.csv`, `.tsv` or `.txt`.
+    ///
+    /// A folder is read with its subfolders, in sorted order, leaving out hidden files and files
+    /// that are not images. With a layout, its images get labels too. Any other file is listed
+    /// unread, so that a missing or damaged one fails alone, in [`ImageFile::load`].
     pub fn list_images(
         &self,
         inputs: impl IntoIterator<Item = impl AsRef<Path>>,
@@ -176,7 +182,6 @@ impl Reader {
     ///
     /// Paths are rewritten to suit the folder of `output`, which must exist. The new manifest has
     /// commas, and needs no settings to be read.
-    #[doc(hidden)]
     pub fn write_people(
         &self,
         manifest: impl AsRef<Path>,
@@ -232,7 +237,7 @@ fn leave_out_junk(junk: &[impl AsRef<str>], kept: usize, reading: &mut Reading) 
     if kept == 0 {
         return Err(Error::input(
             "every image is of person -1, the mark for junk; if the people are unknown, leave \
-             `person` empty or add --column person=",
+             `person` empty or add the column setting 'person='",
         ));
     }
     reading.leave_out(junk, "of person -1, the mark for junk");
@@ -255,28 +260,4 @@ impl Dataset {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Reader::new().open(path)
     }
-}
-
-/// Reads the labels of a manifest whose rows belong to the rows of an array of embeddings.
-///
-/// Its columns are any of `person`, `camera`, `track`, `time` and `split`. Blank rows do not count,
-/// and every other row gives a label, even junk: [`Reader::open_embeddings`] leaves that out.
-pub fn read_labels(path: impl AsRef<Path>) -> Result<Labels> {
-    Ok(Reader::new().read_labels(path)?.0)
-}
-
-/// Lists the images that `inputs` name, in the order given. Each is a file, a folder or a manifest.
-///
-/// A folder is read with its subfolders, in sorted order, leaving out hidden files and files that
-/// are not images. A file that ends in `.csv`, `.tsv` or `.txt` is a manifest. Any other file is
-/// listed unread, so that a missing or damaged one fails alone, in [`ImageFile::load`].
-///
-/// ```no_run
-/// for file in reid_data::list_images(["lobby/", "door/0042.jpg", "archive.csv"])? {
-///     println!("{}: {} pixels tall", file.key(), file.load()?.height());
-/// }
-/// # Ok::<(), reid_core::Error>(())
-/// ```
-pub fn list_images(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<ImageFile>> {
-    Ok(Reader::new().list_images(inputs)?.0)
 }

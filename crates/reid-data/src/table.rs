@@ -180,7 +180,7 @@ pub(crate) fn check_row_count(rows: &str) -> Result<()> {
     limits::check(count as u64, "rows", limits::IMAGES)
 }
 
-fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
+pub(crate) fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     let mut builder = ReaderBuilder::new();
     builder.has_headers(false).flexible(true).delimiter(delimiter);
     // With valid text in memory and rows of any length, the reader has no way to fail.
@@ -224,7 +224,7 @@ fn find_header(
     let found: String = best.2.iter().collect::<Vec<_>>().join(", ").chars().take(120).collect();
     let advice = match absent.iter().find(is_needed) {
         Some(name) if wanted.contains(&"person") && wanted != required => {
-            format!("; name it with --column {name}=HEADER")
+            format!("; name it with the column setting '{name}=HEADER'")
         }
         _ => String::new(),
     };
@@ -252,7 +252,7 @@ fn find_columns<'a>(
                 let (first, second) = (cells[first], cells[second]);
                 return Err(Error::input(format!(
                     "both `{first}` and `{second}` may be the column `{name}`; choose with \
-                     --column '{name}={first}'"
+                     the column setting '{name}={first}'"
                 )));
             }
         }
@@ -265,7 +265,7 @@ fn text_from<'a>(cells: &StringRecord, text: &'a str) -> &'a str {
     cells.position().and_then(|start| text.get(start.byte() as usize..)).unwrap_or_default()
 }
 
-fn line_of(cells: &StringRecord, text: &str) -> u64 {
+pub(crate) fn line_of(cells: &StringRecord, text: &str) -> u64 {
     let skipped = text_from(cells, text).bytes().take_while(|&byte| byte == b'\n').count();
     cells.position().map_or(0, csv::Position::line) + skipped as u64
 }

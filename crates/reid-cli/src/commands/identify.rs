@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use reid::data::{ImageFile, list_images, read_npy_query};
+use reid::data::{ImageFile, Reader, read_npy_query};
 use reid::{Filter, Gallery, Hit, Identity, Image, Query};
 use serde_json::{Value, json};
 
@@ -88,7 +88,7 @@ impl Identify {
     }
 
     fn of_images(&self, gallery: &Gallery, console: &Console) -> Result<Vec<Answer>> {
-        let (files, mut answers) = (list_images(&self.images)?, Vec::new());
+        let (files, mut answers) = (Reader::new().list_images(&self.images)?.0, Vec::new());
         let per_query = if self.each { 1 } else { files.len().max(1) };
         for files in files.chunks(per_query.max(BATCH)) {
             let images: Vec<Image> =

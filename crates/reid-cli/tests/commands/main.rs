@@ -11,6 +11,7 @@ mod linking;
 mod models;
 mod outputs;
 mod own_data;
+mod results;
 mod stored_json;
 mod tracking;
 mod tracks;

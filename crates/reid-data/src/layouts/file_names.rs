@@ -39,7 +39,7 @@ pub(super) fn read(entries: &[Entry], reading: &mut Reading) -> Result<Option<Ve
     if !(are_people || share_a_folder || lie_by_person || agrees(0, Label::camera)) {
         return Err(Error::input(format!(
             "files such as {} are named after a person and a camera, and their folders do not \
-             agree; add --layout '{{person}}_c{{camera}}*' to go by the names, or --layout \
+             agree; add the layout '{{person}}_c{{camera}}*' to go by the names, or the layout \
              '{{person}}/**/*' to go by the folders",
             first.key()
         )));

@@ -10,7 +10,7 @@ use crate::labeling::role_named;
 use crate::reading::{Reading, a_few};
 
 const ADVICE: &str = "arrange the images as PERSON/*.jpg or PERSON/CAMERA/*.jpg, list them in a \
-                      CSV manifest, or spell the folders out, as in --layout '{person}/**/*'";
+                      CSV manifest, or spell the folders out, as in the layout '{person}/**/*'";
 
 /// Words that, with a number after them, say what a folder is.
 const CAMERA_WORDS: &str = "c cam camera view ch channel";
@@ -32,8 +32,8 @@ pub(super) fn read(entries: &[Entry], reading: &mut Reading) -> Result<Vec<Label
     if entries.iter().all(|entry| entry.folders.is_empty()) {
         reading.layout = "images without labels".to_owned();
         reading.warnings.push(
-            "the images name no person, camera or track; if their names hold any, add a layout \
-             such as --layout '{person}_c{camera}*'"
+            "the images name no person, camera or track; if their names hold any, add \
+             the layout '{person}_c{camera}*'"
                 .to_owned(),
         );
         return Ok(vec![Label::unnamed(); entries.len()]);
@@ -54,7 +54,7 @@ pub(super) fn read(entries: &[Entry], reading: &mut Reading) -> Result<Vec<Label
     reading.layout = pattern(&levels[..depth]);
     if let (false, Some(stray)) = (deep.is_empty(), shallow.first()) {
         return Err(Error::input(format!(
-            "{} lies beside the folders that hold the other images; move it, or add --layout '{}' \
+            "{} lies beside the folders that hold the other images; move it, or add the layout '{}' \
              to leave such images out",
             stray.key(),
             reading.layout
@@ -79,10 +79,10 @@ fn levels(entries: &[Entry], reading: &mut Reading) -> Result<Vec<Level>> {
     });
     let below = if third.is_empty() { "*" } else { "**/*" };
     let doubt = |problem: &str, choices: &[&[Level]]| {
-        let flag =
-            |levels: &&[Level]| format!("--layout '{}'", pattern(levels).replace('*', below));
-        let flags: Vec<_> = choices.iter().map(flag).collect();
-        format!("the folders {} {problem}; add {}", a_few(&first), flags.join(" or "))
+        let setting =
+            |levels: &&[Level]| format!("the layout '{}'", pattern(levels).replace('*', below));
+        let settings: Vec<_> = choices.iter().map(setting).collect();
+        format!("the folders {} {problem}; add {}", a_few(&first), settings.join(" or "))
     };
     let refuse = |problem, choices| Err(Error::input(doubt(problem, choices)));
     let either: &[&[Level]] = &[&[Camera, Person], &[Camera, Track], &[Person, Camera]];
@@ -106,7 +106,7 @@ fn levels(entries: &[Entry], reading: &mut Reading) -> Result<Vec<Level>> {
             let only = a_few(&first);
             Err(Error::input(format!(
                 "all images are in the one folder {only}; open that, or if it is a camera add \
-                 --layout '{{camera}}/{{person}}/{below}' or --layout '{{camera}}/{{track}}/{below}'"
+                 the layout '{{camera}}/{{person}}/{below}' or the layout '{{camera}}/{{track}}/{below}'"
             )))
         }
         (_, Some(Person)) => refuse("hold folders that are named like people", either),
@@ -171,8 +171,8 @@ fn refuse_classes(entries: &[Entry]) -> Result<()> {
               a track, or `index` them as they are"
             .to_owned(),
         _ => format!(
-            "if the folders in it are people, add --layout '{class}/{{person}}/*', and if they are \
-             a tracker's numbers, --layout '{class}/{{track}}/*'"
+            "if the folders in it are people, add the layout '{class}/{{person}}/*', and if they are \
+             a tracker's numbers, the layout '{class}/{{track}}/*'"
         ),
     };
     Err(Error::input(format!(

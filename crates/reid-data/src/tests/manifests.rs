@@ -2,7 +2,7 @@ use reid_core::ErrorKind::{InvalidInput, InvalidParameter};
 use reid_core::{Label, Matrix, Result, Role};
 
 use super::{Folder, assert_fails};
-use crate::{Dataset, Reader, list_images, write_npy};
+use crate::{Dataset, Reader, write_npy};
 
 fn open(reader: &Reader, text: &str) -> Result<Dataset> {
     reader.open(Folder::new().write("list.csv", text))
@@ -46,7 +46,7 @@ fn people_may_be_missing_and_files_carry_their_track_and_time() {
         Label::new("Na").with_track("1").with_time(3.0),
     ];
     assert_eq!(Dataset::open(&path).unwrap().labels().as_slice(), expected);
-    let file = &list_images([path]).unwrap()[0];
+    let file = &Reader::new().list_images([path]).unwrap().0[0];
     assert_eq!((file.person(), file.track(), file.time()), (None, Some("1"), Some(2.0)));
 }
 

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "images")]
 mod film;
+mod formats;
 #[cfg(feature = "images")]
 mod images;
 mod layouts;

@@ -72,7 +72,7 @@ fn rows_read_alike_however_trackers_write_them() {
         ("1,2,3,nan,5,6", "the top"),
         ("0.04,2,3,4,5,6", "the frame"),
         ("1,-2,3,4,5,6", "the track"),
-        ("frame,id,x1,y1,x2,y2", "width, height"),
+        ("frame,id,x1,y1,x2,y2", "the frame"),
     ] {
         let site = folder.site(format!("{ROWS}{row}"), "frames,5");
         assert_fails(site, InvalidInput, &["rows.txt, row 4", words]);
@@ -167,15 +167,6 @@ fn recordings_have_a_start_or_start_together() {
     let names = Vec::from_iter(site.recordings().iter().map(|one| one.file_name()));
     let stems = ["door-1~1", "_.._x", "door-2", "door-1", "_etc_y", "_nul", "a_b", "a_b~8", "门"];
     assert_eq!(names, stems.map(|stem| format!("{stem}.txt")));
-}
-
-#[test]
-fn true_tracks_need_no_frames_and_lose_the_ignored_rows() {
-    let folder = Folder::new();
-    folder.write("gt.txt", format!("{ROWS}4,8,1,1,9,9,0,7,1"));
-    let truth =
-        SiteFile::read_truth(folder.write("truth.csv", "camera,tracks\ndoor,gt.txt")).unwrap();
-    assert_eq!((truth[0].0.as_str(), truth[0].1.len()), ("door", 2));
 }
 
 proptest! {

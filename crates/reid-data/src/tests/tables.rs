@@ -5,7 +5,7 @@ use reid_core::ErrorKind::{InvalidInput, Io, LimitExceeded};
 use reid_core::{Label, PersonSplit, Result, Role};
 
 use super::{Folder, assert_fails, mutations, seeded};
-use crate::{Dataset, limits, list_images, read_labels, read_splits};
+use crate::{Dataset, Reader, limits, read_splits};
 
 const CLEAN: &str = "path,person,camera\na/1.png,007,left\na/2.png,7,right\n";
 const SPLITS: &str = "trial,person,role\n10,a,test\n10,b,train\n2,a,train\n2,b,test\n";
@@ -53,8 +53,8 @@ fn a_bad_manifest_is_refused_with_its_row_and_cause() {
     let cases: [(&str, &[&str]); 13] = [
         ("", &["empty"]),
         ("path,person\n\n", &["no rows"]),
-        ("photo;person\na.png;1", &["`path`", "photo, person", "--column path="]),
-        ("file,image\na.png,b.png", &["`file` and `image`", "--column 'path=file'"]),
+        ("photo;person\na.png;1", &["`path`", "photo, person", "column setting 'path="]),
+        ("file,image\na.png,b.png", &["`file` and `image`", "column setting 'path=file'"]),
         ("path,person,Person\na.png,1,2", &["`person` twice"]),
         ("Title\n\npath,person\na.png,1\n\n\n,2\n", &["row 7", "`path` is empty"]),
         ("path,person\r\na.png,1\r\n\r\n,2\r\n", &["row 4", "`path` is empty"]),
@@ -83,7 +83,7 @@ fn other_encodings_are_told_how_to_save() {
 #[test]
 fn labels_need_no_path_and_stay_text() {
     let text = "person,track,split\n=1+1,t,Train\n<script>,,QUERY\nperson,,gallery\n李,,gallery";
-    let labels = read_labels(Folder::new().write("labels.csv", text)).unwrap();
+    let labels = Reader::new().read_labels(Folder::new().write("labels.csv", text)).unwrap().0;
     let expected = [
         Label::new("=1+1").with_track("t").with_role(Role::Train),
         Label::new("<script>").with_role(Role::Query),
@@ -97,7 +97,10 @@ fn labels_need_no_path_and_stay_text() {
 fn images_are_listed_in_the_order_given() {
     let folder = Folder::of(["crops/b.png", "crops/a/z.JPG", "crops/notes.txt", "empty/Thumbs.db"]);
     let manifest = folder.write("lists/one.CSV", "path,camera,mask\nx.png,door,x-mask.png\n");
-    let files = list_images([folder.path("missing.png"), manifest, folder.path("crops")]).unwrap();
+    let files = Reader::new()
+        .list_images([folder.path("missing.png"), manifest, folder.path("crops")])
+        .unwrap()
+        .0;
 
     let expected = ["missing.png", "lists/x.png", "crops/a/z.JPG", "crops/b.png"];
     let paths: Vec<_> = files.iter().map(|file| file.path()).collect();
@@ -105,7 +108,11 @@ fn images_are_listed_in_the_order_given() {
     assert_eq!(Some(files[1].key()), files[1].path().to_str());
     assert_eq!((files[1].person(), files[1].camera()), (None, Some("door")));
     assert_eq!(files[1].mask(), Some(&*folder.path("lists/x-mask.png")));
-    assert_fails(list_images([folder.path("empty")]), InvalidInput, &["empty", "no images"]);
+    assert_fails(
+        Reader::new().list_images([folder.path("empty")]),
+        InvalidInput,
+        &["empty", "no images"],
+    );
 }
 
 #[test]
@@ -124,7 +131,11 @@ fn splits_come_in_the_order_of_their_trials() {
 fn an_oversized_table_is_refused_unread() {
     let folder = Folder::new();
     File::create(folder.path("huge.csv")).unwrap().set_len(limits::TABLE_BYTES + 1).unwrap();
-    assert_fails(read_labels(folder.path("huge.csv")), LimitExceeded, &["huge.csv", "limit"]);
+    assert_fails(
+        Reader::new().read_labels(folder.path("huge.csv")),
+        LimitExceeded,
+        &["huge.csv", "limit"],
+    );
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn the_usual_file_names_give_people_and_cameras() {
         assert_eq!(counts(open(&tree(name))), [20, 10, 2], "{}", name(1, 1));
     }
     let frames = tree(|p, c| format!("{p}/{:04}_c{c}.jpg", 2 * p + c));
-    assert_fails(open(&frames), InvalidInput, &["do not agree", "--layout"]);
+    assert_fails(open(&frames), InvalidInput, &["do not agree", "the layout"]);
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn cameras_first_are_read_on_firm_evidence_and_else_refused_with_the_flag() {
     );
     for cameras in [["cam1", "cam2"], ["door", "hall"], ["1", "2"]] {
         let folder = tree(|p, c| format!("{}/{p}/0.png", cameras[c - 1]));
-        assert_fails(open(&folder), InvalidInput, &["--layout '{camera}/{person}/*'"]);
+        assert_fails(open(&folder), InvalidInput, &["the layout '{camera}/{person}/*'"]);
         assert_eq!(counts(open_as(&folder, "{camera}/{person}/*")), [20, 10, 2]);
     }
 }
@@ -84,7 +84,7 @@ fn cameras_first_are_read_on_firm_evidence_and_else_refused_with_the_flag() {
 fn a_stray_image_is_named_and_a_layout_leaves_it_out() {
     let folder = tree(|p, c| format!("{p}/cam{c}/0.png"));
     folder.write("3/cover.png", "");
-    assert_fails(open(&folder), InvalidInput, &["cover.png", "--layout '{person}/{camera}/*'"]);
+    assert_fails(open(&folder), InvalidInput, &["cover.png", "the layout '{person}/{camera}/*'"]);
     let dataset = open_as(&folder, "{person}/{camera}/*").unwrap();
     assert!(dataset.reading().warnings()[0].contains("cover.png"));
     assert_eq!((dataset.reading().left_out(), counts(Ok(dataset))), (1, [20, 10, 2]));

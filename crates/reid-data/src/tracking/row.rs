@@ -30,6 +30,12 @@ impl TrackRow {
         Self { track, ..self }
     }
 
+    /// The box of something that is no person.
+    #[must_use]
+    pub(super) fn of_another_class(self) -> Self {
+        Self { is_person: false, ..self }
+    }
+
     /// In another frame, or another place.
     #[must_use]
     pub fn placed(self, frame: u64, bounds: [f64; 4]) -> Self {

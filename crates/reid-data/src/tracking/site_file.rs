@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use reid_core::{Context, Error, Label, Result, Time};
 
 use super::file_names::file_names;
-use super::mot;
+use super::formats::{Source, Statement};
 use super::recording::Recording;
-use super::row::TrackRow;
 use super::stated::Stated;
 use crate::columns::Columns;
 use crate::labeling::check_spellings;
@@ -27,6 +26,8 @@ use crate::time::{Times, read_starts};
 /// | `stride` | One frame in how many the tracker saw, if it counted only those; optional |
 /// | `width`, `height` | The size of the frames that the tracker saw; optional |
 /// | `first_frame` | The tracker's number for the first frame; optional |
+/// | `format` | `mot`, `aicity`, `kitti`, `ultralytics`, `deepstream`, or the columns' names; optional |
+/// | `class` | The tracker's names or numbers for people; optional |
 ///
 /// Paths are relative to the file. Videos need the programs `ffmpeg` and `ffprobe`.
 ///
@@ -57,7 +58,7 @@ impl SiteFile {
     pub fn list(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let (mut lines, mut starts) = (Vec::new(), Vec::new());
-        let optional = [&["tracks", "start"][..], &Stated::COLUMNS].concat();
+        let optional = [&["tracks", "start"][..], &Stated::COLUMNS, &Statement::COLUMNS].concat();
         let (header, recordings) =
             read_table(path, &["camera", "frames"], &optional, &Columns::default(), |row| {
                 lines.push(row.line());
@@ -129,18 +130,6 @@ impl SiteFile {
         Self { path: None, recordings, utc_offset, warnings }
     }
 
-    /// Reads a site file of true tracks, which needs only `camera` and `tracks`: each recording's
-    /// camera and rows. Rows with no track or a confidence of 0, the mark for "ignore", are left out.
-    pub fn read_truth(path: impl AsRef<Path>) -> Result<Vec<(String, Vec<TrackRow>)>> {
-        let truth =
-            read_table(path.as_ref(), &["camera", "tracks"], &[], &Columns::default(), |row| {
-                let mut rows = mot::read(&row.path("tracks")?, None)?.rows;
-                rows.retain(|row| row.track().is_some() && row.confidence() != Some(0.0));
-                Ok((row.require("camera")?.to_owned(), rows))
-            });
-        Ok(truth?.1)
-    }
-
     /// The recordings, in the order of their rows.
     pub fn recordings(&self) -> &[Recording] {
         &self.recordings
@@ -176,20 +165,22 @@ impl SiteFile {
 }
 
 fn recording(row: &Row<'_>) -> Result<Recording> {
-    let existing = |column| -> Result<PathBuf> {
-        let path = row.path(column)?;
+    let existing = |path: PathBuf| -> Result<PathBuf> {
         path.metadata().map_err(|cause| Error::io(&path, cause).at(row.place()))?;
         Ok(path)
     };
-    let (stated, frames_path) = (Stated::read(row)?, existing("frames")?);
+    let (stated, frames_path) = (Stated::read(row)?, existing(row.path("frames")?)?);
     if stated.fps.is_none() && frames_path.is_dir() {
         return Err(row.error("a folder of frames needs `fps`, its frames a second"));
     }
     let mut recording = Recording::new(row.require("camera")?.to_owned(), frames_path, stated);
     if row.get("tracks").is_some() {
-        let path = existing("tracks")?;
-        recording.tracks = mot::read(&path, recording.stated.first_frame)?;
-        recording.tracks_path = Some(path);
+        let (path, statement) = (row.path("tracks")?, Statement::read(row)?);
+        let (camera, frames) = (&*recording.camera, Some(&*recording.frames_path));
+        let source = Source { path: &path, camera, frames, statement: &statement };
+        recording.tracks_path = Some(existing(source.location().to_owned())?);
+        let tracks = source.read()?.settle(&statement);
+        recording.tracks = tracks.map_err(|error| error.at(path.display()))?;
     }
     Ok(recording)
 }

@@ -2,6 +2,7 @@
 
 use reid_core::Result;
 
+use crate::junk::without_zero_fraction;
 use crate::table::Row;
 
 /// The optional cells of one row of a site file.
@@ -12,12 +13,10 @@ pub(super) struct Stated {
     pub(super) stride: Option<u64>,
     /// The width and height of the frames that the tracker saw.
     pub(super) frame_size: Option<[f64; 2]>,
-    /// The tracker's number for the first frame.
-    pub(super) first_frame: Option<u64>,
 }
 
 impl Stated {
-    pub(super) const COLUMNS: [&str; 5] = ["fps", "stride", "width", "height", "first_frame"];
+    pub(super) const COLUMNS: [&str; 4] = ["fps", "stride", "width", "height"];
 
     pub(super) fn read(row: &Row<'_>) -> Result<Self> {
         let fps = row.get("fps").map(|text| {
@@ -29,18 +28,13 @@ impl Stated {
             (None, None) => None,
             _ => return Err(row.error("the tracker's frame size needs both `width` and `height`")),
         };
-        Ok(Self {
-            fps: fps.transpose()?,
-            stride: whole(row, "stride", 1)?,
-            frame_size,
-            first_frame: whole(row, "first_frame", 0)?,
-        })
+        Ok(Self { fps: fps.transpose()?, stride: whole(row, "stride", 1)?, frame_size })
     }
 }
 
-fn whole(row: &Row<'_>, column: &str, least: u32) -> Result<Option<u64>> {
+pub(super) fn whole(row: &Row<'_>, column: &str, least: u32) -> Result<Option<u64>> {
     let Some(text) = row.get(column) else { return Ok(None) };
-    match crate::junk::without_zero_fraction(text).parse::<u32>() {
+    match without_zero_fraction(text).parse::<u32>() {
         Ok(number) if number >= least => Ok(Some(number.into())),
         _ => {
             Err(row.error(format_args!("`{column}` is {text:?}, not a whole number from {least}")))

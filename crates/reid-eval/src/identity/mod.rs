@@ -1,10 +1,12 @@
 //! IDF1, IDP and IDR (Ristani et al., ECCV workshops 2016).
 
+mod distractors;
 mod matching;
 
 use std::collections::HashMap;
 use std::hash::Hash;
 
+use distractors::without_those_on_distractors;
 use matching::heaviest_matching;
 
 /// The intersection over union from which two boxes may show one person.
@@ -36,21 +38,41 @@ pub struct PersonBox {
     picture: (usize, u64),
     person: u64,
     bounds: [f64; 4],
+    role: Role,
+}
+
+/// What a true box is there for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Role {
+    Person,
+    Distractor,
+    Ignored,
 }
 
 impl PersonBox {
     /// `bounds` are the left, top, width and height. `person` means the same in all recordings.
     pub fn new(recording: usize, frame: u64, person: u64, bounds: [f64; 4]) -> Self {
-        Self { picture: (recording, frame), person, bounds }
+        Self { picture: (recording, frame), person, bounds, role: Role::Person }
     }
 
-    fn overlaps(&self, other: &Self) -> bool {
+    /// A true box that nobody need find, and on which a given box is not counted, such as a reflection.
+    pub fn distractor(recording: usize, frame: u64, bounds: [f64; 4]) -> Self {
+        Self { role: Role::Distractor, ..Self::new(recording, frame, 0, bounds) }
+    }
+
+    /// A true box that nobody need find, and on which a given box is wrong, such as a car's.
+    pub fn ignored(recording: usize, frame: u64, bounds: [f64; 4]) -> Self {
+        Self { role: Role::Ignored, ..Self::new(recording, frame, 0, bounds) }
+    }
+
+    /// The intersection over union, if the two may show one person.
+    fn overlap(&self, other: &Self) -> Option<f64> {
         let (a, b) = (self.bounds, other.bounds);
         let shared = |axis: usize| {
             ((a[axis] + a[axis + 2]).min(b[axis] + b[axis + 2]) - a[axis].max(b[axis])).max(0.0)
         };
         let both = shared(0) * shared(1);
-        both / (a[2] * a[3] + b[2] * b[3] - both) >= LEAST_OVERLAP
+        Some(both / (a[2] * a[3] + b[2] * b[3] - both)).filter(|&own| own >= LEAST_OVERLAP)
     }
 }
 
@@ -64,15 +86,18 @@ impl IdentityScore {
     }
 
     /// Scores boxes, which agree where their intersection is at least half of their union, as in
-    /// py-motmetrics.
+    /// TrackEval and py-motmetrics.
     pub fn of_boxes(truth: &[PersonBox], given: &[PersonBox]) -> Self {
-        let mut pictures = HashMap::<_, Vec<_>>::new();
-        for one in given {
-            pictures.entry(one.picture).or_default().push(one);
+        let mut pictures = by_picture(given);
+        for (picture, real) in by_picture(truth) {
+            pictures
+                .entry(picture)
+                .and_modify(|own| *own = without_those_on_distractors(own, &real));
         }
+        let truth = Vec::from_iter(truth.iter().filter(|real| real.role == Role::Person));
         let agreements = truth.iter().flat_map(|real| {
             let others = pictures.get(&real.picture).into_iter().flatten();
-            let agreeing = others.filter(|other| real.overlaps(other));
+            let agreeing = others.filter(|other| real.overlap(other).is_some());
             agreeing.map(|other| (real.picture, real.person, other.person))
         });
         // A person with two boxes in one frame is still right only once.
@@ -83,7 +108,7 @@ impl IdentityScore {
         Self {
             true_positives: heaviest_matching(pairs),
             true_count: truth.len(),
-            given_count: given.len(),
+            given_count: pictures.values().map(Vec::len).sum(),
         }
     }
 
@@ -106,6 +131,14 @@ impl IdentityScore {
     pub fn idf1(&self) -> f64 {
         share(2 * self.true_positives, self.true_count + self.given_count)
     }
+}
+
+fn by_picture(boxes: &[PersonBox]) -> HashMap<(usize, u64), Vec<&PersonBox>> {
+    let mut pictures = HashMap::<_, Vec<_>>::new();
+    for one in boxes {
+        pictures.entry(one.picture).or_default().push(one);
+    }
+    pictures
 }
 
 fn share(part: usize, whole: usize) -> f64 {

@@ -63,9 +63,10 @@ impl Link {
 
     /// The files that no output may replace. A fault in the truth shows here, before any long work.
     fn inputs(&self, tracks: &Tracks, reader: &Reader) -> Result<Vec<PathBuf>> {
-        self.truth(tracks, reader)?;
+        let truth = self.truth(tracks, reader)?;
         let named = [&self.model, &self.truth, &self.gallery, &self.detector.detector];
         let named = named.into_iter().flatten().chain(self.pipeline.files()).chain(&self.tracks);
+        let named = named.chain(truth.iter().flat_map(Truth::files));
         Ok(named.cloned().chain(tracks.files().into_iter().map(PathBuf::from)).collect())
     }
 
