@@ -11,6 +11,9 @@ const REACH: i64 = 200;
 
 const LAGS: usize = 2 * REACH as usize + 1;
 
+/// Time zones differ by multiples of this many ticks: half an hour.
+const ZONE: f64 = 1800.0 / TICK;
+
 /// The pairs of steps at each lag that a search may look at. This bounds its time.
 const BUDGET: usize = 15_000;
 
@@ -23,9 +26,19 @@ const SHORTLIST: usize = 14;
 /// A peak of the vote stands out from this many ticks on either side.
 const PEAK_WIDTH: usize = 6;
 
-/// The steps of `a` that a search looks at: stretches from all over the recording.
-pub(super) fn sample(a: &View<'_>, b: &View<'_>) -> Vec<Step> {
-    let work = |steps: &[Step]| (steps.len() * b.around(steps[0].tick, REACH).len()).div_ceil(LAGS);
+/// The ticks by which `b`'s clock would be ahead if it were set to another zone than `a`'s. That is
+/// likely where two recordings start and end the same number of half hours apart.
+pub(super) fn zone(a: &View<'_>, b: &View<'_>) -> Option<i64> {
+    let apart = |a: &Step, b: &Step| (((b.tick - a.tick) as f64 / ZONE).round() * ZONE) as i64;
+    let start = apart(a.steps.first()?, b.steps.first()?);
+    (start != 0 && start == apart(a.steps.last()?, b.steps.last()?)).then_some(start)
+}
+
+/// The steps of `a` that a search around the offset `zone` looks at: stretches from all over the
+/// recording.
+pub(super) fn sample(a: &View<'_>, b: &View<'_>, zone: i64) -> Vec<Step> {
+    let work =
+        |steps: &[Step]| (steps.len() * b.around(steps[0].tick + zone, REACH).len()).div_ceil(LAGS);
     let stretches =
         a.steps.chunk_by(|a, b| a.tick.div_euclid(STRETCH) == b.tick.div_euclid(STRETCH));
     let mut stretches: Vec<_> = stretches.filter(|steps| work(steps) > 0).enumerate().collect();
@@ -44,15 +57,15 @@ pub(super) fn sample(a: &View<'_>, b: &View<'_>) -> Vec<Step> {
 
 /// The offsets at which the flow of people in some part of one view follows that in a part of the
 /// other. A homography is locally linear, so their velocities correlate whatever it is.
-pub(super) fn by_flow(sample: &[Step], b: &View<'_>) -> Vec<f64> {
+pub(super) fn by_flow(sample: &[Step], b: &View<'_>, zone: i64) -> Vec<f64> {
     let (Some(here), Some(there)) = (Flow::new(sample), Flow::new(&b.steps)) else {
         return Vec::new();
     };
     // For each lag and pair of quarters: the four products of velocities, and their number.
     let mut sums = vec![[[0.0; 5]; 16]; LAGS];
     for own in sample.chunk_by(|a, b| a.tick.div_euclid(STRETCH) == b.tick.div_euclid(STRETCH)) {
-        let others = b.around(own[0].tick, REACH + STRETCH).iter();
-        let others: Vec<_> = others.map(|step| (step.tick, there.of(step))).collect();
+        let others = b.around(own[0].tick + zone, REACH + STRETCH).iter();
+        let others: Vec<_> = others.map(|step| (step.tick - zone, there.of(step))).collect();
         for step in own {
             let (quarter, [u, v]) = here.of(step);
             for &(tick, (other, [x, y])) in &others {
@@ -74,30 +87,35 @@ pub(super) fn by_flow(sample: &[Step], b: &View<'_>) -> Vec<f64> {
     };
     let votes: Vec<f64> =
         (0..LAGS).map(|lag| (0..16).map(|quarters| vote(lag, quarters)).sum()).collect();
-    peaks(&votes)
+    peaks(&votes, zone)
 }
 
 /// The offsets at which a known homography puts the most steps on one spot.
-pub(super) fn by_place(sample: &[Step], b: &View<'_>, homography: &Homography) -> Vec<f64> {
+pub(super) fn by_place(
+    sample: &[Step],
+    b: &View<'_>,
+    zone: i64,
+    homography: &Homography,
+) -> Vec<f64> {
     let mut votes = [0.0; LAGS];
     for step in sample {
         let Some(spot) = homography.forward(step.spot) else { continue };
-        for other in b.around(step.tick, REACH) {
+        for other in b.around(step.tick + zone, REACH) {
             let closeness = 1.0 - other.spot.distance(spot) / SAME_SPOT;
-            votes[(other.tick - step.tick + REACH) as usize] += closeness.max(0.0);
+            votes[(other.tick - zone - step.tick + REACH) as usize] += closeness.max(0.0);
         }
     }
-    peaks(&votes)
+    peaks(&votes, zone)
 }
 
-fn peaks(votes: &[f64]) -> Vec<f64> {
+fn peaks(votes: &[f64], zone: i64) -> Vec<f64> {
     let is_peak = |&lag: &usize| {
         let near = &votes[lag.saturating_sub(2)..LAGS.min(lag + 3)];
         votes[lag] > 0.0 && near.iter().all(|vote| *vote <= votes[lag])
     };
     let mut lags: Vec<_> = (0..LAGS).filter(is_peak).collect();
     lags.sort_by(|a, b| votes[*b].total_cmp(&votes[*a]));
-    lags.iter().take(SHORTLIST).map(|&lag| (lag as i64 - REACH) as f64 * TICK).collect()
+    lags.iter().take(SHORTLIST).map(|&lag| (lag as i64 - REACH + zone) as f64 * TICK).collect()
 }
 
 /// Splits a view into equally busy halves each way, and evens out its foreshortening.

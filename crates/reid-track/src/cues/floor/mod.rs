@@ -48,7 +48,7 @@ const KIND: &str = "shared-floors";
 pub struct Floor;
 
 impl Floor {
-    /// The cue, which has no parameters. Clocks may differ by up to 100 seconds.
+    /// The cue, which has no parameters. Clocks may differ by a time zone, and by up to 100 seconds.
     pub fn new() -> Self {
         Self
     }
@@ -100,11 +100,13 @@ impl SharedFloors {
             (0..views.len()).flat_map(|a| (a + 1..views.len()).map(move |b| [a, b])).collect();
         let find = |&[a, b]: &[usize; 2]| {
             cx.check_cancelled()?;
-            let search = Search::new(&views[a], &views[b]);
-            let saved = self.overlap([views[a].camera, views[b].camera]);
-            saved
-                .and_then(|saved| search.again(saved))
-                .map_or_else(|| search.afresh(cx), |kept| Ok(Some(kept)))
+            let (a, b) = (&views[a], &views[b]);
+            let saved = self.overlap([a.camera, b.camera]);
+            let run = |search: Search<'_>| {
+                let kept = saved.and_then(|saved| search.again(saved));
+                kept.map_or_else(|| search.afresh(cx), |kept| Ok(Some(kept))).transpose()
+            };
+            run(Search::new(a, b)).or_else(|| run(Search::across_zones(a, b)?)).transpose()
         };
         let found = pairs.par_iter().map(find).collect::<Result<Vec<_>>>()?;
         Ok(Self { overlaps: found.into_iter().flatten().collect() })

@@ -52,20 +52,29 @@ struct Candidate {
 /// The search of one pair of cameras.
 pub(super) struct Search<'a> {
     views: [&'a View<'a>; 2],
+    /// The offset around which it looks, in ticks.
+    zone: i64,
     sample: Vec<Step>,
 }
 
 impl<'a> Search<'a> {
     pub(super) fn new(a: &'a View<'a>, b: &'a View<'a>) -> Self {
-        Self { views: [a, b], sample: clock::sample(a, b) }
+        Self { views: [a, b], zone: 0, sample: clock::sample(a, b, 0) }
+    }
+
+    /// The search for clocks that are set to two time zones, if they seem to be.
+    pub(super) fn across_zones(a: &'a View<'a>, b: &'a View<'a>) -> Option<Self> {
+        let zone = clock::zone(a, b)?;
+        Some(Self { views: [a, b], zone, sample: clock::sample(a, b, zone) })
     }
 
     /// The overlap of the two cameras, if they have one.
     pub(super) fn afresh(&self, cx: &Context) -> Result<Option<Overlap>> {
-        let mut offsets = clock::by_flow(&self.sample, self.views[1]);
+        let mut offsets = clock::by_flow(&self.sample, self.views[1], self.zone);
         // Most clocks are right, and a small overlap may not show in the flow.
-        if !offsets.contains(&0.0) {
-            offsets.push(0.0);
+        let right = self.zone as f64 * TICK;
+        if !offsets.contains(&right) {
+            offsets.push(right);
         }
         let (mut rng, mut candidates) = (Rng::new(cx.seed()), Vec::new());
         for offset in offsets {
@@ -89,7 +98,7 @@ impl<'a> Search<'a> {
 
     /// A saved overlap with its clock set anew, if its homography still fits.
     pub(super) fn again(&self, saved: &Overlap) -> Option<Overlap> {
-        let offsets = clock::by_place(&self.sample, self.views[1], &saved.homography);
+        let offsets = clock::by_place(&self.sample, self.views[1], self.zone, &saved.homography);
         let refine =
             |offset| self.refine(&mut self.meetings(offset), saved.homography, ROUNDS, Free::Clock);
         let candidates: Vec<_> = offsets.into_iter().map(refine).collect();

@@ -199,6 +199,17 @@ fn one_way(seed: u64, deviation: f64) -> Vec<Walk> {
 }
 
 #[test]
+fn a_clock_in_another_zone_is_found() {
+    let cue = fit(&film(&[A, Camera { clock: 3612.4, ..B }], &walks(1, 25, 90.0)));
+    assert_offsets(&cue, &[(["a", "b"], 3612.4)]);
+    let again = refit(&cue, &film(&[A, Camera { clock: -19_803.0, ..B }], &walks(5, 4, 10.0)));
+    assert!((again.overlaps()[0].clock_offset() + 19_803.0).abs() < 0.2);
+    let mut strangers = film(&[A], &walks(1, 25, 90.0));
+    strangers.extend(film(&[Camera { clock: 3600.0, ..B }], &walks(2, 25, 90.0)));
+    assert_offsets(&fit(&strangers), &[]);
+}
+
+#[test]
 fn one_way_traffic_sets_the_clock_to_a_frame() {
     let cue = fit(&film(&[A, B], &one_way(1, 0.2)));
     assert!((cue.overlaps()[0].clock_offset() - B.clock).abs() < 1.0 / B.rate);
