@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use reid::{CancelToken, Context, Event};
+use reid::{CancelToken, Context, Engine, Event};
 
 use crate::error::{exception, raised, warn};
 use crate::fork::OfProcess;
@@ -35,8 +35,18 @@ fn take_pool(py: Python<'_>) -> PyResult<OfProcess<ThreadPool>> {
     if let Some(pool) = POOL.take().filter(|pool| !pool.is_inherited()) {
         return Ok(pool);
     }
+    prepare_onnx_runtime(py)?;
     let pool = ThreadPoolBuilder::new().thread_name(|_| "reid".into()).build();
     pool.map(OfProcess::new).map_err(|cause| exception(py, "Io", &cause.to_string()))
+}
+
+/// Any job may open a network. It should find this interpreter's ONNX Runtime, and that should not
+/// report to its makers.
+fn prepare_onnx_runtime(py: Python<'_>) -> PyResult<()> {
+    let entries = py.import("sys")?.getattr("path")?.try_iter()?;
+    Engine::set_python_path(entries.filter_map(|entry| entry.ok()?.extract().ok()).collect());
+    let variables = py.import("os")?.getattr("environ")?;
+    variables.call_method1("setdefault", ("ORT_DISABLE_TELEMETRY", "1")).map(drop)
 }
 
 /// Does `job`, and raises its error or panic as one of reid's exceptions.

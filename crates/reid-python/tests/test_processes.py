@@ -1,9 +1,12 @@
 """Threads, signals, pickling and forks."""
 
+import importlib.util
 import multiprocessing
 import os
 import pickle
 import signal
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -81,3 +84,19 @@ def test_a_forked_child_works_and_leaves_its_parent_whole(store, rows, crops, tm
     child.join(30)
     assert child.exitcode == 0
     assert [hit.key for hit in gallery.search(crops[1])] == ["child", "parent"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("engine", ["", "built-in"])
+def test_the_interpreters_own_onnx_runtime_is_used_without_telemetry(engine, tmp_path):
+    if not importlib.util.find_spec("onnxruntime"):
+        pytest.skip("needs onnxruntime")
+    model = str(TINY.with_name("network.model"))
+    program = f"import reid; reid.Model.load({model!r}); print(open('/proc/self/maps').read())"
+    # With no PATH, there is no other interpreter to ask.
+    environment = {"REID_ENGINE": engine, "HOME": str(tmp_path), "PATH": ""}
+    environment["PYTHONPATH"] = os.environ.get("PYTHONPATH", "")
+    loaded = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+    assert ("onnxruntime/capi" in loaded) == (engine == "")
+    # Telemetry would keep its events and an identifier there.
+    assert not list(tmp_path.iterdir())

@@ -115,3 +115,46 @@ fn a_network_joins_a_preset_or_stands_alone() {
     assert_eq!(site.json("info m")["camera_means"], 2);
     site.fails(1, "index g people.csv --embeddings e.npy --model m --source other", &["tiny"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[cfg_attr(not(onnx_runtime), ignore = "set REID_ONNX_RUNTIME to ONNX Runtime's library")]
+fn an_installed_onnx_runtime_runs_unasked_but_none_from_the_current_folder() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let site = Site::with_people(4);
+    site.write("tiny.onnx", TINY);
+    let library = std::env::var("REID_ONNX_RUNTIME").unwrap();
+    for folder in ["packages/onnxruntime/capi", "conda/lib", "onnxruntime/capi", "."] {
+        // One that does not load is passed over.
+        site.write(&format!("{folder}/libonnxruntime.so.0.1"), "damaged");
+        symlink(&library, site.path(folder).join("libonnxruntime.so.1.99.0")).unwrap();
+    }
+    // Interpreters that only tell where they import from.
+    for (environment, packages) in [("full", "packages"), ("bare", "")] {
+        let python = format!("{environment}/bin/python3");
+        site.write(
+            &python,
+            format!("#!/bin/sh\necho; echo .; echo '{}'\n", site.path(packages).display()),
+        );
+        std::fs::set_permissions(site.path(&python), PermissionsExt::from_mode(0o700)).unwrap();
+    }
+    let said = |variables: &[(&str, &std::path::Path)]| {
+        let mut command =
+            site.command("train people.csv --network tiny.onnx --learner euclidean -o m");
+        String::from_utf8(command.env_clear().envs(variables.to_vec()).output().unwrap().stderr)
+            .unwrap()
+    };
+    let [full, programs, bare, conda, here] =
+        ["full", "full/bin", "bare", "conda", ""].map(|name| site.path(name));
+    for variable in [("VIRTUAL_ENV", &*full), ("PATH", &programs), ("CONDA_PREFIX", &conda)] {
+        assert!(said(&[variable]).contains("runs on ONNX Runtime"), "{variable:?}");
+    }
+    assert!(
+        said(&[("PATH", &programs), ("REID_ENGINE", "built-in".as_ref())])
+            .contains("runs on the built-in engine")
+    );
+    assert!(said(&[("REID_ENGINE", "fast".as_ref())]).contains("must be `built-in`"));
+    // Whether the system has a library or not, the current folder adds none.
+    assert_eq!(said(&[("VIRTUAL_ENV", &bare), ("LD_LIBRARY_PATH", &here)]), said(&[]));
+}

@@ -73,7 +73,8 @@ fn libraries_in(folder: PathBuf) -> Vec<PathBuf> {
     };
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let libraries = entries.filter(|entry| entry.file_name().to_str().is_some_and(is_library));
-    let mut libraries = Vec::from_iter(libraries.map(|entry| entry.path()));
+    // A library looks for those that it needs beside itself, not beside a link to it.
+    let mut libraries = Vec::from_iter(libraries.flat_map(|entry| entry.path().canonicalize()));
     libraries.sort();
     libraries
 }

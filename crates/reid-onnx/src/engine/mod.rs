@@ -20,6 +20,7 @@ pub(crate) use workers::{Output, Workers};
 
 use crate::graph::{Graph, Input};
 
+/// The environment variable that asks for the built-in engine.
 const CHOICE: &str = "REID_ENGINE";
 
 /// What runs a network. Both give the same results, to rounding.
@@ -41,12 +42,8 @@ pub enum Engine {
 /// folder is never searched.
 impl Default for Engine {
     fn default() -> Self {
-        #[cfg(feature = "onnxruntime")]
-        if variable(CHOICE).is_none() {
-            let library = variable("ORT_DYLIB_PATH").map(PathBuf::from).or_else(installed::library);
-            return library.map_or(Self::BuiltIn, Self::OnnxRuntime);
-        }
-        Self::BuiltIn
+        let library = variable(CHOICE).is_none().then(library_at_hand).flatten();
+        library.map_or(Self::BuiltIn, Self::OnnxRuntime)
     }
 }
 
@@ -63,7 +60,7 @@ impl Engine {
     /// For a program that runs within Python. The default engine then looks for the package
     /// `onnxruntime` in these `folders`, the interpreter's `sys.path`, and asks no other interpreter.
     ///
-    /// It has no effect once the default engine has been chosen.
+    /// Only the first call counts, and only before the default engine is first used.
     #[cfg(feature = "onnxruntime")]
     pub fn set_python_path(folders: Vec<PathBuf>) {
         installed::set_python_path(folders);
@@ -103,6 +100,16 @@ impl Engine {
             }
         }
     }
+}
+
+#[cfg(feature = "onnxruntime")]
+fn library_at_hand() -> Option<PathBuf> {
+    variable("ORT_DYLIB_PATH").map(PathBuf::from).or_else(installed::library)
+}
+
+#[cfg(not(feature = "onnxruntime"))]
+fn library_at_hand() -> Option<PathBuf> {
+    None
 }
 
 /// An environment variable, unless it is empty.
