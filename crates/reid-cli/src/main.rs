@@ -14,6 +14,8 @@ mod pipeline_args;
 mod preview;
 mod query_args;
 mod reader_args;
+#[cfg(unix)]
+mod telemetry;
 mod time;
 mod tracks;
 mod truth;
@@ -51,6 +53,8 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
+    #[cfg(unix)]
+    telemetry::turn_off();
     let Arguments { command } = Arguments::parse();
     let console = Console::new();
     match command.run(&console) {
