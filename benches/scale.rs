@@ -5,7 +5,8 @@
 use std::error::Error;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::Command;
-use std::{env, fs};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
 
 use reid::counts::{Counting, Visits, Zone};
 use reid::data::{Scene, Site};
@@ -119,7 +120,7 @@ fn learn(count: usize, links: bool) -> Result<f64> {
     }
 }
 
-/// Everybody stays in view for ten seconds.
+/// Everybody stays in view for ten seconds. It runs in real time, and also prints how long frames take.
 fn live(seconds: usize) -> Result<f64> {
     let model =
         Pipeline::preset(Preset::Balanced).train(&Site::new().with_cameras(8).unlabeled()?)?;
@@ -131,7 +132,8 @@ fn live(seconds: usize) -> Result<f64> {
             ten[x / 48].rgb().as_chunks().0[48 * y + x % 48]
         })?);
     }
-    processor_seconds(|| {
+    let (start, mut times) = (Instant::now(), Vec::new());
+    let spent = processor_seconds(|| {
         for (step, camera) in
             (0..10 * seconds).flat_map(|step| (0..8).map(move |camera| (step, camera)))
         {
@@ -144,10 +146,18 @@ fn live(seconds: usize) -> Result<f64> {
             };
             let (name, detections) =
                 (Scene::camera_name(camera), Vec::from_iter((0..10).map(detection)));
+            thread::sleep(Duration::from_millis(100 * step as u64).saturating_sub(start.elapsed()));
+            let arrival = Instant::now();
             linker.update(&name, step as f64 / 10.0, frames[first].view(), &detections)?;
+            times.push(arrival.elapsed());
         }
         Ok(())
-    })
+    });
+    times.sort_unstable();
+    let [median, high, most] =
+        [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
+    println!("a frame takes {median:.1?}; 99% take up to {high:.1?}, and the slowest {most:.1?}");
+    spent
 }
 
 /// Each visitor passes two cameras.

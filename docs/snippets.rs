@@ -19,6 +19,9 @@ struct GettingStarted;
 #[doc = include_str!("linking.md")]
 struct Linking;
 
+#[doc = include_str!("live.md")]
+struct Live;
+
 #[cfg(feature = "networks")]
 #[doc = include_str!("networks.md")]
 struct Networks;

@@ -6,6 +6,7 @@ mod evidence;
 mod films;
 mod kept;
 mod linking;
+mod live_sites;
 mod model_file;
 mod needs;
 mod network;

@@ -1,29 +1,29 @@
-"""Links the people of two or more videos, tracked by supervision's ByteTrack.
+"""Links the people of some videos as if they were live, with YOLOX and ByteTrack.
 
-    pip install "supervision<0.31" scipy      # later releases have no ByteTrack
-    python link_videos.py site.model door.mp4 hall.mp4
-    python link_videos.py                     # films a made-up site first, which needs ffmpeg
+    pip install onnxruntime supervision trackers
+    python link_videos.py yolox_nano.onnx door.mp4 hall.mp4
 
-The videos must start together, and be named after the model's cameras. `detect` finds what differs
-from the empty scene; put your own detector in its place.
+yolox_nano.onnx is at https://github.com/Megvii-BaseDetection/YOLOX/releases. The videos must start
+together. With Ultralytics, pass each result of `model.track` in place of the frame and its boxes.
 """
 
-import csv
 import heapq
-import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
+import onnxruntime
 import supervision as sv
 from numpy.typing import NDArray
-from PIL import Image
-from scipy import ndimage
+from trackers import ByteTrackTracker
 
 import reid
+
+SIDE = 416
+LOOKS_PER_SECOND = 5
 
 Frame = NDArray[np.uint8]
 
@@ -35,69 +35,53 @@ class Tracked(NamedTuple):
     found: sv.Detections
 
 
-def detect(frame: Frame, empty_scene: Frame) -> sv.Detections:
-    differs = np.abs(frame.astype(np.int16) - empty_scene).max(axis=2) > 40
-    regions = ndimage.find_objects(ndimage.label(differs)[0])
-    corners = [(x.start, y.start, x.stop, y.stop) for y, x in regions if y.stop - y.start > 60]
-    return sv.Detections(np.array(corners, float).reshape(-1, 4), confidence=np.ones(len(corners)))
+def detect(yolox: onnxruntime.InferenceSession, frame: Frame) -> sv.Detections:
+    scale = SIDE / max(frame.shape[:2])
+    small, square = cv2.resize(frame, None, fx=scale, fy=scale), np.full((SIDE, SIDE, 3), 114, "f4")
+    square[: small.shape[0], : small.shape[1]] = small
+    rows = yolox.run(None, {yolox.get_inputs()[0].name: square.transpose(2, 0, 1)[None]})[0][0]
+
+    # Each row belongs to a cell of one of three grids, and class 0 is a person.
+    cells = np.array([(x, y, step) for step in (8, 16, 32) for y, x in np.ndindex((SIDE // step,) * 2)])
+    centers = (rows[:, :2] + cells[:, :2]) * cells[:, 2:]
+    halves = np.exp(rows[:, 2:4]) * cells[:, 2:] / 2
+    xyxy, sure = np.hstack([centers - halves, centers + halves]) / scale, rows[:, 4] * rows[:, 5]
+    return sv.Detections(xyxy[sure > 0.1], confidence=sure[sure > 0.1]).with_nms(0.45, True)
 
 
-def track(video: Path) -> Iterator[Tracked]:
+def track(yolox: onnxruntime.InferenceSession, video: Path) -> Iterator[Tracked]:
     fps = sv.VideoInfo.from_video_path(str(video)).fps
-    tracker = sv.ByteTrack(frame_rate=round(fps))
-    frames = sv.get_video_frames_generator(str(video))
-    empty_scene = next(frames)
-    for number, frame in enumerate(frames, 1):
-        found = tracker.update_with_detections(detect(frame, empty_scene))
-        yield Tracked(number / fps, video.stem, frame, found)
+    stride = max(1, round(fps / LOOKS_PER_SECOND))
+    tracker = ByteTrackTracker(frame_rate=fps / stride)
+    for number, frame in enumerate(sv.get_video_frames_generator(str(video), stride)):
+        yield Tracked(number * stride / fps, video.stem, frame, tracker.update(detect(yolox, frame)))
 
 
-def link(model: reid.Model, videos: list[Path]) -> list[reid.Answer]:
-    linker, answers = reid.Linker(model), []
-    for seconds, camera, frame, found in heapq.merge(*map(track, videos), key=lambda own: own[0]):
+def main(detector: str, *videos: str) -> None:
+    yolox, linker = onnxruntime.InferenceSession(detector), reid.Linker()
+    journeys: dict[int, list[reid.Answer]] = {}
+
+    def hear() -> None:
+        for answer in linker.answers:
+            if answer.is_final and not answer.is_nobody:
+                journeys.setdefault(answer.person, []).append(answer)
+        for merge in linker.merges:
+            if merge.retired in journeys:
+                journeys.setdefault(merge.person, []).extend(journeys.pop(merge.retired))
+
+    cameras = [track(yolox, Path(video)) for video in videos]
+    for seconds, camera, frame, found in heapq.merge(*cameras, key=lambda own: own.seconds):
         # The result is each box's person for now, which you could draw on the frame.
-        linker.update(camera, seconds, frame, found.xyxy, found.tracker_id, bgr=True)
-        answers += linker.answers
-    return [answer for answer in answers + linker.finish() if answer.is_final]
+        linker.update(camera, seconds, frame, found, bgr=True)
+        hear()
+    linker.finish()
+    hear()
 
-
-def film(folder: Path, travel_seconds: int, visitors: int = 6, fps: int = 5) -> list[Path]:
-    """Two videos, in which the same drawn people walk past, one after another."""
-    tracks = reid.write_demo_site(folder, people=3 * visitors, cameras=2, seed=1)
-    crops: dict[str, dict[str, list[Frame]]] = {}
-    with open(tracks) as rows, open(folder / "truth.csv") as names:
-        for row, name in zip(csv.DictReader(rows), csv.DictReader(names), strict=True):
-            crop = np.asarray(Image.open(folder / row["path"]))
-            crops.setdefault(name["person"], {}).setdefault(row["camera"], []).append(crop)
-    walkers = [own for own in crops.values() if len(own) == 2][:visitors]
-
-    videos = [folder / "cam00.mp4", folder / "cam01.mp4"]
-    for delay, video in zip((1, 1 + travel_seconds), videos, strict=True):
-        frames = np.full(((delay + 6 * visitors) * fps, 144, 160, 3), (0, 255, 0), np.uint8)
-        for number, walker in enumerate(walkers):
-            for step in range(4 * fps):
-                crop = walker[video.stem][step // fps]
-                frames[(delay + 6 * number) * fps + step, 8:136, 4 * step : 4 * step + 48] = crop
-        encode = f"ffmpeg -v error -f rawvideo -pix_fmt rgb24 -s 160x144 -r {fps} -i - -crf 0"
-        subprocess.run([*encode.split(), video], input=frames.tobytes(), check=True)
-    return videos
-
-
-def main(arguments: list[str]) -> None:
-    if arguments:
-        answers = link(reid.Model.load(arguments[0]), [Path(video) for video in arguments[1:]])
-    else:
-        with tempfile.TemporaryDirectory() as folder:
-            earlier_day = reid.write_demo_site(Path(folder, "earlier"), cameras=2)
-            model = reid.train(earlier_day)
-            travel_seconds = round(max(model.travel_times.values()))
-            answers = link(model, film(Path(folder, "today"), travel_seconds))
-    people = sorted({answer.person for answer in answers})
-    for person in people:
-        own = [f"{one.camera} at {one.start:.0f} s" for one in answers if one.person == person]
-        print(f"person {person}:", ", ".join(own))
-    print(f"{len(answers)} tracks are {len(people)} people")
+    for person, legs in sorted(journeys.items()):
+        stops = [f"{leg.camera} at {leg.start:.0f} s" for leg in sorted(legs, key=lambda a: a.start)]
+        print(f"person {person}:", ", ".join(stops))
+    print(f"{len(journeys)} people")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(*sys.argv[1:])

@@ -1,9 +1,9 @@
-//! Online linking.
+//! Live linking.
 
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::prelude::*;
-use reid::link::Answer;
 use reid::{BoundingBox, Detection, Error, Result};
 
 use crate::arrays::{Looks, Picture};
@@ -12,8 +12,11 @@ use crate::gallery::{Gallery, duration};
 use crate::model::Model;
 use crate::work::run;
 
-/// The camera, track, person, previous person, confidence, start, end, and whether it is final.
-type News = (String, u64, usize, usize, Option<f32>, f64, f64, bool);
+/// The fields of Python's `Answer`, in order.
+type Answer = (String, u64, usize, usize, Option<f32>, f64, f64, bool, bool, Option<String>);
+
+/// The answers, and for each merge the retired number and the one that stays.
+type News = (Vec<Answer>, Vec<(usize, usize)>);
 
 /// Empty only after a panic.
 #[derive(Debug)]
@@ -25,16 +28,17 @@ impl Linker {
     #[new]
     fn new(
         py: Python<'_>,
-        model: &Model,
+        model: Option<&Model>,
         gallery: Option<&Gallery>,
         caution: f64,
         use_time: bool,
         forget_after: f64,
     ) -> PyResult<Self> {
         run(py, None, |_| {
-            let linker = match gallery {
-                Some(gallery) => reid::Linker::with_gallery(gallery.0.clone())?,
-                None => reid::Linker::new(model.0.clone()),
+            let linker = match (gallery, model) {
+                (Some(gallery), _) => reid::Linker::with_gallery(gallery.0.clone())?,
+                (None, Some(model)) => reid::Linker::new(model.0.clone()),
+                (None, None) => reid::Linker::default(),
             };
             let linker =
                 linker.with_caution(caution).with_memory(duration("forget_after", forget_after)?);
@@ -49,15 +53,13 @@ impl Linker {
         camera: &str,
         seconds: f64,
         frame: Picture<'_>,
-        boxes: Vec<(u64, [f32; 4])>,
-    ) -> PyResult<(Vec<usize>, Vec<News>)> {
-        let detection = |(track, [left, top, right, bottom]): (u64, [f32; 4])| {
-            Detection::new(track, BoundingBox::from_corners(left, top, right, bottom))
-        };
-        let (frame, detections) = (frame.view()?, Vec::from_iter(boxes.into_iter().map(detection)));
-        self.with(py, |linker| {
-            Ok((linker.update(camera, seconds, frame, &detections)?, news(linker.answers())))
-        })
+        boxes: Vec<(u64, [f32; 4], f32)>,
+    ) -> PyResult<(Vec<usize>, News)> {
+        let detections = boxes.into_iter().map(|(track, corners, confidence)| {
+            detection((track, Some(corners))).with_confidence(confidence)
+        });
+        let (frame, detections) = (frame.view()?, Vec::from_iter(detections));
+        self.with(py, |own| Ok((own.update(camera, seconds, frame, &detections)?, news(own))))
     }
 
     fn update_with(
@@ -66,24 +68,42 @@ impl Linker {
         camera: &str,
         seconds: f64,
         looks: Looks<'_>,
-        tracks: Vec<u64>,
-    ) -> PyResult<(Vec<usize>, Vec<News>)> {
-        let tracks = tracks.into_iter().zip(looks.appearances()?);
-        self.with(py, |linker| {
-            Ok((linker.update_with(camera, seconds, tracks)?, news(linker.answers())))
-        })
+        tracks: Vec<(u64, Option<[f32; 4]>)>,
+    ) -> PyResult<(Vec<usize>, News)> {
+        let detections = tracks.into_iter().map(detection).zip(looks.appearances()?);
+        self.with(py, |own| Ok((own.update_detections(camera, seconds, detections)?, news(own))))
     }
 
-    fn finish(&self, py: Python<'_>) -> PyResult<Vec<News>> {
-        self.with(py, |linker| linker.finish().map(news))
+    fn finish(&self, py: Python<'_>) -> PyResult<News> {
+        self.with(py, |own| own.finish().map(drop).map(|()| news(own)))
+    }
+
+    fn name_person(&self, py: Python<'_>, person: usize, name: &str) -> PyResult<News> {
+        self.with(py, |own| own.name_person(person, name).map(|()| news(own)))
+    }
+
+    fn name_of(&self, py: Python<'_>, person: usize) -> PyResult<Option<String>> {
+        self.with(py, |own| Ok(own.name_of(person).map(str::to_owned)))
+    }
+
+    fn merge(&self, py: Python<'_>, person: usize, other: usize) -> PyResult<News> {
+        self.with(py, |own| own.merge(person, other).map(|()| news(own)))
+    }
+
+    fn correct(&self, py: Python<'_>, path: PathBuf) -> PyResult<News> {
+        self.with(py, |own| own.correct(&reid::data::read_corrections(path)?).map(|()| news(own)))
     }
 
     fn remove_person(&self, py: Python<'_>, person: usize) -> PyResult<()> {
-        self.with(py, |linker| linker.remove_person(person))
+        self.with(py, |own| own.remove_person(person))
     }
 
     fn person_count(&self, py: Python<'_>) -> PyResult<usize> {
-        self.with(py, |linker| Ok(linker.person_count()))
+        self.with(py, |own| Ok(own.person_count()))
+    }
+
+    fn model(&self, py: Python<'_>) -> PyResult<Model> {
+        self.with(py, |own| Ok(Model(own.model().clone())))
     }
 }
 
@@ -104,8 +124,14 @@ impl Linker {
     }
 }
 
-fn news(answers: &[Answer]) -> Vec<News> {
-    let news = answers.iter().map(|own| {
+fn detection((track, corners): (u64, Option<[f32; 4]>)) -> Detection {
+    corners.map_or(Detection::without_box(track), |[left, top, right, bottom]| {
+        Detection::new(track, BoundingBox::from_corners(left, top, right, bottom))
+    })
+}
+
+fn news(linker: &reid::Linker) -> News {
+    let answers = linker.answers().iter().map(|own| {
         (
             own.camera().to_owned(),
             own.track(),
@@ -115,7 +141,9 @@ fn news(answers: &[Answer]) -> Vec<News> {
             own.start(),
             own.end(),
             own.is_final(),
+            own.is_nobody(),
+            own.name().map(str::to_owned),
         )
     });
-    news.collect()
+    (answers.collect(), linker.merges().iter().map(|own| (own.retired(), own.person())).collect())
 }

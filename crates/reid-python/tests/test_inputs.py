@@ -45,7 +45,7 @@ def test_every_form_of_an_image_gives_one_code(model, crops, rows):
 def test_a_frame_is_borrowed(model):
     frame, linker = np.zeros((2160, 3840, 3), np.uint8), reid.Linker(model)
     tracemalloc.start()
-    linker.update("cam00", 0, frame[10:, 10:, ::-1], [[0, 0, 48, 128]], [1])
+    linker.update("cam00", 0, frame[10:, 10:, ::-1], [[0, 0, 48, 128]], [1], bgr=False)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < frame.nbytes / 100

@@ -1,9 +1,5 @@
 """Linking, identifying and erasing."""
 
-import re
-import runpy
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -54,7 +50,7 @@ def test_boxes_must_fit_their_tracks(model, crops):
         ([[0, 0, 9, 9]], [0.5]),
     ]:
         with pytest.raises(reid.InputError):
-            reid.Linker(model).update("cam00", 0, crops[0], boxes, tracks)
+            reid.Linker(model).update("cam00", 0, crops[0], boxes, tracks, bgr=False)
 
 
 def test_identify_remove_and_expire(model, rows, crops):
@@ -84,13 +80,3 @@ def test_saving_replaces_no_file_of_another_kind(model, tmp_path):
     reid.Gallery(tmp_path / "lobby", model).close()
     with pytest.raises(reid.FileError, match="a gallery"):
         model.save(tmp_path / "lobby")
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_the_example_links_two_videos_tracked_by_supervision(capsys):
-    runpy.run_path(str(Path(__file__).parents[1] / "examples/link_videos.py"))["main"]([])
-    *journeys, total = capsys.readouterr().out.splitlines()
-    walks = [[int(time) for time in re.findall(r"at (\d+) s", line)] for line in journeys]
-    gaps = [walk[1] - walk[0] for walk in walks if len(walk) == 2]
-    # All six take equally long, so any wrong link would show as another gap.
-    assert total.startswith("12 tracks") and len(gaps) >= 5 and len(set(gaps)) == 1

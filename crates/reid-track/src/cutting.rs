@@ -10,7 +10,7 @@ use reid_core::{BoundingBox, ScoredBox, Sighting, Time};
 
 use crate::statistics::median;
 
-const TRACKLET_SECONDS: f64 = 1.0;
+pub(crate) const TRACKLET_SECONDS: f64 = 1.0;
 
 /// After a longer gap than this a tracker may have picked up somebody else.
 pub(crate) const LONGEST_BLINK: f64 = 0.3;
@@ -22,7 +22,7 @@ const LEAST_ASPECT: f32 = 1.8;
 const EDGE_SHARE: f32 = 0.015;
 
 /// The surest tenth of a recording's boxes count as at least this sure.
-const HIGH_CONFIDENCE: f32 = 0.8;
+pub(crate) const HIGH_CONFIDENCE: f32 = 0.8;
 
 /// Two crops show each tracklet of a track that has up to this many, and one of a longer track.
 const MOST_SHOWN_TWICE: usize = 30;
@@ -90,8 +90,8 @@ impl Cut {
 
     /// Its boxes, in frames that are `frame_height` pixels high.
     pub fn sightings(&self, frame_height: usize) -> Vec<Sighting> {
-        let edge = (1.0 - EDGE_SHARE) * frame_height as f32;
-        self.sightings.iter().map(|own| own.with_feet(bottom(own.bounds()) < edge)).collect()
+        let with_feet = |own: &Sighting| own.with_feet(shows_feet(own.bounds(), frame_height));
+        self.sightings.iter().map(with_feet).collect()
     }
 }
 
@@ -155,7 +155,7 @@ pub fn clarities(boxes: &[ScoredBox]) -> Vec<f32> {
 
 /// For the box at `place` among those of a frame: its greatest intersection over union with another,
 /// and from 0 to 1 how much of a whole person it shows. Whoever's feet are lower stands in front.
-fn among_others(boxes: &[BoundingBox], place: usize) -> (f32, f32) {
+pub(crate) fn among_others(boxes: &[BoundingBox], place: usize) -> (f32, f32) {
     let (own, mut most, mut hidden) = (boxes[place], 0.0_f32, 0.0_f32);
     for (_, &other) in boxes.iter().enumerate().filter(|&(other, _)| other != place) {
         most = most.max(own.overlap(other));
@@ -166,6 +166,10 @@ fn among_others(boxes: &[BoundingBox], place: usize) -> (f32, f32) {
     let [.., width, height] = own.bounds();
     let whole = (height / width.max(1.0) / LEAST_ASPECT).clamp(0.0, 1.0);
     (most, (1.0 - hidden).powi(2) * whole)
+}
+
+pub(crate) fn shows_feet(bounds: BoundingBox, frame_height: usize) -> bool {
+    bottom(bounds) < (1.0 - EDGE_SHARE) * frame_height as f32
 }
 
 fn bottom(bounds: BoundingBox) -> f32 {

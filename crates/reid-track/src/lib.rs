@@ -31,7 +31,6 @@ mod codes;
 pub mod cues;
 pub mod cutting;
 mod link;
-#[doc(hidden)]
 pub mod live;
 mod people;
 pub mod review;
@@ -43,8 +42,6 @@ mod timeline;
 mod track;
 pub mod tracking;
 
-#[doc(hidden)]
-pub use cues::Timetable;
 pub use cues::{Route, TravelTimes};
 pub use link::{Corrections, Decision, Evidence, Problem, Solution, sure_groups};
 pub use self_training::{Joins, Learners, SelfTrained, SelfTraining};

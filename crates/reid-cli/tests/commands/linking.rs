@@ -29,7 +29,7 @@ fn a_manifest_is_linked_into_one_that_trains_and_a_model_that_runs_online() {
     let online =
         site.json("link tracks.csv --online --model out/day/site.model --truth truth.csv -o live");
     assert!(
-        online["idf1"].as_f64().unwrap() > 0.77 && !site.path("live/site.model").exists(),
+        online["idf1"].as_f64().unwrap() > 0.8 && !site.path("live/site.model").exists(),
         "{online}"
     );
 

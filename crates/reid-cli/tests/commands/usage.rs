@@ -55,7 +55,6 @@ fn a_wrong_call_exits_with_2_and_says_what_is_meant() {
         ("identify g q.png", "--false-match-rate"),
         ("identify g q.png --false-match-rate 5", "between 0 and 1"),
         ("link t.csv", "--output"),
-        ("link t.csv --online -o d", "--model"),
         ("link t.csv --features dense -o d", "--learner"),
         ("link t.csv --same door 1 -o d", "--same"),
         ("calibrate m", "TRACKS"),

@@ -56,6 +56,10 @@ impl Ffmpeg {
         self.child.stdout.as_mut().expect("stdout is piped")
     }
 
+    pub(super) fn take_output(&mut self) -> ChildStdout {
+        self.child.stdout.take().expect("stdout is piped")
+    }
+
     pub(super) fn input(&mut self) -> &mut ChildStdin {
         self.child.stdin.as_mut().expect("stdin is piped")
     }

@@ -12,6 +12,8 @@ mod planes;
 mod probe;
 mod selection;
 mod stamps;
+mod stream;
+mod streams;
 mod tracked;
 mod turn;
 
@@ -31,6 +33,8 @@ pub use frames::{VideoFrame, VideoFrames};
 use image_folder::ImageFolder;
 pub use marks::Mark;
 use stamps::Stamps;
+pub use stream::Stream;
+pub use streams::{StreamEvent, Streams};
 pub(crate) use turn::Turn;
 
 const EXTENSIONS: [&str; 27] = [

@@ -40,7 +40,11 @@ impl<'a> Descriptors<'a> {
 
     /// Embeddings that were made elsewhere.
     pub fn of_embeddings(rows: Rows<'a>) -> Self {
-        let layout = Layout::vector(rows.ncols());
+        Self::of_rows(rows, Layout::vector(rows.ncols()))
+    }
+
+    /// Descriptors of `layout` that were made before.
+    pub fn of_rows(rows: Rows<'a>, layout: Layout) -> Self {
         Self { source: Source::Given(rows), layout, spent: Cell::default() }
     }
 

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import TypeAlias, final
+from typing import Any, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from ._values import FilePath, Progress, Row
 _Matrix: TypeAlias = NDArray[np.float32]
 _Looks: TypeAlias = list[Picture] | _Matrix
 _Entry: TypeAlias = tuple[str, Row]
-_News: TypeAlias = tuple[str, int, int, int, float | None, float, float, bool]
+_News: TypeAlias = tuple[list[tuple[Any, ...]], list[tuple[int, int]]]
 _Pins: TypeAlias = list[list[tuple[str, str]]]
 _Travel: TypeAlias = list[tuple[str, str, float, float]]
 _Explained: TypeAlias = tuple[Sequence[int], float, float, list[tuple[str, float]]]
@@ -117,19 +117,24 @@ class Gallery:
 class Linker:
     def __new__(
         cls,
-        model: Model,
+        model: Model | None,
         gallery: Gallery | None,
         caution: float,
         use_time: bool,
         forget_after: float,
     ) -> Self: ...
     def update(
-        self, camera: str, seconds: float, frame: Picture, boxes: list[tuple[int, list[float]]]
-    ) -> tuple[list[int], list[_News]]: ...
+        self, camera: str, seconds: float, frame: Picture, boxes: list[tuple[Any, ...]]
+    ) -> tuple[list[int], _News]: ...
     def update_with(
-        self, camera: str, seconds: float, looks: _Looks, tracks: list[int]
-    ) -> tuple[list[int], list[_News]]: ...
-    def finish(self) -> list[_News]: ...
+        self, camera: str, seconds: float, looks: _Looks, tracks: list[tuple[int, Any]]
+    ) -> tuple[list[int], _News]: ...
+    def finish(self) -> _News: ...
+    def name_person(self, person: int, name: str) -> _News: ...
+    def name_of(self, person: int) -> str | None: ...
+    def merge(self, person: int, other: int) -> _News: ...
+    def correct(self, path: FilePath) -> _News: ...
+    def model(self) -> Model: ...
     def remove_person(self, person: int) -> None: ...
     def person_count(self) -> int: ...
 

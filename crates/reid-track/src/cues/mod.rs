@@ -30,7 +30,5 @@ pub(crate) use side_by_side::NeverTogether;
 pub use side_by_side::SideBySide;
 pub use tracker::Tracker;
 pub(crate) use traffic::{Tally, Traffic};
-pub(crate) use travel::TIME_TRUST;
-#[doc(hidden)]
-pub use travel::Timetable;
+pub(crate) use travel::Timetable;
 pub use travel::{Route, StatedRoute, TravelTimes};

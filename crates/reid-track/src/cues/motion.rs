@@ -48,6 +48,11 @@ impl Motion {
     pub fn new() -> Self {
         Self
     }
+
+    /// The cue as it is fitted to no tracks.
+    pub(crate) fn usual() -> Box<dyn FittedCue> {
+        Box::new(Walking { drift: USUAL_DRIFT })
+    }
 }
 
 impl Component for Motion {}

@@ -5,13 +5,13 @@ use reid_core::{Error, FittedCue, Result, Tracklet};
 
 /// For each item, the others of which something is known, in ascending order.
 #[derive(Debug, Clone)]
-pub(super) struct Graph(Vec<Vec<(usize, f32)>>);
+pub(crate) struct Graph(Vec<Vec<(usize, f32)>>);
 
-pub(super) type Edge = ([usize; 2], f32);
+pub(crate) type Edge = ([usize; 2], f32);
 
 impl Graph {
     /// Adds up the edges between the same two items, and drops those within one.
-    pub(super) fn new(item_count: usize, edges: impl IntoIterator<Item = Edge>) -> Self {
+    pub(crate) fn new(item_count: usize, edges: impl IntoIterator<Item = Edge>) -> Self {
         let mut lists = vec![Vec::new(); item_count];
         for ([a, b], log_odds) in edges.into_iter().filter(|([a, b], own)| a != b && *own != 0.0) {
             lists[a].push((b, log_odds));
@@ -49,14 +49,14 @@ impl Graph {
         self.0.len()
     }
 
-    pub(super) fn edges(&self) -> impl Iterator<Item = Edge> {
+    pub(crate) fn edges(&self) -> impl Iterator<Item = Edge> {
         self.0.iter().enumerate().flat_map(|(a, list)| {
             list.iter().filter(move |edge| a < edge.0).map(move |&(b, own)| ([a, b], own))
         })
     }
 
     /// The items for which `item` has some evidence.
-    pub(super) fn friends(&self, item: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn friends(&self, item: usize) -> impl Iterator<Item = usize> {
         self.0[item].iter().filter(|edge| edge.1 > 0.0).map(|edge| edge.0)
     }
 
@@ -73,13 +73,13 @@ impl Graph {
         })
     }
 
-    pub(super) fn total(&self, a: &[usize], b: &[usize]) -> f32 {
+    pub(crate) fn total(&self, a: &[usize], b: &[usize]) -> f32 {
         self.between(a, b).map(|edge| edge.1).sum()
     }
 }
 
 /// One cue's stray infinity would silently decide everything.
-pub(super) fn checked(cue: &dyn FittedCue, log_odds: Result<f32>) -> Result<f32> {
+pub(crate) fn checked(cue: &dyn FittedCue, log_odds: Result<f32>) -> Result<f32> {
     let at_cue = |error: Error| error.at(format!("the cue `{}`", cue.name()));
     match log_odds.map_err(at_cue)? {
         finite if finite.is_finite() => Ok(finite),

@@ -12,6 +12,7 @@ mod corrections;
 mod evidence;
 mod explaining;
 mod graph;
+mod judge;
 mod learning;
 mod nobody;
 mod pieces;
@@ -34,11 +35,14 @@ pub use corrections::Corrections;
 pub use evidence::Evidence;
 pub use explaining::Decision;
 use explaining::Explainer;
+pub(crate) use graph::{Graph, checked};
+pub(crate) use judge::{Judge, Portrait, Tail};
 pub(crate) use nobody::LEAST_SECONDS;
 pub use problem::Problem;
 use scorer::Scorer;
 use site::Site;
 pub use sure::sure_groups;
+pub(crate) use sure::{SURE, joined};
 
 /// Who is who, and why.
 #[derive(Debug, Clone, PartialEq)]

@@ -66,6 +66,11 @@ impl Prior {
         Self { lone: self.lone / 4.0, ..self }
     }
 
+    /// The same with `factor` times the odds for two groups that are not neighbors.
+    pub(super) fn scaled(self, factor: f32) -> Self {
+        Self { odds: self.odds * factor, ..self }
+    }
+
     /// For two groups with these numbers of `tracks`, of which the cues of neighbors say `near`.
     ///
     /// Those cues weigh one person against the few others who are around, and not against the whole

@@ -8,7 +8,7 @@ use super::graph::Graph;
 use crate::solver::{Group, Odds, merged};
 
 /// The log odds from which a group is pure enough to learn from.
-pub(super) const SURE: f32 = 2.0;
+pub(crate) const SURE: f32 = 2.0;
 
 /// The places of the tracklets that the cues of neighbors join beyond doubt, such as the tracker's
 /// word, motion and the floor. They need no codes, and a metric can learn from them.
@@ -23,7 +23,7 @@ pub fn sure_groups(
 }
 
 /// The groups that `graph` alone joins with more than `least` log odds.
-pub(super) fn joined(graph: &Graph, least: f32, cx: &Context) -> Result<Vec<Group>> {
+pub(crate) fn joined(graph: &Graph, least: f32, cx: &Context) -> Result<Vec<Group>> {
     let items = 0..graph.item_count();
     let friends = items.clone().map(|item| graph.friends(item).collect()).collect();
     merged(&Summed { graph, friends }, items.map(|item| vec![item]).collect(), least, |_| {}, cx)

@@ -1,90 +1,75 @@
-//! The mean code of some frames, and how alike two of those are.
+//! A part of a track, with what it looks like.
 
-use reid_core::{CameraId, Metric, Result, Rows, Sample, Samples};
-use reid_linalg::dot;
+use std::sync::Arc;
 
-use crate::codes::if_opaque;
+use reid_core::{Span, Tracklet};
 
-/// A weighted mean of codes.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Look {
-    pub(super) mean: Vec<f32>,
-    pub(super) weight: f32,
-    /// The one that saw the last of them.
-    pub(super) camera: Option<CameraId>,
-    length: f32,
-    mean_square: f32,
+/// A tracklet, and what its code is made of.
+#[derive(Debug, Clone)]
+pub(super) struct Look {
+    pub(super) tracklet: Tracklet,
+    /// The mean descriptor, for as long as looks are being learned. Otherwise it is empty.
+    pub(super) descriptor: Arc<[f32]>,
+    /// What stands behind those two.
+    weight: f32,
 }
 
 impl Look {
-    /// One frame of `camera`.
-    pub fn of(code: &[f32], camera: Option<CameraId>) -> Self {
-        let mean_square = dot(code, code);
-        Self { mean: code.to_vec(), weight: 1.0, camera, length: mean_square.sqrt(), mean_square }
+    pub(super) fn new(tracklet: Tracklet) -> Self {
+        Self { tracklet, descriptor: Arc::new([]), weight: 0.0 }
     }
 
-    /// The same look, counting as this many frames.
-    #[must_use]
-    pub fn with_weight(self, weight: f32) -> Self {
-        Self { weight, ..self }
+    /// The linker's own number of its track, and its place in that.
+    pub(super) fn id(&self) -> (usize, usize) {
+        (self.tracklet.track(), self.tracklet.place())
     }
 
-    /// Takes in the frames of `other`.
-    pub fn absorb(&mut self, other: &Self) {
-        self.mean.resize(other.mean.len(), 0.0);
-        (self.weight, self.camera) = (self.weight + other.weight, other.camera);
-        let share = other.weight / self.weight;
-        self.mean.iter_mut().zip(&other.mean).for_each(|(own, new)| *own += share * (new - *own));
-        self.mean_square += share * (other.mean_square - self.mean_square);
-        self.length = dot(&self.mean, &self.mean).sqrt();
-    }
-}
-
-/// Compares the looks that one metric's codes make.
-#[derive(Debug, Clone, Copy)]
-pub struct Gauge<'a> {
-    /// Where codes are not points in space, so that only their metric can compare them.
-    pub(super) opaque: Option<&'a dyn Metric>,
-}
-
-impl<'a> Gauge<'a> {
-    /// The gauge for the gallery codes of `metric`.
-    pub fn of(metric: &'a dyn Metric) -> Self {
-        Self { opaque: if_opaque(metric) }
+    pub(super) fn is_described(&self) -> bool {
+        self.weight > 0.0
     }
 
-    /// The cosine, or else the negative distance. Only differences of likeness mean something.
-    pub(super) fn likeness(self, a: &Look, b: &Look) -> Result<f32> {
-        match self.opaque {
-            None => Ok(dot(&a.mean, &b.mean) / (a.length * b.length).max(f32::MIN_POSITIVE)),
-            Some(_) => Ok(-self.distance(a, b)?),
-        }
+    pub(super) fn describe(&mut self, code: &[f32], descriptor: &[f32], weight: f32) {
+        let weight = weight.max(1e-4);
+        self.weight += weight;
+        let share = weight / self.weight;
+        self.descriptor = blend(&self.descriptor, descriptor, share).into();
+        self.set_code(blend(self.tracklet.code(), code, share));
     }
 
-    /// The model's distance between a frame of the one and a frame of the other, on average.
-    pub(super) fn distance(self, a: &Look, b: &Look) -> Result<f32> {
-        let Some(metric) = self.opaque else {
-            return Ok(a.mean_square + b.mean_square - 2.0 * dot(&a.mean, &b.mean));
-        };
-        let (cameras, mut distance) = ([b.camera], [0.0]);
-        let gallery = Samples::new(Rows::single(&b.mean)).with_layout(metric.code_layout())?;
-        let query = Sample::new(&a.mean).with_camera(a.camera);
-        metric.distances(query, &gallery.with_cameras(&cameras)?, &mut distance)?;
-        Ok(distance[0])
+    pub(super) fn set_code(&mut self, code: Vec<f32>) {
+        self.tracklet = self.tracklet.clone().with_code(code, self.tracklet.clear_seconds());
+    }
+
+    /// Takes in a later part of the track. Their boxes are dropped.
+    pub(super) fn absorb(&mut self, later: &Self) {
+        let seconds = [&*self, later].map(|own| own.tracklet.clear_seconds().max(1e-4));
+        let share = seconds[1] / (seconds[0] + seconds[1]);
+        self.descriptor = blend(&self.descriptor, &later.descriptor, share).into();
+        self.tracklet = pooled(&[&self.tracklet, &later.tracklet]);
+        self.weight += later.weight;
     }
 }
 
-/// What frames of one track and what strangers typically reach, which puts likeness on a scale that
-/// suits any model.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Norms {
-    pub(super) stranger: f32,
-    pub(super) same_track: f32,
+/// Some tracklets of one track as one, without their boxes. There is at least one.
+pub(super) fn pooled(tracklets: &[&Tracklet]) -> Tracklet {
+    let (mut code, mut total) = (Vec::new(), 0.0);
+    for own in tracklets.iter().filter(|own| !own.code().is_empty()) {
+        let weight = own.clear_seconds().max(1e-4);
+        total += weight;
+        let share = weight / total;
+        code.resize(own.code().len(), 0.0);
+        code.iter_mut().zip(own.code()).for_each(|(mean, new)| *mean += share * (new - *mean));
+    }
+    Tracklet::new(tracklets[0].camera(), tracklets[0].track())
+        .with_place(tracklets[0].place())
+        .with_span(tracklets.iter().filter_map(|own| own.span()).reduce(Span::with))
+        .with_code(code, tracklets.iter().map(|own| own.clear_seconds()).sum())
 }
 
-impl Norms {
-    /// 0 for typical strangers, and 1 for neighbors within a track.
-    pub(super) fn sameness(self, likeness: f32) -> f32 {
-        (likeness - self.stranger) / (self.same_track - self.stranger).max(1e-6)
+/// The mean in which `new` has `share`, or whichever is not empty.
+fn blend(old: &[f32], new: &[f32], share: f32) -> Vec<f32> {
+    if old.is_empty() || new.is_empty() {
+        return [old, new].concat();
     }
+    old.iter().zip(new).map(|(old, new)| old + share * (new - old)).collect()
 }

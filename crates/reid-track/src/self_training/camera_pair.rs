@@ -10,9 +10,10 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 use reid_core::{Context, Matrix, Result};
 
+use crate::Track;
 use crate::codes::{Codes, transposed};
+use crate::cues::Timetable;
 use crate::statistics::highest;
-use crate::{Timetable, Track};
 
 /// CSLS (Conneau et al., ICLR 2018) takes from a likeness each track's mean likeness to this many
 /// nearest on the other camera. That keeps common looks from matching everyone.

@@ -11,9 +11,10 @@ use reid_core::{Context, Result};
 use super::camera_pair::{CameraPair, Match};
 use crate::blocks::blocks;
 use crate::codes::Codes;
+use crate::cues::Timetable;
 use crate::people::People;
 use crate::track::by_camera;
-use crate::{Timetable, Track, TravelTimes};
+use crate::{Track, TravelTimes};
 
 /// With fewer tracks on a camera, nothing can be said to stand out.
 const FEWEST_TRACKS: usize = 18;

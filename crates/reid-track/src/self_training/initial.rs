@@ -5,7 +5,7 @@ use reid_core::{Context, Event, Matrix, Metric, Result, Samples, Side, TrainingS
 use super::candidates::Candidates;
 use super::rounds::with_rows;
 use super::{Learners, SelfTraining};
-use crate::Timetable;
+use crate::cues::Timetable;
 
 /// The unsupervised learner is fitted to about this many frames.
 const SAMPLE_IMAGES: usize = 3000;

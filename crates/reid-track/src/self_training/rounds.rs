@@ -6,8 +6,9 @@ use reid_core::{Matrix, Metric, MetricLearner, Result, Samples, Side, TrainingSe
 
 use super::candidates::{Candidates, PseudoLabels};
 use super::{SelfTraining, Timeline};
+use crate::TravelTimes;
 use crate::codes::Codes;
-use crate::{Timetable, TravelTimes};
+use crate::cues::Timetable;
 
 /// The share of the candidates that each round takes as pseudo-labels.
 const SHARES: [f64; 4] = [0.7, 0.8, 0.9, 0.9];

@@ -29,6 +29,8 @@ mod tracking;
 mod tracklets;
 #[cfg(feature = "images")]
 mod warnings;
+#[cfg(feature = "images")]
+mod watch;
 
 pub use batch::Linking;
 #[cfg(feature = "images")]
@@ -37,7 +39,10 @@ pub use files::{Origin, Output};
 #[cfg(feature = "images")]
 pub use footage::Footage;
 pub use links::{Leg, Link, Links};
-pub use online::{Answer, Detection, Linker};
+pub use online::Linker;
 pub use reid_track::Evidence;
+pub use reid_track::live::{Answer, Detection, Merge};
+#[cfg(feature = "images")]
+pub use watch::{Watch, Watched};
 #[cfg(feature = "images")]
 pub use tracking::Tracking;

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 
 use reid_core::{Context, Label, Result, Time};
 use reid_data::{Dataset, Frame, SiteFile, Spool, Spooled};
+use reid_track::live::Detection;
 
 use super::footage::{key_and_label, small_enough, track_name};
 use super::links::Links;
-use super::online::{Detection, Linker};
-use super::replay::{Playing, Replay};
+use super::online::Linker;
+use super::replay::Replay;
 use crate::pipeline::Input;
 
 /// The seconds between two pictures that are kept of a track.
@@ -20,7 +21,7 @@ struct Player<'a> {
     first_rows: Vec<usize>,
     replay: Replay,
     /// The linker's number for each track of each recording.
-    numbers: HashMap<(usize, u64), usize>,
+    numbers: HashMap<(usize, u64), u64>,
     spool: Spool,
     pictures: Vec<(String, Spooled, Label)>,
 }
@@ -28,12 +29,17 @@ struct Player<'a> {
 impl Linker {
     /// Plays all recordings of a site side by side. The rows of the result are theirs, in order.
     pub fn replay_site(&mut self, site: &SiteFile, cx: &Context) -> Result<Links> {
+        self.replaying(|linker| linker.play_site(site, cx))
+    }
+
+    fn play_site(&mut self, site: &SiteFile, cx: &Context) -> Result<Links> {
         let recordings = site.recordings();
         let mut first_rows = vec![0];
         recordings
             .iter()
             .for_each(|own| first_rows.push(first_rows[first_rows.len() - 1] + own.rows().len()));
-        let (replay, spool) = (Replay::new(first_rows[recordings.len()]), Spool::new()?);
+        let (replay, spool) = (Replay::default(), Spool::new()?);
+        let row_count = first_rows[recordings.len()];
         let mut player =
             Player { site, first_rows, replay, numbers: HashMap::new(), spool, pictures: vec![] };
 
@@ -53,7 +59,8 @@ impl Linker {
                 waiting.insert(turn(at, frame.number()), Some((frames, frame)));
             }
         }
-        player.replay.finish(self, Input::Images(&Dataset::from_spool(player.pictures.into_iter())))
+        let pictures = Dataset::from_spool(player.pictures.into_iter());
+        player.replay.finish(self, Input::Images(&pictures), row_count)
     }
 }
 
@@ -64,21 +71,24 @@ impl Player<'_> {
         let mut tracked =
             Vec::from_iter(frame.rows().iter().filter_map(|&row| Some((rows[row].track()?, row))));
         tracked.sort_unstable();
-        let numbered =
-            Vec::from_iter(tracked.into_iter().map(|(track, row)| (self.number(at, track), row)));
+        let numbered = Vec::from_iter(
+            tracked.into_iter().map(|(track, row)| (self.number(linker, at, track), row)),
+        );
         let once_each = numbered.chunk_by(|a, b| a.0 == b.0).map(|own| own[0]);
-        let detections =
-            once_each.map(|(number, row)| Detection::new(number as u64, rows[row].bounding_box()));
+        let detections = once_each.map(|(number, row)| {
+            let confidence = rows[row].confidence().unwrap_or(1.0);
+            Detection::new(number, rows[row].bounding_box()).with_confidence(confidence as f32)
+        });
         linker.update(
             recording.camera(),
             time.seconds(),
             frame.image(),
             &Vec::from_iter(detections),
         )?;
-        self.replay.hear(linker.answers());
+        self.replay.hear(linker);
 
         for (number, row) in numbered {
-            let own = &mut self.replay.tracks[number];
+            let own = self.replay.track(recording.camera(), number);
             own.rows.push((time, self.first_rows[at] + row));
             let is_due = own.images.last().is_none_or(|last| time - last.0 >= PICTURE_PAUSE);
             if let (true, Ok(crop)) = (is_due, frame.image().crop(rows[row].bounding_box())) {
@@ -90,11 +100,8 @@ impl Player<'_> {
         Ok(())
     }
 
-    fn number(&mut self, recording: usize, track: u64) -> usize {
-        *self.numbers.entry((recording, track)).or_insert_with(|| {
-            let name = track_name(self.site, recording, track);
-            self.replay.tracks.push(Playing { name, ..Playing::default() });
-            self.replay.tracks.len() - 1
-        })
+    fn number(&mut self, linker: &mut Linker, recording: usize, track: u64) -> u64 {
+        let number = || linker.keeper.tracks.number(&track_name(self.site, recording, track));
+        *self.numbers.entry((recording, track)).or_insert_with(number)
     }
 }

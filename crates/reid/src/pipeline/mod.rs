@@ -3,6 +3,7 @@
 mod adapt;
 mod fitting;
 mod input;
+mod live;
 mod preset;
 mod recipe;
 mod tracked;

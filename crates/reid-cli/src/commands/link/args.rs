@@ -78,7 +78,7 @@ pub(crate) struct Link {
     pub(super) different: Vec<String>,
 
     /// Play the tracks in order of time, and decide on each as if it were live
-    #[arg(long, requires = "model", conflicts_with_all = ["same", "different"])]
+    #[arg(long)]
     pub(super) online: bool,
 
     /// Online, forget people who have not been seen for this long [default: a day]

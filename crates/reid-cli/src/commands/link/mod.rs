@@ -40,10 +40,9 @@ impl Link {
         let output = self
             .output(&tracks, &reader, &inputs, model.is_none())
             .with_time_zone(time_zone.clone());
-        let links = match (linking, model) {
-            (Some(linking), _) => self.link(&linking, &tracks, &cx, console)?,
-            (None, Some(model)) => self.replay(model, &tracks, &cx, console)?,
-            (None, None) => return Err(Failure::Usage("--online needs --model".into())),
+        let links = match linking {
+            Some(linking) => self.link(&linking, &tracks, &cx, console)?,
+            None => self.replay(model, &tracks, &cx, console)?,
         };
         let report = self
             .report

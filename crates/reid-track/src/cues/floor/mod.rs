@@ -21,6 +21,7 @@
 
 mod adjust;
 mod clock;
+mod following;
 mod homography;
 mod meetings;
 mod overlap;
@@ -58,12 +59,12 @@ impl Component for Floor {}
 
 impl Cue for Floor {
     fn fit(&self, tracklets: &[Tracklet], cx: &Context) -> Result<Box<dyn FittedCue>> {
-        Ok(Box::new(SharedFloors { overlaps: Vec::new() }.updated(tracklets, cx)?))
+        Ok(Box::new(SharedFloors::default().updated(tracklets, cx)?))
     }
 }
 
 /// The fitted [`Floor`]: the evidence of two cameras showing feet on one spot at one time.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct SharedFloors {
     overlaps: Vec<Overlap>,
 }

@@ -6,7 +6,7 @@ use std::fmt;
 use reid_core::{Sighting, Span, Time, Tracklet};
 
 use super::homography::{Homography, Spot};
-use super::meetings::Meetings;
+use super::meetings::{Meetings, Pair};
 use super::support::{Region, silences, surplus};
 use super::view::{View, median, ticks};
 
@@ -70,26 +70,11 @@ impl Overlap {
         homography: Homography,
         offset: f64,
     ) -> Option<Self> {
-        // A few thousand steps at a time, so that memory does not grow with the square of a crowd.
-        let (mut matches, mut distances) = (Vec::new(), Vec::new());
-        for steps in a.steps.chunks(4096) {
-            let meetings = Meetings::new(steps, b, offset);
-            for pair in meetings.matches(&homography) {
-                let spots = meetings.spots(pair);
-                let unsmoothed = [0, 1].map(|side| {
-                    let (spot, [x, y]) = (spots[side], pair[side].jitter);
-                    Spot { x: spot.x + x, y: spot.y + y, ..spot }
-                });
-                distances.push(homography.distance(unsmoothed).unwrap_or(f64::INFINITY));
-                matches.push(pair);
-            }
-        }
+        let (matches, distances) = matched([a, b], &homography, offset);
         let region = |side: usize| Region::of(matches.iter().map(|pair| pair[side].spot));
         let regions = [region(0)?, region(1)?];
         let spread = median(distances.clone())?.max(LEAST_SPREAD);
-        // Only close matches count, since a camera that is nudged still makes loose ones.
-        let close = matches.iter().zip(distances).filter(|(_, distance)| *distance < 2.0 * spread);
-        let close: Vec<_> = close.map(|([a, _], _)| a.tick).collect();
+        let close = close_ticks(&matches, &distances, spread);
         let silences = silences(&surplus([a, b], &regions, ticks(offset), &close));
         (silences != [Span::between(Time::MIN, Time::MAX)]).then_some(Self {
             cameras: [a, b].map(|view| view.camera.to_owned()),
@@ -101,6 +86,15 @@ impl Overlap {
             regions,
             silences,
         })
+    }
+
+    /// This floor, silent wherever the views miss the matches that it foretells.
+    pub(super) fn checked(&self, views: [&View<'_>; 2]) -> Self {
+        let (matches, distances) = matched(views, &self.homography, self.offset);
+        let close = close_ticks(&matches, &distances, self.spread);
+        let surplus = surplus(views, &self.regions, ticks(self.offset), &close);
+        let silences = if surplus.is_empty() { self.silences.clone() } else { silences(&surplus) };
+        Self { silences, ..self.clone() }
     }
 
     /// This floor with the clocks of `new`, which measured the same homography on other boxes,
@@ -160,6 +154,35 @@ impl Overlap {
         Some(trust * (density / STRANGERS).ln().clamp(BOUNDS[0], BOUNDS[1]))
             .filter(|odds| odds.is_finite())
     }
+}
+
+/// The steps that a homography matches, and how far apart their boxes lie.
+fn matched<'a>(
+    [a, b]: [&'a View<'_>; 2],
+    homography: &Homography,
+    offset: f64,
+) -> (Vec<Pair<'a>>, Vec<f64>) {
+    // A few thousand steps at a time, so that memory does not grow with the square of a crowd.
+    let (mut matches, mut distances) = (Vec::new(), Vec::new());
+    for steps in a.steps.chunks(4096) {
+        let meetings = Meetings::new(steps, b, offset);
+        for pair in meetings.matches(homography) {
+            let spots = meetings.spots(pair);
+            let unsmoothed = [0, 1].map(|side| {
+                let (spot, [x, y]) = (spots[side], pair[side].jitter);
+                Spot { x: spot.x + x, y: spot.y + y, ..spot }
+            });
+            distances.push(homography.distance(unsmoothed).unwrap_or(f64::INFINITY));
+            matches.push(pair);
+        }
+    }
+    (matches, distances)
+}
+
+/// Only close matches show that a floor holds, since a camera that is nudged still makes loose ones.
+fn close_ticks(matches: &[Pair<'_>], distances: &[f64], spread: f64) -> Vec<i64> {
+    let close = matches.iter().zip(distances).filter(|(_, distance)| **distance < 2.0 * spread);
+    close.map(|([a, _], _)| a.tick).collect()
 }
 
 /// The spot at `time`, and the seconds to the nearest box if `time` lies beyond them all.

@@ -122,6 +122,12 @@ impl<'a> View<'a> {
         Self { camera, frame, steps }
     }
 
+    /// The same view without the steps before `time`.
+    pub(super) fn since(&self, time: Time) -> Self {
+        let first = self.steps.partition_point(|step| time_of(step.tick) < time);
+        Self { steps: self.steps[first..].to_vec(), ..*self }
+    }
+
     /// The steps no more than `reach` ticks from `tick`.
     pub(super) fn around(&self, tick: i64, reach: i64) -> &[Step] {
         let later = &self.steps[self.steps.partition_point(|step| step.tick < tick - reach)..];

@@ -101,6 +101,15 @@ impl<'a> Likeness<'a> {
         profile
     }
 
+    /// The likeness of two means, not yet stretched. It is the least there is if either has no code.
+    pub(crate) fn of_means(self, a: &Profile, b: &Profile) -> Result<f32> {
+        Ok(match self.opaque {
+            _ if a.visits == 0.0 || b.visits == 0.0 => f32::NEG_INFINITY,
+            None => dot(&a.mean, &b.mean) / (a.length * b.length).max(1e-20),
+            Some(metric) => -mean_distance(metric, &a.tracks, &b.tracks)?,
+        })
+    }
+
     /// `None` if either has no code.
     pub(crate) fn compare(self, a: &Profile, b: &Profile) -> Result<Option<Compared>> {
         if a.visits == 0.0 || b.visits == 0.0 {

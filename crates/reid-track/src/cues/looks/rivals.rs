@@ -40,6 +40,9 @@ pub(crate) struct Rivals {
     tails: HashMap<usize, [f32; 2]>,
     /// The mean scale, unless there are too few tracks to tell.
     scale: Option<f32>,
+    /// The mean level, and the rank at which levels are taken.
+    level: f32,
+    rank: usize,
     /// The evidence of a pair that is just at its level.
     at_level: f32,
     /// The places of each one's nearest, best first.
@@ -53,7 +56,7 @@ impl Rivals {
         let rank = (tracks.len().isqrt() / 3).clamp(LEAST_RANK, RANK).min(tracks.len() / 5).max(1);
         let tail = |(track, own): (&&Tracklet, &Nearest)| {
             let scores = Vec::from_iter(own.iter().map(|near| likeness.stretched(near.1)));
-            Some((track.track(), [*scores.get(rank - 1)?, tail_scale(&scores, rank)?]))
+            Some((track.track(), tail_of(&scores, rank)?))
         };
         let mut tails = Vec::from_iter(tracks.iter().zip(&nearest).filter_map(tail));
         tails.sort_by_key(|own| own.0);
@@ -63,13 +66,33 @@ impl Rivals {
         Ok(Self {
             tails: tails.chunk_by(|a, b| a.0 == b.0).map(of_track).collect(),
             scale: mean(tails.iter().map(|own| own.1[1])).filter(|scale| scale.is_normal()),
+            level: mean(tails.iter().map(|own| own.1[0])).unwrap_or(0.0),
+            rank,
             at_level: (tracks.len() as f32 / rank as f32).ln() + MUTUAL_EVIDENCE,
             nearest: nearest.iter().map(|own| own.iter().map(|near| near.0).collect()).collect(),
         })
     }
 
     pub(super) fn tail(&self, track: &Tracklet) -> [f32; 2] {
-        self.tails.get(&track.track()).copied().unwrap_or_default()
+        self.known_tail(track.track()).unwrap_or_default()
+    }
+
+    pub(crate) fn known_tail(&self, track: usize) -> Option<[f32; 2]> {
+        self.tails.get(&track).copied()
+    }
+
+    pub(crate) fn usual_tail(&self) -> [f32; 2] {
+        [self.level, self.scale.unwrap_or(0.0)]
+    }
+
+    /// The tail of a new track, which has these `scores` with the known ones.
+    pub(crate) fn tail_among(&self, scores: &[f32], likeness: Likeness<'_>) -> Option<[f32; 2]> {
+        let scores = highest(scores, KEPT).into_iter().map(|own| likeness.stretched(own.1));
+        tail_of(&Vec::from_iter(scores), self.rank)
+    }
+
+    pub(crate) fn without_nearest(self) -> Self {
+        Self { nearest: Vec::new(), ..self }
     }
 
     /// `None` if there are too few rivals to tell.
@@ -80,6 +103,12 @@ impl Rivals {
                 + (pair.of_tracks - level) / (scale + OWN_SCALE_SHARE * (own_scale - scale)),
         )
     }
+}
+
+/// The level and the scale of descending `scores`.
+fn tail_of(scores: &[f32], rank: usize) -> Option<[f32; 2]> {
+    let scale = tail_scale(scores, rank)?;
+    Some([scores[rank - 1], scale])
 }
 
 fn nearest(tracks: &[&Tracklet], likeness: Likeness<'_>, cx: &Context) -> Result<Vec<Nearest>> {

@@ -15,11 +15,11 @@ use crate::track::by_camera;
 use curve::Curve;
 use gaps::Gaps;
 pub use stated::StatedRoute;
-pub use timetable::Timetable;
+pub(crate) use timetable::Timetable;
 
 /// Those who walk together also dress alike and share the light, so time and looks are not quite two
 /// pieces of evidence. This much of time's counts.
-pub(crate) const TIME_TRUST: f32 = 0.7;
+const TIME_TRUST: f32 = 0.7;
 
 /// The mean evidence of a match on a route that is worth linking by.
 const LEAST_INFORMATION: f32 = 0.5;
@@ -167,8 +167,7 @@ impl TravelTimes {
     }
 
     /// The routes among `cameras`, by their places in that list.
-    #[doc(hidden)]
-    pub fn timetable(&self, cameras: &[String]) -> Timetable {
+    pub(crate) fn timetable(&self, cameras: &[String]) -> Timetable {
         let place = |name: &str| cameras.iter().position(|camera| camera == name);
         let known = self.routes.iter().filter_map(|route| {
             Some(([place(&route.cameras[0])?, place(&route.cameras[1])?], route.curve.clone()))

@@ -9,7 +9,7 @@ use crate::Track;
 
 /// [`TravelTimes`](super::TravelTimes) by the cameras' places in a list. The default knows nothing.
 #[derive(Debug, Clone, Default)]
-pub struct Timetable {
+pub(crate) struct Timetable {
     /// For each camera, its curve to each other, and the sign that a gap takes for that curve.
     routes: Vec<BTreeMap<usize, (Curve, i64)>>,
 }
@@ -31,16 +31,6 @@ impl Timetable {
     /// The mean evidence of a match between the two cameras.
     pub(crate) fn information(&self, from: usize, to: usize) -> f32 {
         self.route(from, to).map_or(0.0, |(curve, _)| curve.information)
-    }
-
-    /// How much likelier their gap is within one person than by chance, if a route tells.
-    pub(crate) fn ratio(&self, from: &Track, to: &Track) -> Option<f32> {
-        self.known_evidence(from, to).map(f32::exp)
-    }
-
-    fn known_evidence(&self, from: &Track, to: &Track) -> Option<f32> {
-        let (curve, sign) = self.route(from.camera, to.camera)?;
-        Some(curve.at(sign * (to.middle()? - from.middle()?)))
     }
 
     /// Adds `weight` times the evidence to each of `scores`, whose rows and columns are tracks.

@@ -5,8 +5,9 @@ use reid_linalg::{Rng, dot, squared_distances};
 
 use super::{cameras, true_people, walks};
 use crate::codes::Codes;
+use crate::cues::Timetable;
 use crate::self_training::candidates::Candidates;
-use crate::{Timetable, Track, TravelTimes};
+use crate::{Track, TravelTimes};
 
 const DIM: usize = 24;
 

@@ -1,39 +1,26 @@
-//! The state of online linking, and its settings.
+//! The linker, and its settings.
 
-use std::collections::{BTreeMap, HashMap};
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use reid_core::{Context, Error, ErrorKind, Result, Time};
-use reid_track::Timetable;
-use reid_track::live::Memory;
+use reid_core::{Context, Correction, Result, Statement};
+use reid_track::live::{Answer, LiveLinker, Merge};
 
-use super::answer::Answer;
-use super::following::Following;
+use super::keeper::Keeper;
+use super::refitting::{Refits, Teaching};
 use crate::gallery::Gallery;
 use crate::model::Model;
-
-const DAY: Duration = Duration::from_secs(24 * 3600);
-
-const MOST_CAMERAS: usize = 1000;
-
-#[derive(Debug)]
-pub(super) struct Camera {
-    pub(super) name: String,
-    /// The time of its last frame.
-    pub(super) time: Time,
-    /// The seconds that are taken from its times to put them on the shared clock.
-    pub(super) offset: f64,
-}
+use crate::pipeline::{Pipeline, Preset};
 
 /// Tells who is who while the cameras run.
 ///
 /// Give it each frame with the tracker's boxes, and it answers at once with a person's number for
-/// each. That answer is provisional. Ten seconds after a track was last seen it is final, and only
-/// then is the person remembered. [`answers`](Self::answers) tells of both. It uses nothing from the
-/// future, and forgets people after a day, so its memory is flat.
+/// each. That answer is provisional, and is final ten seconds later. [`answers`](Self::answers) tells
+/// when a track's person changes and when the track has ended, and [`merges`](Self::merges) when two
+/// people turn out to be one.
 ///
-/// A track that jumps to somebody who looks quite different gets a final answer, and starts anew.
-///
+/// It adds up the same evidence as [`Linking`](crate::Linking), learns the site on another thread as it
+/// runs, and uses nothing from the future. It forgets people after a day, so its memory is flat.
 /// Numbers count from 1, and are never given out twice. A provisional one may go unused.
 ///
 /// ```
@@ -47,75 +34,108 @@ pub(super) struct Camera {
 /// ```
 #[derive(Debug)]
 pub struct Linker {
+    pub(in crate::link) live: LiveLinker,
+    /// What describes crops for `live`, and the same with all that has been learned since.
+    pub(super) describer: Model,
     pub(super) model: Model,
-    pub(super) gallery: Option<Gallery>,
+    pub(super) teaching: Option<Arc<Teaching>>,
+    pub(in crate::link) keeper: Keeper,
+    pub(super) refits: Refits,
     pub(super) caution: f64,
-    pub(super) uses_time: bool,
-    pub(super) memory_span: Duration,
     pub(super) cx: Context,
+    /// When the last frame came.
+    pub(super) last_frame: Option<Instant>,
+    /// A recording's gaps are real, and it can wait for a refit.
+    pub(in crate::link) is_replaying: bool,
+    answers: Vec<Answer>,
+    merges: Vec<Merge>,
+}
 
-    pub(super) cameras: Vec<Camera>,
-    places: HashMap<String, usize>,
-    pub(super) timetable: Timetable,
-    /// The latest time of any camera.
-    pub(super) clock: Option<Time>,
-    /// By camera and track.
-    pub(super) following: BTreeMap<(usize, u64), Following>,
-    pub(super) memory: Memory,
-    pub(super) last_number: usize,
-    pub(super) answers: Vec<Answer>,
+impl Default for Linker {
+    /// Starts with nothing, and [learns](Self::learning) [`Preset::Fast`].
+    fn default() -> Self {
+        Self::learning(Pipeline::preset(Preset::Fast)).expect("a preset's descriptor makes a model")
+    }
 }
 
 impl Linker {
-    /// A linker that knows nobody yet. Train `model` on earlier tracks of the same cameras, so that it
-    /// has their means and travel times.
+    /// A linker that knows nobody yet. With a `model` from [linking](crate::Links::model) earlier tracks
+    /// of the same cameras, it knows their looks, floors and travel times from the first frame.
     pub fn new(model: Model) -> Self {
+        let (site, metric) = (model.site(), model.encoder().metric().clone());
+        let live = LiveLinker::new()
+            .with_metric(metric)
+            .with_travel_times(Some(site.travel_times.clone()));
+        Self::of(site.cues.iter().cloned().fold(live, LiveLinker::with_cue), model.clone())
+    }
+
+    /// A linker that needs no model: it trains `pipeline` on the tracks as they come.
+    /// [`model`](Self::model) is the result so far.
+    pub fn learning(pipeline: Pipeline) -> Result<Self> {
+        // The first embedding tells their true length.
+        let model = pipeline.descriptor_model(1)?;
+        let linker = match model.extractor() {
+            Some(_) => Self::new(model),
+            None => Self::of(LiveLinker::new(), model),
+        };
+        Ok(linker.with_teaching(pipeline))
+    }
+
+    fn of(live: LiveLinker, model: Model) -> Self {
         Self {
+            live,
+            describer: model.clone(),
             model,
-            gallery: None,
+            teaching: None,
+            keeper: Keeper::default(),
+            refits: Refits::default(),
             caution: 0.0,
-            uses_time: true,
-            memory_span: DAY,
             cx: Context::new(),
-            cameras: Vec::new(),
-            places: HashMap::new(),
-            timetable: Timetable::default(),
-            clock: None,
-            following: BTreeMap::new(),
-            memory: Memory::default(),
-            last_number: 0,
+            last_frame: None,
+            is_replaying: false,
             answers: Vec::new(),
+            merges: Vec::new(),
         }
+    }
+
+    pub(super) fn with_teaching(self, pipeline: Pipeline) -> Self {
+        let teaching = Arc::new(Teaching::new(pipeline));
+        Self { live: self.live.with_teacher(teaching.clone()), teaching: Some(teaching), ..self }
     }
 
     /// Forgets people who have not been seen for `span`: a day by default. A gallery keeps them until
     /// they [expire](Gallery::with_max_age) there.
     #[must_use]
     pub fn with_memory(self, span: Duration) -> Self {
-        Self { memory_span: span, ..self }
+        Self { live: self.live.with_memory(span), ..self }
     }
 
     /// Trades false merges against splits, as for [`Linking`](crate::Linking::with_caution).
     #[must_use]
     pub fn with_caution(self, caution: f64) -> Self {
-        Self { caution, ..self }
+        Self { live: self.live.with_caution(caution as f32), caution, ..self }
     }
 
-    /// Leaves the model's travel times out.
+    /// Neither learns nor uses travel times.
     #[must_use]
     pub fn without_time(self) -> Self {
-        Self { uses_time: false, timetable: Timetable::default(), ..self }
+        Self { live: self.live.with_travel_times(None), ..self }
     }
 
-    /// Sets the observer, which hears of cameras that the model has not seen, and the cancellation.
+    /// Sets the seed, the observer of warnings, and the cancellation.
     #[must_use]
     pub fn with_context(self, cx: Context) -> Self {
         Self { cx, ..self }
     }
 
-    /// The model that compares looks.
+    /// The model with all that it has learned about the site so far. Save it for the next run.
     pub fn model(&self) -> &Model {
         &self.model
+    }
+
+    /// Where it keeps its people, if anywhere.
+    pub fn gallery(&self) -> Option<&Gallery> {
+        self.keeper.gallery.as_ref()
     }
 
     /// What the last call changed or made final, in order.
@@ -123,34 +143,64 @@ impl Linker {
         &self.answers
     }
 
-    /// The number of people that it remembers.
-    pub fn person_count(&self) -> usize {
-        self.memory.person_count()
+    /// The people whom the last call found to be one. That holds for its answers too.
+    pub fn merges(&self) -> &[Merge] {
+        &self.merges
     }
 
-    /// The place of a camera, which may be new and is then first seen at `time`.
-    pub(super) fn camera(&mut self, name: &str, time: Time) -> Result<usize> {
-        if let Some(&place) = self.places.get(name) {
-            return Ok(place);
+    /// The number of people that it remembers: those with a final answer.
+    pub fn person_count(&self) -> usize {
+        self.live.person_count()
+    }
+
+    /// The name that a person has been given, here or in the gallery.
+    pub fn name_of(&self, person: usize) -> Option<&str> {
+        self.live.name_of(person)
+    }
+
+    /// Takes in corrections about tracks that are past, in view or yet to come. Final answers are named
+    /// and merged, but never parted.
+    pub fn correct(&mut self, corrections: &[Correction]) -> Result<()> {
+        for correction in corrections {
+            let tracks =
+                correction.stretches().iter().map(|own| self.keeper.tracks.number(own.track()));
+            self.live.correct(correction, &Vec::from_iter(tracks), &mut self.keeper)?;
+            if let Statement::Name(_, name) = correction.statement() {
+                self.keeper
+                    .groups
+                    .extend(correction.group().map(|own| (name.clone(), own.to_owned())));
+                self.live.person_named(name).map_or(Ok(()), |own| self.keeper.rename(own, name))?;
+            }
         }
-        if name.is_empty() {
-            return Err(Error::input("a camera needs a name"));
-        }
-        if self.cameras.len() == MOST_CAMERAS {
-            let message =
-                format!("the camera `{name}` is over the limit of {MOST_CAMERAS} cameras");
-            return Err(Error::new(ErrorKind::LimitExceeded, message));
-        }
-        // A clock that was never set must not make everyone seem long gone.
-        let offset = self.clock.map_or(0.0, |clock| time - clock);
-        let offset = if offset.abs() > DAY.as_secs_f64() { offset } else { 0.0 };
-        self.model.warn_of_unseen([Some(name)], &self.cx);
-        self.places.insert(name.to_owned(), self.cameras.len());
-        self.cameras.push(Camera { name: name.to_owned(), time, offset });
-        if let Some(times) = self.model.travel_times().filter(|_| self.uses_time) {
-            self.timetable =
-                times.timetable(&Vec::from_iter(self.cameras.iter().map(|own| own.name.clone())));
-        }
-        Ok(self.cameras.len() - 1)
+        self.publish()
+    }
+
+    /// Names a person. Whoever has the name already is merged with them.
+    pub fn name_person(&mut self, person: usize, name: &str) -> Result<()> {
+        self.live.name_person(person, name, &mut self.keeper)?;
+        self.live.person_named(name).map_or(Ok(()), |person| self.keeper.rename(person, name))?;
+        self.publish()
+    }
+
+    /// Says that two people are one. The lower number stays.
+    pub fn merge(&mut self, person: usize, other: usize) -> Result<()> {
+        self.live.merge([person, other], &mut self.keeper)?;
+        self.publish()
+    }
+
+    /// Forgets a person, and erases their views and visits from the gallery. A track that shows them
+    /// now is dropped, and starts afresh with its next frame.
+    pub fn remove_person(&mut self, person: usize) -> Result<()> {
+        self.keeper.erase(person)?;
+        self.live.remove_person(person);
+        self.keeper.retain_views(|camera, track| self.live.follows(camera, track));
+        Ok(())
+    }
+
+    /// Ends a call, so that its news can be read.
+    pub(super) fn publish(&mut self) -> Result<()> {
+        self.keeper.pass_on_names(&mut self.live)?;
+        (self.answers, self.merges) = self.live.take_news();
+        Ok(())
     }
 }

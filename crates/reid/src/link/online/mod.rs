@@ -1,11 +1,11 @@
-//! Links tracks as their frames come in.
+//! Links tracks as their frames come in. [`reid_track::live`] decides; this describes the crops, runs
+//! the refits and keeps the gallery.
 
-mod answer;
-mod deciding;
-mod following;
+mod keeper;
 mod linker;
 mod observing;
+mod refitting;
 mod resuming;
+mod track_names;
 
-pub use answer::{Answer, Detection};
 pub use linker::Linker;

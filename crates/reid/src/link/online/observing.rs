@@ -1,27 +1,16 @@
-//! Takes frames in, and follows their tracks.
+//! Describes what the linker wants to see of a frame.
 
-use std::collections::HashSet;
+use std::time::{Instant, SystemTime};
 
-use reid_core::{CameraId, Error, ImageView, Result, Side, Span, Time};
-use reid_track::live::{Gauge, clear_boxes};
+use reid_core::{CameraId, Error, ImageView, Result, Side, Time};
+use reid_track::live::{Answer, Detection, Frame};
 
-use super::answer::{Answer, Detection};
-use super::following::{Following, View};
 use super::linker::Linker;
 use crate::link::batch::checked_caution;
 use crate::model::Appearance;
 
-/// A track has ended when it has not been seen for these seconds.
-const PATIENCE: f64 = 10.0;
-
-/// A track in one frame.
-#[derive(Clone, Copy)]
-struct Glimpse<'a> {
-    track: u64,
-    /// `None` for a box that misses the frame.
-    appearance: Option<Appearance<'a>>,
-    is_clear: bool,
-}
+/// A first frame whose time is within these seconds of the computer's is believed.
+const PRESENT_SECONDS: f64 = 60.0;
 
 impl Linker {
     /// Takes one frame of `camera` at the time `seconds`, and gives the person of each detection.
@@ -35,13 +24,10 @@ impl Linker {
         frame: ImageView<'_>,
         detections: &[Detection],
     ) -> Result<Vec<usize>> {
-        let clear = clear_boxes(&Vec::from_iter(detections.iter().map(|one| one.bounds)));
-        let glimpses = detections.iter().zip(clear).map(|(one, is_clear)| Glimpse {
-            track: one.track,
-            appearance: frame.crop(one.bounds).ok().map(Appearance::Crop),
-            is_clear,
-        });
-        self.observe(camera, seconds, &Vec::from_iter(glimpses))
+        let crop = |own: &Detection| frame.crop(own.bounds()?).ok().map(Appearance::Crop);
+        let seen = Frame::new(camera, time_of(camera, seconds)?, detections);
+        let crops = Vec::from_iter(detections.iter().map(crop));
+        self.observe(seen.with_height(frame.height()), &crops, vec![None; crops.len()])
     }
 
     /// As [`update`](Self::update), for tracks with their embeddings or ready-cut crops.
@@ -51,150 +37,105 @@ impl Linker {
         seconds: f64,
         tracks: impl IntoIterator<Item = (u64, impl Into<Appearance<'a>>)>,
     ) -> Result<Vec<usize>> {
-        let glimpse = |(track, own): (_, _)| Glimpse {
-            track,
-            appearance: Some(Into::into(own)),
-            is_clear: true,
-        };
-        self.observe(camera, seconds, &Vec::from_iter(tracks.into_iter().map(glimpse)))
+        let tracks = tracks.into_iter().map(|(track, own)| (Detection::without_box(track), own));
+        self.update_detections(camera, seconds, tracks)
     }
 
-    /// Ends all tracks now, and gives their final answers.
-    pub fn finish(&mut self) -> Result<&[Answer]> {
-        self.answers.clear();
-        self.end_tracks(|_, _| true)?;
-        Ok(&self.answers)
-    }
-
-    /// Forgets a person, and erases their views and visits from the gallery. A track that shows them
-    /// now is dropped, and starts afresh with its next frame.
-    pub fn remove_person(&mut self, person: usize) -> Result<()> {
-        self.gallery
-            .iter()
-            .try_for_each(|gallery| gallery.remove_person(&person.to_string()).map(drop))?;
-        self.memory.forget(person);
-        self.following.retain(|_, own| own.person != person && own.own_number != Some(person));
-        Ok(())
-    }
-
-    fn observe(
+    /// As [`update_with`](Self::update_with), where the boxes are known too. They tell much: who stands
+    /// on one spot in two cameras, and who walks on under a new number.
+    pub fn update_detections<'a>(
         &mut self,
-        name: &str,
+        camera: &str,
         seconds: f64,
-        glimpses: &[Glimpse<'_>],
+        detections: impl IntoIterator<Item = (Detection, impl Into<Appearance<'a>>)>,
     ) -> Result<Vec<usize>> {
-        self.check(seconds, glimpses).map_err(|error| error.at(format!("camera `{name}`")))?;
-        let time = Time::from_seconds(seconds)?;
-        let camera = self.camera(name, time)?;
-        if time < self.cameras[camera].time {
-            let last = self.cameras[camera].time;
-            return Err(Error::input(format!(
-                "camera `{name}` goes back in time, from {last} to {seconds}"
-            )));
-        }
-        self.answers.clear();
-        let now = self.advance(camera, time)?;
-
-        let is_wanted = |glimpse: &&Glimpse<'_>| {
-            self.following
-                .get(&(camera, glimpse.track))
-                .is_none_or(|own| own.wants(time, glimpse.is_clear))
-        };
-        let wanted =
-            glimpses.iter().filter(is_wanted).filter_map(|one| Some((one, one.appearance?)));
-        let (wanted, appearances): (Vec<&Glimpse<'_>>, Vec<_>) = wanted.unzip();
-        let views = self.views(name, time, &appearances)?;
-
-        let mut unsettled = Vec::new();
-        for Glimpse { track, .. } in glimpses {
-            let own =
-                self.following.entry((camera, *track)).or_insert_with(|| Following::new(time));
-            (own.span, own.last_seen) = (own.span.with(time.into()), now);
-            unsettled.extend((own.person == 0).then_some(*track));
-        }
-        for (glimpse, view) in wanted.into_iter().zip(views) {
-            let has_news = self.describe((camera, glimpse.track), view, glimpse.is_clear)?;
-            if has_news && !unsettled.contains(&glimpse.track) {
-                unsettled.push(glimpse.track);
-            }
-        }
-        for track in unsettled {
-            self.answer((camera, track), false)?;
-        }
-        Ok(glimpses.iter().map(|glimpse| self.following[&(camera, glimpse.track)].person).collect())
+        let detections = detections.into_iter().map(|(own, looks)| (own, Some(looks.into())));
+        let (detections, appearances): (Vec<_>, Vec<_>) = detections.unzip();
+        let frame = Frame::new(camera, time_of(camera, seconds)?, &detections);
+        self.observe(frame, &appearances, vec![None; detections.len()])
     }
 
-    /// Takes in a frame, and tells whether the answer should be checked. Two frames in a row of somebody
-    /// else end the track, and start it anew.
-    fn describe(&mut self, key: (usize, u64), view: View, is_clear: bool) -> Result<bool> {
-        let (gauge, look) = (Gauge::of(self.model.metric()), view.look());
-        let Some(own) = self.following.get_mut(&key) else { return Ok(false) };
-        let stray = own.stray.take();
-        if !own.is_settled() || !self.memory.are_unlike(gauge, &own.look, &look)? {
-            own.last_look
-                .iter()
-                .try_for_each(|last| self.memory.note_frames(gauge, last, &look))?;
-            return Ok(own.describe(view, is_clear));
-        }
-        let differs =
-            stray.as_ref().map(|stray| self.memory.are_unlike(gauge, &stray.look(), &look));
-        let is_confirmed = differs.transpose()? == Some(false);
-        let Some(first) = stray.filter(|_| is_confirmed) else {
-            own.stray = Some(view);
-            return Ok(false);
-        };
-        let mut next = Following::new(first.time);
-        (next.span, next.last_seen) = (Span::between(first.time, view.time), own.last_seen);
-        own.span = Span::between(own.span.start(), first.time.shifted(-1e-6));
-        next.describe(first, true);
-        next.describe(view, true);
-        self.answer(key, true)?;
-        self.following.insert(key, next);
-        Ok(true)
+    /// Ends all tracks now, and gives their final answers. It waits for a last refit.
+    pub fn finish(&mut self) -> Result<&[Answer]> {
+        self.refit_now()?;
+        self.live.finish(&mut self.keeper)?;
+        self.publish()?;
+        Ok(self.answers())
     }
 
-    fn check(&self, seconds: f64, glimpses: &[Glimpse<'_>]) -> Result<()> {
-        if !seconds.is_finite() {
-            return Err(Error::input(format!("the time {seconds} is no number of seconds")));
+    /// `codes` has those of `looks` that are made already.
+    pub(in crate::link) fn observe(
+        &mut self,
+        frame: Frame<'_>,
+        looks: &[Option<Appearance<'_>>],
+        mut codes: Vec<Option<Vec<f32>>>,
+    ) -> Result<Vec<usize>> {
+        checked_caution(self.caution)?;
+        let (camera, arrival) = (frame.camera(), Instant::now());
+        let pause = self.last_frame.map(|last| (arrival - last).as_secs_f64());
+        let is_present = || (frame.time() - SystemTime::now().into()).abs() < PRESENT_SECONDS;
+        let is_believed = self.is_replaying || pause.is_none() && is_present();
+        let frame =
+            frame.with_pause(if is_believed { f64::INFINITY } else { pause.unwrap_or(0.0) });
+        let wanted = self.live.wants(&frame)?;
+        looks.iter().flatten().try_for_each(|&own| self.check(camera, own))?;
+        let missing = Vec::from_iter(wanted.into_iter().filter(|&at| codes[at].is_none()));
+        let made =
+            self.codes(&Vec::from_iter(missing.iter().map(|&at| Some((camera, looks[at]?)))))?;
+        missing.into_iter().zip(made).for_each(|(at, code)| codes[at] = code);
+        if self.live.clock_offsets(camera).is_none() {
+            self.describer.warn_of_unseen([Some(camera)], &self.cx);
         }
-        let mut tracks = HashSet::new();
-        for Glimpse { track, appearance, .. } in glimpses {
-            if !tracks.insert(track) {
-                return Err(Error::input(format!(
-                    "track {track} occurs twice at the time {seconds}"
-                )));
-            }
-            appearance.iter().try_for_each(|&own| self.model.check_appearance(own))?;
+        match pause {
+            // The people of a gallery tell what the site is like.
+            None if self.live.person_count() > 0 => self.refit_now()?,
+            _ => self.collect_refit()?,
         }
-        checked_caution(self.caution).map(drop)
+
+        let before = self.live.now();
+        let people = self.live.update(&frame, &codes, &mut self.keeper)?;
+        self.last_frame = Some(arrival);
+        self.keeper.add_views(&frame, looks, codes)?;
+        self.keeper.keep_clock(camera, &self.live)?;
+        self.refits.note_pace(self.live.now() - before, pause.unwrap_or(0.0));
+        self.start_refit()?;
+        self.publish()?;
+        Ok(people)
     }
 
-    /// Moves the clocks on, ends the tracks that were lost, and gives the shared time.
-    fn advance(&mut self, camera: usize, time: Time) -> Result<Time> {
-        self.cameras[camera].time = time;
-        let now = self.clock.unwrap_or(Time::MIN).max(time.shifted(-self.cameras[camera].offset));
-        self.clock = Some(now);
-        self.end_tracks(|own_camera, own| {
-            now - own.last_seen > PATIENCE
-                || own_camera == camera && time - own.span.end() > PATIENCE
-        })?;
-        self.memory.forget_before(now.shifted(-self.memory_span.as_secs_f64()));
-        Ok(now)
+    /// A code for each camera's look.
+    pub(in crate::link) fn codes(
+        &mut self,
+        looks: &[Option<(&str, Appearance<'_>)>],
+    ) -> Result<Vec<Option<Vec<f32>>>> {
+        let given = looks.iter().flatten();
+        given.clone().try_for_each(|&(camera, look)| self.check(camera, look))?;
+        let (cameras, given): (Vec<_>, Vec<_>) =
+            given.map(|&(camera, look)| (Some(CameraId::named(camera)), look)).unzip();
+        if given.is_empty() {
+            return Ok(vec![None; looks.len()]);
+        }
+        let codes = self.describer.codes_of(&given, &cameras, Side::Gallery, &self.cx.silent())?;
+        let mut codes = codes.iter().map(<[_]>::to_vec);
+        Ok(looks.iter().map(|own| own.and_then(|_| codes.next())).collect())
     }
 
-    fn views(&self, camera: &str, time: Time, appearances: &[Appearance<'_>]) -> Result<Vec<View>> {
-        if appearances.is_empty() {
-            return Ok(Vec::new());
+    fn check(&mut self, camera: &str, look: Appearance<'_>) -> Result<()> {
+        if let (Some(teaching), Appearance::Embedding(first @ [_, _, ..])) = (&self.teaching, look)
+            && self.describer.extractor().is_none()
+            && self.describer.code_dim() == 1
+        {
+            self.describer = teaching.pipeline.descriptor_model(first.len())?;
+            self.model = self.describer.clone();
         }
-        let cameras = vec![Some(CameraId::named(camera)); appearances.len()];
-        let codes = self.model.codes_of(appearances, &cameras, Side::Gallery, &self.cx.silent())?;
-        let view = |(code, appearance): (&[f32], &Appearance<'_>)| {
-            let crop = match (appearance, &self.gallery) {
-                (Appearance::Crop(crop), Some(gallery)) => gallery.crop_to_keep(*crop)?,
-                _ => None,
-            };
-            Ok(View { time, code: code.to_vec(), camera: CameraId::named(camera), crop })
-        };
-        codes.iter().zip(appearances).map(view).collect()
+        self.describer
+            .check_appearance(look)
+            .map_err(|error| error.at(format!("camera `{camera}`")))
     }
+}
+
+fn time_of(camera: &str, seconds: f64) -> Result<Time> {
+    let no_number = || Error::input(format!("the time {seconds} is no number of seconds"));
+    let time = if seconds.is_finite() { Time::from_seconds(seconds) } else { Err(no_number()) };
+    time.map_err(|error| error.at(format!("camera `{camera}`")))
 }
