@@ -4,6 +4,7 @@ fn main() {
     for (variable, flag) in [
         ("REID_DATA", "real_data"),
         ("REID_CHROMIUM", "chromium"),
+        ("REID_MEDIAMTX", "mediamtx"),
         ("REID_POSTGRES_URL", "postgres_server"),
         ("REID_ONNX_RUNTIME", "onnx_runtime"),
     ] {

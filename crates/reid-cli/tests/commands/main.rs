@@ -13,6 +13,7 @@ mod outputs;
 mod own_data;
 mod results;
 mod stored_json;
+mod streams;
 mod tracking;
 mod tracks;
 mod usage;

@@ -43,6 +43,6 @@ pub use online::Linker;
 pub use reid_track::Evidence;
 pub use reid_track::live::{Answer, Detection, Merge};
 #[cfg(feature = "images")]
-pub use watch::{Watch, Watched};
-#[cfg(feature = "images")]
 pub use tracking::Tracking;
+#[cfg(feature = "images")]
+pub use watch::{Watch, Watched};

@@ -12,6 +12,7 @@ use crate::time::ZoneArgs;
 const TRACKS_HELP: &str = "\
 One of:
 - videos that start together, each a camera named after its file. They need --detector
+- with --online, URLs of streams such as rtsp://host/door or hall=rtsp://host/1. They need --detector
 - folders from `reid track` or an earlier `link`
 - a site file: a row for each recording, with the columns camera and frames (a video or a folder of \
 images), and optionally tracks (a tracker's output), fps and start
@@ -77,7 +78,11 @@ pub(crate) struct Link {
     #[arg(long, num_args = 4, value_names = ["CAMERA", "TRACK", "CAMERA", "TRACK"])]
     pub(super) different: Vec<String>,
 
-    /// Play the tracks in order of time, and decide on each as if it were live
+    /// A CSV file that says who some tracks are, with the columns camera, track, start, end, person, group
+    #[arg(long, value_name = "CSV")]
+    pub(super) corrections: Option<PathBuf>,
+
+    /// Link streams live and print JSON lines, or play files as if they were live
     #[arg(long)]
     pub(super) online: bool,
 

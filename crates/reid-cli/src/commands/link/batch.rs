@@ -67,6 +67,9 @@ impl Link {
         for [camera, track, other_camera, other] in self.different.as_chunks().0 {
             linking = linking.with_different((camera, track), (other_camera, other));
         }
+        if let Some(path) = &self.corrections {
+            linking = linking.with_corrections(reid::data::read_corrections(path)?);
+        }
         Ok(linking)
     }
 

@@ -2,8 +2,10 @@
 
 mod args;
 mod batch;
+mod events;
 mod gallery;
 mod online;
+mod streams;
 mod summary;
 mod videos;
 
@@ -23,6 +25,9 @@ use crate::truth::Truth;
 
 impl Link {
     pub(super) fn run(self, console: &Console) -> Result {
+        if let Some(streams) = self.streams()? {
+            return self.watch(&streams, console);
+        }
         let (cx, reader) = (console.context().with_seed(self.seed), self.reader.reader());
         let travel = self.stated_travel()?;
         let model = self.given_model()?;
@@ -63,7 +68,8 @@ impl Link {
     /// The files that no output may replace. A fault in the truth shows here, before any long work.
     fn inputs(&self, tracks: &Tracks, reader: &Reader) -> Result<Vec<PathBuf>> {
         let truth = self.truth(tracks, reader)?;
-        let named = [&self.model, &self.truth, &self.gallery, &self.detector.detector];
+        let named =
+            [&self.model, &self.truth, &self.gallery, &self.corrections, &self.detector.detector];
         let named = named.into_iter().flatten().chain(self.pipeline.files()).chain(&self.tracks);
         let named = named.chain(truth.iter().flat_map(Truth::files));
         Ok(named.cloned().chain(tracks.files().into_iter().map(PathBuf::from)).collect())

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use reid::data::read_corrections;
 use reid::{Context, Correction, Linker, Links, Model, Stretch};
 
 use super::args::Link;
@@ -64,6 +65,9 @@ impl Link {
         };
         linker.correct(&pins(&self.same, Correction::same))?;
         linker.correct(&pins(&self.different, Correction::different))?;
+        if let Some(path) = &self.corrections {
+            linker.correct(&read_corrections(path)?)?;
+        }
         Ok(linker)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use reid::data::Recording;
 use reid::link::Footage;
 
 use super::args::Link;
@@ -14,8 +15,15 @@ impl Link {
     pub(super) fn read_videos(&self, tracks: Tracks, console: &Console) -> Result<Tracks> {
         match tracks {
             Tracks::Site(site) if self.online => {
-                let site = site.aligned(&console.context())?;
+                let mut site = site.aligned(&console.context())?;
                 site.warnings().iter().for_each(|warning| console.warn(warning));
+                if !site.recordings().iter().all(Recording::has_tracks) {
+                    let tracked = self.detector.tracking(&site, console)?.run(&site)?;
+                    let all = site.recordings_mut().iter_mut().zip(tracked);
+                    for (own, tracked) in all.filter(|own| !own.0.has_tracks()) {
+                        own.set_rows(tracked.rows()?.into_iter().map(|own| own.1).collect());
+                    }
+                }
                 Ok(Tracks::Site(site))
             }
             Tracks::Site(site) => {

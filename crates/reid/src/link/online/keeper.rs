@@ -196,6 +196,9 @@ impl Ledger for Keeper {
                 )?;
                 batch = batch.add_record(Record::new(item, code.clone()).with_crop(crop.clone()));
             }
+            if let Some(group) = self.groups.get(&label) {
+                batch = batch.set_group(&label, Some(group));
+            }
             gallery.write(batch)?;
         }
         let used = views.len();
