@@ -80,6 +80,11 @@ impl Judge {
         self.reference.retain(|own| keeps(own.0));
     }
 
+    /// From 0 among a few people to 1 among many.
+    pub(crate) fn crowding(&self) -> f32 {
+        self.beliefs.company.map_or(0.0, |own| own.crowding)
+    }
+
     /// The tail of a track that it has learned from.
     pub(crate) fn known_tail(&self, track: usize) -> Option<Tail> {
         self.rivals.known_tail(track)
@@ -117,9 +122,7 @@ impl Judge {
     ) -> Result<f32> {
         let Beliefs { prior, spread, company, never_together, traffic, travel } = &self.beliefs;
         let count = self.track_count as f32;
-        let prior = prior.scaled(
-            share * (count + FIRST_TRUST) / (count + crate::live::knob("TRUST", HALF_TRUSTED)),
-        );
+        let prior = prior.scaled(share * (count + FIRST_TRUST) / (count + HALF_TRUSTED));
         let mut total = near
             + prior.log_odds(near, [a.0.len().max(1), b.0.len().max(1)])
             + never_together.log_odds([a.1.visits, b.1.visits]);

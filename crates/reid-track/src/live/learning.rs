@@ -123,7 +123,7 @@ impl LiveLinker {
         for (person, groups) in seconds.iter().filter(|own| self.memory.people.contains_key(own.0))
         {
             let total: f32 = groups.values().sum();
-            let main = groups.iter().find(|own| *own.1 > super::knob("MAIN", MAIN_SHARE) * total);
+            let main = groups.iter().find(|own| *own.1 > MAIN_SHARE * total);
             main.into_iter()
                 .for_each(|(&group, _)| members.entry(group).or_default().push(*person));
         }
@@ -151,7 +151,7 @@ impl LiveLinker {
 
     /// The two among `people`, who are in ascending order, that are likeliest one.
     fn likeliest_merge(&self, people: &[usize]) -> Result<Option<Merge>> {
-        let mut best = (self.caution + super::knob("HIND", LEAST_LOG_ODDS), None);
+        let mut best = (self.caution + LEAST_LOG_ODDS, None);
         for (place, &retired) in people.iter().enumerate() {
             for &person in &people[..place] {
                 let [a, b] = [retired, person].map(|own| &self.memory.people[&own]);

@@ -72,7 +72,7 @@ impl Light {
         if own.mean.count >= FEWEST_PEOPLE {
             let chance = self.variance / own.mean.count.min(2 * RECENT_PEOPLE) as f32;
             let found = squared_distance(&own.mean.code, &self.site.code);
-            let share = (1.0 - super::knob("LIGHT", MARGIN) * chance / found).max(0.0);
+            let share = (1.0 - MARGIN * chance / found).max(0.0);
             let pairs = own.mean.code.iter().zip(&self.site.code);
             own.drift = pairs.map(|(own, site)| share * (own - site)).collect();
         }

@@ -49,12 +49,3 @@ pub use refit::{Lesson, Refit, Teacher};
 
 /// A tracklet is final this many seconds after its last frame.
 const WINDOW_SECONDS: f64 = 10.0;
-
-pub(crate) fn knob(name: &'static str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|own| own.0 == name).map_or(default, |own| own.1)
-}

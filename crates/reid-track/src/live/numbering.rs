@@ -21,6 +21,11 @@ pub(super) const CANDIDATES: usize = 6;
 /// Nobody is a candidate with lower log odds, but a neighbor is tried all the same.
 const LEAST_LOG_ODDS: f32 = -10.0;
 
+/// In a crowd a newcomer always has a look-alike, and no track of their own yet that would fit better.
+/// So a link needs these log odds more, and the rest is left to a later merge. This was chosen by
+/// looking at Market-1501.
+const CAUTION_IN_CROWD: f32 = 3.0;
+
 /// Somebody keeps their number against a later one once they have had it for this many clear seconds.
 const SETTLED_SECONDS: f32 = 3.0;
 
@@ -44,16 +49,13 @@ impl LiveLinker {
         Ok(())
     }
 
-    /// The prior was learned among the people of the history. Earlier ones share as much again.
+    /// The share of the learned prior that an earlier person gets.
     pub(super) fn prior_share(&self, person: &Person) -> f32 {
-        match self.history.start.is_some_and(|start| person.last_seen() < start) {
-            true => {
-                (self.schedule.person_count as f32 / self.memory.people.len() as f32)
-                    .clamp(1e-3, 1.0)
-                    * super::knob("OLD", 1.0)
-            }
-            false => 1.0,
-        }
+        // The prior was learned among the people of the history. Those before it share as much again.
+        let is_old = self.history.start.is_some_and(|start| person.last_seen() < start);
+        let among = self.schedule.person_count as f32 / self.memory.people.len() as f32;
+        let share = if is_old { among.clamp(1e-3, 1.0) } else { 1.0 };
+        share * (-CAUTION_IN_CROWD * self.knowledge.judge.crowding()).exp()
     }
 
     fn number(

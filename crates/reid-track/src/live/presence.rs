@@ -73,9 +73,7 @@ impl Presence {
     pub(super) fn is_scrap(&self, usual: impl FnOnce() -> f32) -> bool {
         let least = if self.spots.is_some() { LEAST_SECONDS_IF_STILL } else { LEAST_SECONDS };
         self.has_boxes
-            && self.clear_seconds
-                < (super::knob("SHARE", SHARE_OF_USUAL) * usual())
-                    .clamp(least, super::knob("NEED", MOST_NEEDED_SECONDS))
+            && self.clear_seconds < (SHARE_OF_USUAL * usual()).clamp(least, MOST_NEEDED_SECONDS)
     }
 
     pub(super) fn is_furniture(&self) -> bool {

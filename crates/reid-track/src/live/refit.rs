@@ -65,7 +65,7 @@ impl Schedule {
     pub(super) fn is_due(&self, now: Time, has_floors: bool) -> bool {
         let is_late = now - self.time >= LONGEST_PAUSE
             && self.piece_count - self.refitted[0] >= PIECES_FOR_FLOOR;
-        self.has_grown(self.refitted, super::knob("GROWTH", GROWTH)) || has_floors && is_late
+        self.has_grown(self.refitted, GROWTH) || has_floors && is_late
     }
 
     pub(super) fn has_news(&self) -> bool {
@@ -141,7 +141,7 @@ impl Refit {
             [self.fittings.near_cues(), self.fittings.other_cues[1].clone()].concat();
         let problem = Problem::new(&tracklets, cues)
             .with_travel_times(self.fittings.travel.clone())
-            .with_caution(self.caution + super::knob("REFIT", 0.0));
+            .with_caution(self.caution);
         let problem = self.fittings.metric().into_iter().fold(problem, Problem::with_metric);
         let (judge, groups, travel) = Judge::of(&problem, quiet)?;
         let ids = tracklets.iter().map(|own| (own.track(), own.place()));

@@ -89,7 +89,7 @@ impl<'a> Scene<'a> {
 
     /// Solves it anew.
     pub(super) fn solve(&self) -> Result<Vec<Found>> {
-        let (least, cx) = (self.linker.caution + super::knob("CAUTION", 0.0), &Context::new());
+        let (least, cx) = (self.linker.caution, &Context::new());
         let groups = merged(self, self.joined_pieces(SURE, |_| true)?, least, |_| {}, cx)?;
         let shifted = moved(self, groups.clone(), &self.parts(&groups)?, least, cx)?;
         let groups =
@@ -108,13 +108,7 @@ impl<'a> Scene<'a> {
             }
         }
         let groups = known.into_values().chain(newcomers.iter().cloned()).collect();
-        let groups = moved(
-            self,
-            groups,
-            &newcomers,
-            self.linker.caution + super::knob("CAUTION", 0.0),
-            &Context::new(),
-        )?;
+        let groups = moved(self, groups, &newcomers, self.linker.caution, &Context::new())?;
         groups.iter().map(|group| self.found(group, |piece| piece.person == 0)).collect()
     }
 
@@ -270,11 +264,7 @@ impl<'a> Odds for Scene<'a> {
         let portraits = [(&tracks[0][..], &*a.profile), (&tracks[1][..], &*b.profile)];
         let share = a.share.unwrap_or(1.0).min(b.share.unwrap_or(1.0));
         let near = self.near.total(&a.items, &b.items);
-        let caution = if a.share.is_some() && b.share.is_some() {
-            super::knob("MERGE", MERGE_CAUTION)
-        } else {
-            0.0
-        };
+        let caution = if a.share.is_some() && b.share.is_some() { MERGE_CAUTION } else { 0.0 };
         Ok(self.linker.knowledge.log_odds(portraits, near, share)? - caution)
     }
 }

@@ -55,9 +55,7 @@ impl Replay {
                 self.legs.push((answer.clone(), Frames { rows, images }));
             }
         }
-        if std::env::var_os("NO_MERGES").is_none() {
-            self.merges.extend(linker.merges().iter().map(|own| (own.retired(), own.person())));
-        }
+        self.merges.extend(linker.merges().iter().map(|own| (own.retired(), own.person())));
     }
 
     pub(super) fn finish(
@@ -175,32 +173,7 @@ impl Linker {
                     *last = if is_due { time } else { *last };
                     is_due.then_some((camera, look))
                 });
-                let cache = std::env::var("LIVE_CACHE").ok().map(|own| format!("{own}{done}")); // TEMP
-                let due = Vec::from_iter(due);
-                let codes = if let Some(bytes) =
-                    cache.as_ref().and_then(|own| std::fs::read(own).ok())
-                {
-                    let all: Vec<f32> =
-                        bytes.as_chunks().0.iter().map(|b| f32::from_le_bytes(*b)).collect();
-                    let mut all = all.chunks(linker.model().code_dim());
-                    due.iter().map(|own| own.and_then(|_| all.next().map(<[_]>::to_vec))).collect()
-                } else {
-                    let codes = linker.codes(&due)?;
-                    if let Some(c) = cache {
-                        std::fs::write(
-                            c,
-                            Vec::from_iter(
-                                codes
-                                    .iter()
-                                    .flatten()
-                                    .flatten()
-                                    .flat_map(|v: &f32| v.to_le_bytes()),
-                            ),
-                        )
-                        .unwrap();
-                    }
-                    codes
-                }; // TEMP
+                let codes = linker.codes(&Vec::from_iter(due))?;
                 for ((&(time, camera, name, row), look), code) in batch.iter().zip(looks).zip(codes)
                 {
                     let name = name.map_or_else(|| key_of(input, row), str::to_owned);

@@ -14,7 +14,7 @@ const LOOK_ALIKE_RATIOS: [f32; 2] = [0.5, 0.25];
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Company {
     /// How far the rivals decide.
-    pub(super) crowding: f32,
+    pub(crate) crowding: f32,
     /// How far the people are few and meet each other, so that bold links can be trusted: being seen
     /// side by side stops the wrong ones.
     pub(crate) closeness: f32,
