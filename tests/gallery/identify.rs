@@ -28,13 +28,17 @@ fn matched_share(gallery: &Gallery, queries: Vec<Query<'_>>, rate: f64) -> f64 {
 fn the_rate_holds_as_the_gallery_grows() {
     let (sample, queries) = (strangers(600, 1), strangers(2000, 2));
     let model = euclidean(DIM).calibrated([sample.iter()]).unwrap();
-    for size in [10, 100, 3000] {
+    for (size, is_named) in
+        [10, 100, 3000].into_iter().flat_map(|size| [(size, false), (size, true)])
+    {
         let gallery = Gallery::in_memory(model.clone()).unwrap();
-        gallery
-            .add_all((0..size).map(|key| key.to_string()).zip(strangers(size, 3).iter()))
-            .unwrap();
+        let item = |key: usize| match is_named {
+            true => Item::new(key.to_string()).with_person(key.to_string()),
+            false => Item::new(key.to_string()),
+        };
+        gallery.add_all((0..size).map(item).zip(strangers(size, 3).iter())).unwrap();
         let measured = matched_share(&gallery, queries.iter().map(Query::new).collect(), 0.1);
-        assert!((0.05..0.2).contains(&measured), "{measured} among {size}");
+        assert!((0.05..0.2).contains(&measured), "{measured} among {size}, named: {is_named}");
     }
 }
 
@@ -82,6 +86,23 @@ fn the_rate_holds_for_frames_and_for_tracks_in_any_light() {
             assert!((0.05..0.2).contains(&measured), "{measured} for {length} frames at {light}");
         }
     }
+}
+
+#[test]
+fn a_second_unnamed_view_of_a_person_does_not_hide_them() {
+    let model = euclidean(DIM).calibrated([strangers(200, 1).iter()]).unwrap();
+    let (people, noise) = (strangers(50, 2), strangers(50, 3));
+    let seen =
+        Matrix::from_fn(50, DIM, |row, at| people.row(row)[at] + noise.row(row)[at] - 1998.0);
+    let matched = |views: usize| {
+        let gallery = Gallery::in_memory(model.clone()).unwrap();
+        gallery
+            .add_all((0..50 * views).map(|key| (key.to_string(), people.row(key % 50))))
+            .unwrap();
+        matched_share(&gallery, seen.iter().map(Query::new).collect(), 0.1)
+    };
+    let [once, twice] = [1, 2].map(matched);
+    assert!(once > 0.5 && twice >= once - 0.05, "{once} and {twice}");
 }
 
 #[test]
@@ -166,7 +187,7 @@ fn false_matches_on_viper_are_as_asked() {
     let mut lights = vec![[AS_IT_IS; 2]];
     lights.extend([GRAY, DIM_LIGHT].into_iter().flat_map(|light| [[light, AS_IT_IS], [light; 2]]));
     let identified = check_rates("VIPeR", &[0.01, 0.1], &lights);
-    assert!(identified >= 0.23, "{identified}");
+    assert!(identified >= 0.28, "{identified}");
 }
 
 #[test]

@@ -2,18 +2,29 @@
 
 use reid_core::{Error, Matrix, Result, State};
 
-use crate::ladder::{Ladder, SIZES};
+use crate::ladder::{Ladder, Rivals, SIZES};
 use crate::measurements::{Measurements, Observation};
 use crate::tail::Tail;
 
 const KIND: &str = "calibration";
 const VERSION: u32 = 1;
 
+/// The rivals of each list of ladders, in the saved order, and whether it was measured among other
+/// cameras' people alone, where no stranger has the query's own light.
+const LADDER_LISTS: [(Rivals, bool); 4] = [
+    (Rivals::Further, false),
+    (Rivals::Further, true),
+    (Rivals::Nearest, false),
+    (Rivals::Nearest, true),
+];
+
 /// What one search of a gallery found.
 #[derive(Debug, Clone, Copy)]
 pub struct Lookup<'a> {
     /// The ascending distances of the nearest people, up to [`Calibration::CANDIDATES`] of them.
     pub distances: &'a [f32],
+    /// Whether all of those are named, and so are surely different people.
+    pub are_named: bool,
     /// Whether other cameras than the query's saw all of those.
     pub are_elsewhere: bool,
     /// Whether the query has several frames.
@@ -26,17 +37,15 @@ pub struct Lookup<'a> {
 /// a few numbers, and nothing of any person.
 ///
 /// The best candidate is judged against the query's other candidates, so the rate holds in any
-/// light. That grows strict in a gallery of more people than were measured, where the fixed
-/// [`threshold`](Self::threshold) may widen it a little. Where a gallery has only one person, or the
-/// calibration saw too few, the fixed one decides.
+/// light. Where a gallery has only one person, or the calibration saw too few, the fixed
+/// [`threshold`](Self::threshold) decides.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Calibration {
     across_cameras: Tail,
     within_camera: Tail,
-    /// For single frames and for tracks. Release 0.1 measured neither.
-    ladders: Vec<Ladder>,
-    /// The same among other cameras' people alone, where no stranger has the query's own light.
-    ladders_elsewhere: Vec<Ladder>,
+    /// One list for each of [`LADDER_LISTS`], with the ladder for single frames and the one for tracks.
+    /// Release 0.1 measured no list, and release 0.2 the first two.
+    ladders: Vec<Vec<Ladder>>,
 }
 
 impl Calibration {
@@ -56,14 +65,14 @@ impl Calibration {
 
     /// The distance within which the nearest person of `lookup` is a match.
     pub fn threshold_for(&self, lookup: &Lookup<'_>, false_match_rate: f64) -> Result<f32> {
-        let Lookup { distances, are_elsewhere, is_track, items: [elsewhere, same_camera] } =
-            *lookup;
+        let Lookup { distances, items: [elsewhere, same_camera], .. } = *lookup;
         let fixed = self.threshold(false_match_rate, elsewhere, same_camera)?;
         let is_whole = distances.len() < Self::CANDIDATES;
         let people = if is_whole { distances.len() } else { elsewhere + same_camera };
-        let mut ladders = self.ladders_for(is_track, are_elsewhere);
-        let range = ladders.find_map(|own| own.thresholds(false_match_rate, distances, people));
-        Ok(range.map_or(fixed, |[strict, wide]| fixed.min(wide).max(strict)))
+        let mut ladders = self.ladders_for(lookup);
+        let relative =
+            ladders.find_map(|own| own.threshold(false_match_rate, distances, people, fixed));
+        Ok(relative.unwrap_or(fixed))
     }
 
     /// The distance within which a stranger finds a match at `false_match_rate`, among `elsewhere`
@@ -109,12 +118,13 @@ impl Calibration {
     }
 
     /// The ladders that can judge a search, the most fitting first.
-    fn ladders_for(&self, is_track: bool, are_elsewhere: bool) -> impl Iterator<Item = &Ladder> {
+    fn ladders_for(&self, lookup: &Lookup<'_>) -> impl Iterator<Item = &Ladder> {
+        let lists = self.ladders.iter().zip(LADDER_LISTS).filter(|&(_, (rivals, is_elsewhere))| {
+            (lookup.are_named || rivals == Rivals::Further)
+                && (lookup.are_elsewhere || !is_elsewhere)
+        });
         // A track's mean distances vary less, so the ladder of frames errs on the safe side for it.
-        let kinds = [&self.ladders, &self.ladders_elsewhere]
-            .into_iter()
-            .take(1 + usize::from(are_elsewhere));
-        kinds.flat_map(move |own| &own[..own.len().min(1 + usize::from(is_track))]).rev()
+        lists.flat_map(|(own, _)| &own[..own.len().min(1 + usize::from(lookup.is_track))]).rev()
     }
 
     /// Where there are too few pairs of one kind, all pairs stand in for them.
@@ -122,45 +132,40 @@ impl Calibration {
         let Measurements { across_cameras, within_camera, lookups } = measured;
         let all = || Tail::fit([&across_cameras[..], within_camera].concat());
         let tail = |distances: &[f32]| Tail::fit(distances.to_vec()).or_else(|_| all());
-        let [ladders, ladders_elsewhere] = lookups.each_ref().map(|kind| {
-            kind.iter()
-                .map(|own| Ladder::fit(own))
-                .take_while(|ladder| !ladder.is_empty())
-                .collect()
-        });
+        let list = |(rivals, is_elsewhere): (Rivals, bool)| {
+            let all = lookups[usize::from(is_elsewhere)].iter().map(|own| Ladder::fit(own, rivals));
+            Vec::from_iter(all.take_while(|ladder| !ladder.is_empty()))
+        };
+        let mut ladders = Vec::from(LADDER_LISTS.map(list));
+        if ladders[0].is_empty() {
+            ladders.clear();
+        }
         Ok(Self {
             across_cameras: tail(across_cameras)?,
             within_camera: tail(within_camera)?,
             ladders,
-            ladders_elsewhere,
         })
     }
 
-    /// The saved form.
+    /// The saved form. Earlier releases read the parts that they know, and ignore the rest.
     pub fn to_state(&self) -> State {
         let tails = [&self.across_cameras, &self.within_camera].map(Tail::to_state);
-        let ladders = [&self.ladders, &self.ladders_elsewhere].map(|own| {
+        let lists = self.ladders.iter().map(|own| {
             own.iter().map(Ladder::to_state).fold(State::new("ladders", 1), State::with_child)
         });
-        let parts = tails.into_iter().chain(ladders.into_iter().filter(|_| self.is_relative()));
-        parts.fold(State::new(KIND, VERSION), State::with_child)
+        tails.into_iter().chain(lists).fold(State::new(KIND, VERSION), State::with_child)
     }
 
     /// Reads the saved form.
     pub fn from_state(state: &State) -> Result<Self> {
         state.check(KIND, VERSION)?;
         let tail = |index| Tail::from_state(state.child(index)?);
-        let ladders = |index: usize| -> Result<Vec<Ladder>> {
-            let Some(own) = state.children().get(index) else { return Ok(Vec::new()) };
-            own.check("ladders", 1)?;
-            own.children().iter().map(Ladder::from_state).collect()
-        };
-        Ok(Self {
-            across_cameras: tail(0)?,
-            within_camera: tail(1)?,
-            ladders: ladders(2)?,
-            ladders_elsewhere: ladders(3)?,
-        })
+        let lists = state.children().iter().skip(2).zip(LADDER_LISTS).map(|(list, (rivals, _))| {
+            list.check("ladders", 1)?;
+            list.children().iter().map(|own| Ladder::from_state(own, rivals)).collect()
+        });
+        let ladders = lists.collect::<Result<_>>()?;
+        Ok(Self { across_cameras: tail(0)?, within_camera: tail(1)?, ladders })
     }
 }
 

@@ -44,7 +44,8 @@ impl Gallery {
     ///
     /// `false_match_rate` is the share of strangers that may be taken for someone in the gallery,
     /// such as 0.01. The nearest person must stand out from the next nearest, so name the people or
-    /// tracks of items that show one person. The model needs a [`Calibration`].
+    /// tracks of items that show one person. It finds most where all items name their person.
+    /// The model needs a [`Calibration`].
     pub fn identify<'a>(
         &self,
         query: impl Into<Query<'a>>,
@@ -94,7 +95,9 @@ impl Gallery {
                 Entry::Occupied(known) => *known.get(),
                 Entry::Vacant(new) => *new.insert(self.items_by_camera(query, filter)?),
             };
-            let lookup = Lookup { distances: &distances, are_elsewhere, is_track, items };
+            let are_named = hits.iter().all(|hit| hit.person().is_some());
+            let lookup =
+                Lookup { distances: &distances, are_named, are_elsewhere, is_track, items };
             let threshold = calibration.threshold_for(&lookup, rate)?;
             Ok(Identity { nearest: hits.into_iter().next(), threshold })
         };
