@@ -74,16 +74,15 @@ impl Console {
 
     /// Reports a failure, and gives the exit status that follows.
     pub(crate) fn fail(&self, failure: Failure) -> ExitCode {
-        let (message, status) = match failure {
+        let status = match &failure {
             // Whoever closed the pipe has read all they want.
             Failure::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
             }
-            Failure::Output(error) => (format!("cannot print the results: {error}"), 1),
-            Failure::Work(message) => (message, 1),
-            Failure::Usage(message) => (message, 2),
+            Failure::Output(_) | Failure::Work(_) => 1,
+            Failure::Usage(_) => 2,
         };
-        self.note(format_args!("error: {}", printable(&with_flags(&message))));
+        self.note(format_args!("error: {}", printable(&with_flags(&failure.to_string()))));
         ExitCode::from(status)
     }
 

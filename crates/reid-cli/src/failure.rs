@@ -6,14 +6,17 @@ use reid::ErrorKind;
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
     /// The command line is wrong.
+    #[error("{0}")]
     Usage(String),
     /// The work failed.
+    #[error("{0}")]
     Work(String),
     /// The results could not be printed.
-    Output(io::Error),
+    #[error("cannot print the results: {0}")]
+    Output(#[source] io::Error),
 }
 
 impl From<reid::Error> for Failure {
