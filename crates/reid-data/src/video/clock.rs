@@ -5,6 +5,9 @@ use reid_core::Time;
 /// A file that claims more frames a second than this gives its time base, and not a camera's rate.
 pub(super) const FASTEST_RATE: f64 = 250.0;
 
+/// Matroska counts in milliseconds.
+const ROUNDING_SECONDS: f64 = 0.0011;
+
 /// Rates that differ by less than this share are one rate, rounded in two ways.
 const RATE_TOLERANCE: f64 = 0.03;
 
@@ -37,10 +40,16 @@ impl Clock {
         steps.retain(|step| (step - median).abs() <= median / 4.0);
         let usual_rate = steps.len() as f64 / steps.iter().sum::<f64>();
         let fps = [usual_rate, mean_rate].into_iter().find(|&fps| fps <= FASTEST_RATE)?;
-        let fps = if (fps - fps.round()).abs() < 1e-9 * fps { fps.round() } else { fps };
-        let is_steady =
-            (0..).zip(&seconds).all(|(at, time)| (time * fps - f64::from(at)).abs() < 0.1);
-        Some(Self { count, fps, seconds: if is_steady { Vec::new() } else { seconds } })
+        let fps = if (fps - fps.round()).abs() < 1e-6 * fps { fps.round() } else { fps };
+        let is_steady_at = |fps: f64| {
+            (0..)
+                .zip(&seconds)
+                .all(|(at, time)| (time - f64::from(at) / fps).abs() <= ROUNDING_SECONDS)
+        };
+        // Cameras run at a whole number of frames a second, or at television's 1000/1001 of one.
+        let rates = [fps.round(), (fps * 1.001).round() / 1.001, fps];
+        let steady = rates.into_iter().find(|&fps| is_steady_at(fps));
+        Some(steady.map_or(Self { count, fps, seconds }, |fps| Self::steady(count, fps)))
     }
 
     /// The same frames at the rate that the user states. Pauses and changes of rate stay.

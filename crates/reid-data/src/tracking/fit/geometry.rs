@@ -4,9 +4,9 @@ use crate::video::Turn;
 
 /// What programs multiply a frame's size by.
 #[rustfmt::skip]
-const FACTORS: [f64; 16] = [
+const FACTORS: [f64; 19] = [
     0.5, 0.25, 0.75, 2.0, 1.5, 1.0 / 3.0, 2.0 / 3.0, 4.0 / 3.0, 3.0, 4.0, 0.2, 0.3, 0.4, 0.6, 0.7,
-    0.8,
+    0.8, 0.9, 1.25, 2.5,
 ];
 
 /// The sizes of cameras' streams and detectors' inputs. Each side is also tried with the video's shape.

@@ -11,7 +11,7 @@ mod looks;
 mod motion;
 mod verdict;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use reid_core::{Context, Error, Result};
 
@@ -54,10 +54,7 @@ impl Question<'_> {
         let extent = Extent::of(self.rows.iter().map(|row| row.bounds()));
         let usual = self.usual_geometries(&extent);
         let (expected, rare) = (usual[0], self.rare_geometries(&usual));
-        let mut frames = BTreeMap::<_, Vec<_>>::new();
-        for row in self.rows.iter().filter(|row| row.track().is_some()) {
-            frames.entry(row.frame()).or_default().push(*row);
-        }
+        let frames = self.people_by_frame();
         let side = BOX_PIXELS * expected.size[0].max(expected.size[1]) / extent.mean_height();
         let mut thumbnails = Thumbnails::new(self.video, (side as usize).clamp(160, 480));
         let mut try_strides = |strides: Vec<Stride>| -> Result<Vec<(Stride, Verdict)>> {
@@ -91,6 +88,19 @@ impl Question<'_> {
         fault.map_or(Ok(Fit { geometry: expected, stride: self.stride, notes }), |it| {
             Err(Error::input(it))
         })
+    }
+
+    /// Where no track outlasts a frame, the numbers mean nothing, and all boxes get one.
+    fn people_by_frame(&self) -> BTreeMap<u64, Vec<TrackRow>> {
+        let mut seen = HashSet::new();
+        let has_tracks = self.rows.iter().filter_map(|row| row.track()).any(|it| !seen.insert(it));
+        let rows =
+            self.rows.iter().map(|&row| if has_tracks { row } else { row.with_track(Some(0)) });
+        let mut frames = BTreeMap::<_, Vec<_>>::new();
+        for row in rows.filter(|row| row.track().is_some()) {
+            frames.entry(row.frame()).or_default().push(row);
+        }
+        frames
     }
 
     /// Decoders differ in whether they turn frames, square their pixels and even out their sizes.

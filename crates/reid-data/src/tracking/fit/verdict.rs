@@ -9,7 +9,7 @@ use super::motion::{Cover, Motion};
 pub(super) const ENOUGH_BOXES: usize = 20;
 
 // The limits of kappa were chosen on five real videos. There the tracker's own boxes reach 0.24 or
-// more, and boxes that miss their people 0.09 at most.
+// more, and boxes that are scaled by 3/4, turned or a second late 0.09 at most.
 const CONVINCING_KAPPA: f64 = 0.15;
 const CHANCE_KAPPA: f64 = 0.1;
 
