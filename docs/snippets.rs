@@ -38,3 +38,6 @@ struct Video;
 
 #[doc = include_str!("writing-a-learner.md")]
 struct WritingALearner;
+
+#[doc = include_str!("video-files.md")]
+struct VideoFiles;

@@ -136,12 +136,13 @@ impl Links {
         self.links.near_misses().iter().map(|link| self.explained(link)).collect()
     }
 
-    fn save(&self, py: Python<'_>, folder: PathBuf) -> PyResult<()> {
+    fn save(&self, py: Python<'_>, folder: PathBuf, video: bool) -> PyResult<()> {
         let data = self.data.get();
-        run(py, None, |_| {
+        run(py, None, |cx| {
             let output = Output::new(&folder, data.origin(), true)
                 .with_inputs(data.inputs())
                 .with_time_zone(self.time_zone()?);
+            let output = if video { output.with_videos(&cx) } else { output };
             output.check()?;
             output.write(&self.links)
         })

@@ -17,6 +17,7 @@ mod streams;
 mod tracking;
 mod tracks;
 mod usage;
+mod videos;
 
 use std::fs;
 use std::path::PathBuf;

@@ -114,9 +114,12 @@ class Links:
         """The name that the data gave this person, or else the number as text. It is "" for -1."""
         return "" if person == -1 else self._native.name_of(person)
 
-    def save(self, folder: FilePath) -> None:
-        """Writes the files of `reid link`: the rows with their people, the visits and the model."""
-        self._native.save(folder)
+    def save(self, folder: FilePath, *, video: bool = False) -> None:
+        """Writes the files of `reid link`: the rows with their people, the visits and the model.
+
+        With `video`, each recording is also written as `CAMERA.mp4`, with boxes and numbers.
+        """
+        self._native.save(folder, video)
 
     def report(self, path: FilePath) -> None:
         """Writes a page with the count, each journey, the doubts and their reasons, and flows."""

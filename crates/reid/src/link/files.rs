@@ -2,12 +2,13 @@
 
 use std::path::{self, Path, PathBuf};
 
-use reid_core::{Error, Result};
+use reid_core::{Context, Error, Result};
 use reid_counts::TimeZone;
 use reid_data::{FileKind, Reader, ResultFolder, SiteFile, check_output, create_folder};
 
 use super::footage::Footage;
 use super::links::Links;
+use super::marked;
 use crate::counts::{self, SiteLog, zones_in};
 
 const PEOPLE: &str = "people.csv";
@@ -25,6 +26,35 @@ pub enum Origin<'a> {
     Manifest(&'a Path, &'a Reader),
     /// No file.
     Memory,
+}
+
+impl<'a> Origin<'a> {
+    /// The file name and the video of each recording.
+    fn recordings(self) -> Vec<(&'a str, &'a Path)> {
+        match self {
+            Self::Footage(footage) => footage
+                .recordings()
+                .iter()
+                .map(|own| (own.file_name(), own.frames_path()))
+                .collect(),
+            Self::Site(site) => {
+                site.recordings().iter().map(|own| (own.file_name(), own.frames_path())).collect()
+            }
+            Self::Manifest(..) | Self::Memory => Vec::new(),
+        }
+    }
+
+    fn check_videos(self) -> Result<()> {
+        let recordings = self.recordings();
+        if recordings.is_empty() {
+            return Err(Error::input(
+                "videos can be written only of recordings, and these are crops",
+            ));
+        }
+        let missing = recordings.into_iter().find(|(_, video)| !video.exists());
+        missing
+            .map_or(Ok(()), |(_, video)| Err(Error::io(video, "the video to draw on is not there")))
+    }
 }
 
 /// The folder that takes a result. As a [`ResultFolder`], it loses no input and no file of the
@@ -48,15 +78,15 @@ pub struct Output<'a> {
     keeps_crops: bool,
     report: Option<&'a Path>,
     time_zone: Option<TimeZone>,
+    /// For writing videos, if there are to be any.
+    videos: Option<Context>,
 }
 
 impl<'a> Output<'a> {
     /// A folder for the rows of `origin`, the visits and the counts, and for the model if it `takes_model`.
     pub fn new(folder: &Path, origin: Origin<'a>, takes_model: bool) -> Self {
         let (mut names, inputs) = match origin {
-            Origin::Footage(footage) => {
-                footage.recordings().iter().map(|own| (own.file_name(), own.frames_path())).unzip()
-            }
+            Origin::Footage(_) => origin.recordings().into_iter().unzip(),
             Origin::Site(site) => {
                 (site.recordings().iter().map(|own| own.file_name()).collect(), site.files())
             }
@@ -74,6 +104,7 @@ impl<'a> Output<'a> {
             keeps_crops: true,
             report: None,
             time_zone: None,
+            videos: None,
         }
     }
 
@@ -95,6 +126,13 @@ impl<'a> Output<'a> {
         Self { keeps_crops: false, ..self }
     }
 
+    /// Adds `CAMERA.mp4` for each recording, with the people's boxes and numbers.
+    #[must_use]
+    pub fn with_videos(self, cx: &Context) -> Self {
+        let names = self.origin.recordings().into_iter().map(|(name, _)| marked::video_name(name));
+        Self { videos: Some(cx.clone()), ..names.fold(self, Self::with_file) }
+    }
+
     /// Names the report, if the caller will save one. It is checked too, and its folder is made.
     #[must_use]
     pub fn with_report(self, report: Option<&'a Path>) -> Self {
@@ -112,6 +150,7 @@ impl<'a> Output<'a> {
     pub fn check(&self) -> Result<()> {
         self.folder.check()?;
         zones_in(self.folder.path())?;
+        self.videos.as_ref().map_or(Ok(()), |_| self.origin.check_videos())?;
         let (inputs, mut taken) = (self.folder.inputs(), Vec::new());
         let whole = |path: &Path| path::absolute(path).unwrap_or_else(|_| path.to_owned());
         for path in self.folder.files().chain(self.report.map(PathBuf::from)) {
@@ -152,6 +191,11 @@ impl<'a> Output<'a> {
             }
             let time_zone = self.time_zone.iter().cloned();
             time_zone.fold(SiteLog::of_links(links), SiteLog::with_time_zone).update(folder)?;
+            match (self.origin, &self.videos) {
+                (Origin::Footage(footage), Some(cx)) => footage.write_videos(links, folder, cx)?,
+                (Origin::Site(site), Some(cx)) => marked::write_site(site, links, folder, cx)?,
+                _ => {}
+            }
             more(folder)
         })
     }

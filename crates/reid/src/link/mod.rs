@@ -16,6 +16,8 @@ mod keeping;
 mod kept_looks;
 mod links;
 mod looks;
+#[cfg(feature = "images")]
+mod marked;
 mod material;
 mod online;
 mod proposing;

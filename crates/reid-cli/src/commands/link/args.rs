@@ -102,6 +102,10 @@ pub(crate) struct Link {
     #[arg(long, value_name = "CSV")]
     pub(super) truth: Option<PathBuf>,
 
+    /// Write each recording again as DIR/CAMERA.mp4, with each person's box and number
+    #[arg(long)]
+    pub(super) video: bool,
+
     /// Print the result as JSON
     #[arg(long)]
     pub(super) json: bool,

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use reid::data::Reader;
 use reid::link::Output;
 use reid::report::Report;
-use reid::{ErrorKind, Gallery, Model};
+use reid::{Context, ErrorKind, Gallery, Model};
 
 pub(crate) use args::Link;
 
@@ -35,7 +35,7 @@ impl Link {
         let tracks = Tracks::open(source, &reader, !self.no_labels && !self.online, console)?;
         let time_zone = self.zone.or_offset(tracks.utc_offset())?;
         let inputs = self.inputs(&tracks, &reader)?;
-        self.output(&tracks, &reader, &inputs, model.is_none()).check()?;
+        self.output(&tracks, &reader, &inputs, model.is_none(), &cx).check()?;
         let linking =
             (!self.online).then(|| self.linking(model.clone(), travel, &tracks, &cx, console));
         let linking = linking.transpose()?;
@@ -43,7 +43,7 @@ impl Link {
         let tracks = self.read_videos(tracks, console)?;
         let truth = self.truth(&tracks, &reader)?;
         let output = self
-            .output(&tracks, &reader, &inputs, model.is_none())
+            .output(&tracks, &reader, &inputs, model.is_none(), &cx)
             .with_time_zone(time_zone.clone());
         let links = match linking {
             Some(linking) => self.link(&linking, &tracks, &cx, console)?,
@@ -81,9 +81,11 @@ impl Link {
         reader: &'a Reader,
         inputs: &[PathBuf],
         takes_model: bool,
+        cx: &Context,
     ) -> Output<'a> {
         let output = Output::new(&self.output, tracks.origin(&self.tracks[0], reader), takes_model);
         let output = output.with_inputs(inputs).with_report(self.report.as_deref());
+        let output = if self.video { output.with_videos(cx) } else { output };
         if self.no_crops { output.without_crops() } else { output }
     }
 

@@ -29,9 +29,10 @@ impl Link {
             _ if !self.online => "a stream never ends, so it needs --online",
             _ if self.truth.is_some()
                 || self.report.is_some()
+                || self.video
                 || self.pipeline.embeddings.is_some() =>
             {
-                "--truth, --report and --embeddings are for files, not streams"
+                "--truth, --report, --video and --embeddings are for files, not streams"
             }
             _ => {
                 let streams: reid::Result<_> =

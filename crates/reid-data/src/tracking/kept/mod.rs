@@ -63,12 +63,22 @@ impl KeptRecording {
         self.head.stated_fps
     }
 
-    /// Opens the video, turned and numbered as the rows are.
+    /// Opens the video, turned and numbered as the rows are. Fails if it is no longer the same.
     pub fn video(&self) -> Result<Video> {
-        let frames = Vec::from_iter(self.rows()?.into_iter().map(|own| own.1.frame()));
-        Video::open(self.frames_path(), self.stated_fps())?
-            .with_turn(self.head.turn)
-            .numbered_for(frames)
+        let mut video =
+            Video::open(self.frames_path(), self.stated_fps())?.with_turn(self.head.turn);
+        let is_as_long = |video: &Video| (video.seconds() - self.head.seconds).abs() < 1e-3;
+        if !is_as_long(&video) {
+            video =
+                video.numbered_for(self.rows()?.into_iter().map(|own| own.1.frame()).collect())?;
+            let stride = (video.seconds() / self.head.seconds).round() as u64;
+            video = video.seen_with_stride(stride);
+        }
+        if !is_as_long(&video) || video.size() != self.frame_size() {
+            let problem = "the video has changed since it was tracked";
+            return Err(Error::input(problem).at(self.frames_path().display()));
+        }
+        Ok(video)
     }
 
     /// The width and height of the frames, as they are shown.
