@@ -4,6 +4,9 @@
 #[doc = include_str!("../README.md")]
 struct Readme;
 
+#[doc = include_str!("counts.md")]
+struct Counts;
+
 #[doc = include_str!("descriptors.md")]
 struct Descriptors;
 

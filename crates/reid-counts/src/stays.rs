@@ -8,8 +8,8 @@ pub(crate) const SHORT_LOSS: f64 = 5.0;
 /// A scrap holds less than this share of the time for which a stay is in view.
 const SCRAP_SHARE: f64 = 0.05;
 
-/// A sighting of fewer seconds is short for any camera.
-const GLIMPSE: f64 = 0.5;
+/// A sighting is short if it lasts a quarter of its camera's usual visit, held to these seconds.
+const SHORT: [f64; 2] = [0.5, 2.0];
 
 /// An unbroken time in one place.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,9 +65,10 @@ pub(crate) fn stays(in_view: &[Presence], usual_seconds: &[f64], absence: f64) -
         let seen: f64 = sightings.iter().map(|span| span.seconds()).sum();
         // Too little of a track to tell who it is, and yet it would set the arrival or departure.
         let is_scrap = |span: Span| {
-            let is_short =
-                |own: &Presence| span.seconds() < GLIMPSE.max(usual_seconds[own.place] / 4.0);
-            span.seconds().max(GLIMPSE) < SCRAP_SHARE * seen
+            let is_short = |own: &Presence| {
+                span.seconds() < (usual_seconds[own.place] / 4.0).clamp(SHORT[0], SHORT[1])
+            };
+            span.seconds().max(SHORT[0]) < SCRAP_SHARE * seen
                 && within(in_view, span).iter().all(is_short)
         };
         loop {

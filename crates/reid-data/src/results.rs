@@ -5,7 +5,7 @@ use std::path::Path;
 use reid_core::{Result, Span, Time};
 
 use crate::columns::Columns;
-use crate::table::{Row, has_columns, read_table, read_text};
+use crate::table::{Row, read_rows};
 use crate::time::parse_time;
 
 const YES_OR_NO: [(&str, bool); 7] = [
@@ -18,16 +18,27 @@ const YES_OR_NO: [(&str, bool); 7] = [
     ("x", true),
 ];
 
-/// Makes a value of the person, the camera and the times in each row of a `visits.csv`.
-pub fn read_visits<T>(
-    path: &Path,
-    mut visit: impl FnMut(&str, &str, Option<Span>) -> T,
-) -> Result<Vec<T>> {
-    read_rows(path, &["person", "camera", "start", "end"], &[], |row| {
+/// A row of `visits.csv`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct VisitRow<'a> {
+    /// The person's name, or else their number.
+    pub person: &'a str,
+    /// The camera, which may be empty.
+    pub camera: &'a str,
+    /// The track, which may be empty.
+    pub track: &'a str,
+    /// From the first frame to the last, if there are times.
+    pub span: Option<Span>,
+}
+
+/// Makes a value of each row of a `visits.csv`.
+pub fn read_visits<T>(path: &Path, mut visit: impl FnMut(VisitRow<'_>) -> T) -> Result<Vec<T>> {
+    read(path, &["person", "camera", "start", "end"], &["track"], |row| {
         let time = |column| {
-            let read =
+            let parse =
                 |text: &str| text.parse().map_or_else(|_| parse_time(text), Time::from_seconds);
-            row.get(column).map(read).transpose().map_err(|error| error.at(row.place()))
+            row.get(column).map(parse).transpose().map_err(|error| error.at(row.place()))
         };
         let span = match (time("start")?, time("end")?) {
             (Some(start), Some(end)) if end < start => {
@@ -35,7 +46,8 @@ pub fn read_visits<T>(
             }
             (start, end) => Span::of(start.into_iter().chain(end)),
         };
-        Ok(visit(row.require("person")?, row.get("camera").unwrap_or_default(), span))
+        let [camera, track] = ["camera", "track"].map(|own| row.get(own).unwrap_or_default());
+        Ok(visit(VisitRow { person: row.require("person")?, camera, track, span }))
     })
 }
 
@@ -45,7 +57,7 @@ pub fn read_visitors<T>(
     path: &Path,
     visitor: impl Fn(&str, Option<&str>, Option<&str>, bool) -> T,
 ) -> Result<Vec<T>> {
-    read_rows(path, &["person"], &["name", "group", "returning"], |row| {
+    read(path, &["person"], &["name", "group", "returning"], |row| {
         let is_returning = is_set(row, "returning")?;
         Ok(visitor(row.require("person")?, row.get("name"), row.get("group"), is_returning))
     })
@@ -57,7 +69,7 @@ pub fn read_zones<T>(
     path: &Path,
     zone: impl Fn(&str, &str, Vec<[f32; 2]>, bool) -> Result<T>,
 ) -> Result<Vec<T>> {
-    read_rows(path, &["zone", "camera", "polygon"], &["ignore", "ignored"], |row| {
+    read(path, &["zone", "camera", "polygon"], &["ignore", "ignored"], |row| {
         let is_separator = |c: char| c.is_whitespace() || ",;()[]".contains(c);
         let words = row.require("polygon")?.split(is_separator).filter(|word| !word.is_empty());
         let number = |word: &str| {
@@ -80,17 +92,11 @@ fn is_set(row: &Row<'_>, column: &str) -> Result<bool> {
     row.get(column).map_or(Ok(false), |_| row.choose(column, &YES_OR_NO))
 }
 
-/// Unlike an input, such a table may have nothing under its header.
-fn read_rows<T>(
+fn read<T>(
     path: &Path,
     required: &[&str],
     optional: &[&str],
     parse: impl FnMut(&Row<'_>) -> Result<T>,
 ) -> Result<Vec<T>> {
-    let names = Columns::default();
-    let is_one_line = read_text(path)?.trim().lines().nth(1).is_none();
-    if is_one_line && has_columns(path, required, &names)? == required {
-        return Ok(Vec::new());
-    }
-    Ok(read_table(path, required, optional, &names, parse)?.1)
+    Ok(read_rows(path, required, optional, &Columns::default(), parse)?.1)
 }

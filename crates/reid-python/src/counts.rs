@@ -110,7 +110,7 @@ impl Counts {
         run(py, None, |_| {
             check_output(&path, FileKind::Report, None::<&str>)?;
             let report = title.into_iter().fold(ClientReport::new(), ClientReport::with_title);
-            let _ = pictures;
+            let report = if pictures { report } else { report.without_pictures() };
             report.of(&self.log, &self.counting)?.save(&path)
         })
     }

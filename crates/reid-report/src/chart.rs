@@ -29,10 +29,10 @@ pub(crate) struct Chart {
 }
 
 impl Chart {
-    /// The peak as an area and the mean as a line, on a scale that reaches `most`.
-    pub(crate) fn of_occupancy(counts: &Counts, place: &Place, most: usize) -> Option<Self> {
+    /// The peak as an area and the mean as a line.
+    pub(crate) fn of_occupancy(counts: &Counts, place: &Place) -> Option<Self> {
         let (periods, whole, zone) = (counts.periods(), whole(counts)?, counts.time_zone());
-        let (levels, top) = levels(most);
+        let (levels, top) = levels(place.peak_occupancy());
         let together = periods.len().div_ceil(MOST_STEPS);
         let (mut area, mut line) = ("M0 100".to_owned(), String::new());
         for (spans, own) in periods.chunks(together).zip(place.occupancy().chunks(together)) {

@@ -1,6 +1,7 @@
 //! The page of counts, for somebody who has not seen the cameras.
 
 use askama::Template;
+use reid_core::Span;
 use reid_counts::{Counts, Flow, Place, PlaceKind};
 
 use crate::chart::Chart;
@@ -58,6 +59,22 @@ impl ClientPage<'_> {
         })
     }
 
+    /// The start of a period, with no more of it than the reader needs.
+    fn moment(&self, period: Span) -> String {
+        let zone = self.counts.time_zone();
+        let (date, mut clock) = (zone.date(period.start()), zone.clock(period.start()));
+        if date.is_some() && period.seconds() >= 60.0 {
+            clock.truncate("hh:mm".len());
+        }
+        let has_days =
+            self.counts.span().is_some_and(|own| zone.date(own.start()) != zone.date(own.end()));
+        match date.filter(|_| has_days) {
+            Some(date) if period.seconds() > 43200.0 => date,
+            Some(date) => format!("{clock} on {}", date.replace(' ', "\u{a0}")),
+            None => clock,
+        }
+    }
+
     /// Each a label, a figure and a remark.
     fn headlines(&self) -> [[String; 3]; 4] {
         let (counts, dwells) = (self.counts, self.counts.site().dwells());
@@ -68,11 +85,12 @@ impl ClientPage<'_> {
         };
         let middle_half = (dwells.len() >= 4).then(|| {
             let [low, high] = [dwells.len() / 4, dwells.len() - 1 - dwells.len() / 4];
-            format!("half stay {} to {}", duration(dwells[low]), duration(dwells[high]))
+            let [low, high] = [low, high].map(|at| duration(dwells[at]).replace(' ', "\u{a0}"));
+            format!("half stay from {low} to\u{a0}{high}")
         });
         let mut periods = counts.periods().iter().zip(counts.site().occupancy());
         let busiest = periods.find(|(_, own)| own.peak() == counts.peak_occupancy().max(1));
-        let busiest = busiest.map(|(period, _)| self.counts.time_zone().show(period.start()));
+        let busiest = busiest.map(|(period, _)| self.moment(*period));
         let peak =
             busiest.as_ref().map_or_else(|| or_dash(None), |_| grouped(counts.peak_occupancy()));
         [
@@ -93,9 +111,8 @@ impl ClientPage<'_> {
         [("What was learned", self.knowledge.learned()), ("What is not known", not_learned)]
     }
 
-    /// All places share the site's scale.
     fn occupancy(&self, place: &Place) -> Option<Chart> {
-        Chart::of_occupancy(self.counts, place, self.counts.peak_occupancy())
+        Chart::of_occupancy(self.counts, place)
     }
 
     fn arrivals(&self) -> Option<Chart> {

@@ -91,7 +91,7 @@ fn a_chart_steps_with_the_occupancy_and_is_labeled_in_the_time_zone() {
     visits.add("2", "a", Span::between(at(2.0), at(3.0)));
     let counts = Counting::new().with_time_zone(zone).with_every(7200.0).count(&visits);
     let counts = counts.unwrap();
-    let chart = Chart::of_occupancy(&counts, counts.site(), 2).unwrap();
+    let chart = Chart::of_occupancy(&counts, counts.site()).unwrap();
     assert_eq!(chart.area, "M0 100V50.0H50.00V0.0H100.00V100Z");
     assert_eq!(chart.line, "M0 50.0H50.00V37.5H100.00");
     let labels = [("22:00", 0.0), ("23:00", 25.0), ("14 Mar", 50.0), ("01:00", 75.0)];

@@ -67,6 +67,10 @@ pub(crate) struct Counts {
     /// The heading of the report
     #[arg(long, value_name = "TEXT", requires = "report")]
     title: Option<String>,
+
+    /// Draw the report's heat maps on a plain ground, and not on the cameras' scenes
+    #[arg(long, requires = "report")]
+    no_pictures: bool,
 }
 
 impl Counts {
@@ -77,6 +81,10 @@ impl Counts {
         };
         let log = self.zone.given().into_iter().fold(log, SiteLog::with_time_zone);
         let counting = self.counting(&log)?;
+        if log.visits().people().next().is_none() {
+            console
+                .warn("there are no visits; a gallery gets them from `link` on tracks with times");
+        }
         for zone in counting.zones() {
             let (name, camera) = (zone.name(), zone.camera());
             if log.visits().cameras().all(|own| own != camera) {
@@ -90,6 +98,7 @@ impl Counts {
         if let Some(path) = &self.report {
             check_output(path, FileKind::Report, self.zones.iter().chain([&self.site]))?;
             let report = self.title.iter().fold(ClientReport::new(), ClientReport::with_title);
+            let report = if self.no_pictures { report.without_pictures() } else { report };
             report.of(&log, &counting)?.save(path)?;
         }
         match self.json {

@@ -106,9 +106,19 @@ fn a_thousand_people_fit_on_a_page() {
     assert!(site.read("report.html").len() < 10 << 20);
     for view in views(&site) {
         let (text, count) = (view["text"].as_str().unwrap(), format!("{people} people"));
-        assert_has(text, &[&count, HOSTILE[0], "0:00:40"]);
+        assert_has(text, &[&count, HOSTILE[0], "0:00:40", "\t40 s"]);
         let places =
             ["Journeys", "Least sure links", "Flows"].map(|title| text.find(title).unwrap());
         assert!(places.is_sorted() && view["pictures"].as_u64().unwrap() >= 2000);
+    }
+}
+
+#[test]
+#[cfg_attr(not(chromium), ignore = "set REID_CHROMIUM to the browser's path")]
+fn the_counts_fit_and_show_hostile_names_as_text() {
+    let site = crate::counting::visited(HOSTILE[0]);
+    site.run_with(0, "counts out --report report.html --title", &[HOSTILE[3]]);
+    for view in views(&site) {
+        assert_has(view["text"].as_str().unwrap(), &[HOSTILE[0], HOSTILE[3], "People present"]);
     }
 }

@@ -1,9 +1,10 @@
 //! `reid counts`, and the tables that `link` writes.
 
+use reid::counts::{Zone, read_zones, write_zones};
 use serde_json::{Value, json};
 
 use crate::linking::filmed;
-use crate::{HOSTILE, Site, assert_has};
+use crate::{HOSTILE, Site, assert_has, column};
 
 /// A folder with visits alone, as 0.2 wrote it, on 14 March 2026 from 08:00 in UTC.
 pub(crate) fn visited(camera: &str) -> Site {
@@ -92,4 +93,37 @@ fn link_writes_the_tables_in_the_zone_of_the_site_file() {
     let counts = site.json("counts out");
     assert_eq!(headlines(&counts), json!([2, 0, 8.8, 2]));
     assert_eq!(site.json("counts g --zone -05:00"), counts);
+}
+
+#[test]
+fn zones_are_counted_from_the_kept_boxes_and_drawn_on_the_heat_map() {
+    // The feet of the first walker go from 27 to 159 pixels, and those of the second stay beyond 270.
+    let site = filmed("door");
+    let band = |name: &str, left: f32, right: f32| {
+        let corners = vec![[left, 0.0], [right, 0.0], [right, 128.0], [left, 128.0]];
+        Zone::new(name, "door", corners).unwrap()
+    };
+    let zones = [
+        band("=in", 0.0, 60.0),
+        band("till", 120.0, 200.0),
+        band("street", 250.0, 360.0).ignored(),
+    ];
+    std::fs::create_dir(site.path("out")).unwrap();
+    write_zones(site.path("out/zones.csv"), &zones).unwrap();
+    assert_eq!(read_zones(site.path("out/zones.csv")).unwrap(), zones);
+    site.run("link site.csv --preset fast -o out");
+    assert_has(&site.read("out/visitors.csv"), &["\n1,,,0,8.8,8.8,false\n2,,,,,,false\n"]);
+    assert_has(&site.read("out/flows.csv"), &["\n'=in,till,1,4."]);
+
+    let counts = site.json("counts out --report scene.html");
+    assert_eq!(headlines(&counts), json!([1, 0, 8.8, 1]));
+    assert_eq!(column(&counts["places"], "name"), ["door", "=in", "till"]);
+    site.run("counts out --report plain.html --no-pictures");
+    let [scene, plain] = ["scene.html", "plain.html"].map(|name| site.read(name));
+    assert_has(&plain, &["Heat map of door", "street (ignored)"]);
+    assert_ne!(scene, plain);
+
+    site.write("none.csv", "zone,camera,polygon\n");
+    assert_eq!(site.json("counts out --zones none.csv")["visitors"], 2);
+    site.fails(1, "link site.csv --online --model out/site.model -o out", &["zones.csv"]);
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use reid_core::{Error, ErrorKind, Result};
 use reid_counts::{Counts, Person, Visits, Zone};
-use reid_data::results::{read_visitors, read_visits};
+use reid_data::results::{VisitRow, read_visitors, read_visits};
 use reid_data::{create_folder, write_csv};
 
 use super::findings::Findings;
@@ -33,19 +33,25 @@ impl SiteLog {
             group.into_iter().fold(person, Person::with_group).with_returning(is_returning)
         };
         let people = if visitors.exists() { read_visitors(&visitors, person)? } else { Vec::new() };
-        let visits = visits_in(folder, &people)?;
-        Ok(Self { zones: zones_in(folder)?, ..Self::new(visits, Findings::read(&findings)?) })
+        let visits =
+            read_legs(folder, &people, |visits, id, leg| visits.add(id, leg.camera, leg.span))?;
+        Self::new(visits, Findings::read(&findings)?).in_folder(folder)
     }
 
     /// Counts all the time by the zones of a result's `folder`, and writes the [`FILES`] there.
-    pub fn update(mut self, folder: impl AsRef<Path>) -> Result<()> {
+    pub fn update(self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = folder.as_ref();
-        self.zones = zones_in(folder)?;
-        let counts = self.count(&self.counting())?;
+        let log = self.in_folder(folder)?;
+        let counts = log.count(&log.counting())?;
         // Those who were only in ignored zones keep a row, for the day when the zones change.
         let counted = BTreeSet::from_iter(counts.people().iter().map(|own| own.person().id()));
-        write(folder, &counts, self.visits.people().filter(|own| !counted.contains(own.id())))?;
-        self.findings.write(&folder.join(FILES[3]))
+        write(folder, &counts, log.visits.people().filter(|own| !counted.contains(own.id())))?;
+        log.findings.write(&folder.join(FILES[3]))
+    }
+
+    fn in_folder(self, folder: &Path) -> Result<Self> {
+        let log = Self::new(self.visits, self.findings);
+        Ok(Self { zones: zones_in(folder)?, folder: Some(folder.to_owned()), ..log })
     }
 }
 
@@ -79,12 +85,19 @@ pub(crate) fn zones_in(folder: &Path) -> Result<Vec<Zone>> {
     if path.exists() { read_zones(path) } else { Ok(Vec::new()) }
 }
 
-fn visits_in(folder: &Path, people: &[Person]) -> Result<Visits> {
-    let named = people.iter().map(|person| (person.name().unwrap_or(person.id()), person));
+/// Lets `add` add each row of a folder's `visits.csv` under the id of its person, who may be one
+/// of `people`.
+pub(super) fn read_legs<'a>(
+    folder: &Path,
+    people: impl IntoIterator<Item = &'a Person>,
+    add: impl Fn(&mut Visits, &str, VisitRow<'_>),
+) -> Result<Visits> {
+    let named = people.into_iter().map(|person| (person.name().unwrap_or(person.id()), person));
     let (by_name, mut visits) = (HashMap::<_, _>::from_iter(named), Visits::new());
-    read_visits(&folder.join(VISITS), |name, camera, span| {
-        let person = by_name.get(name).map_or_else(|| known_as(name), |&known| known.clone());
-        visits.add(person.id(), camera, span);
+    read_visits(&folder.join(VISITS), |leg| {
+        let known = by_name.get(leg.person).copied().cloned();
+        let person = known.unwrap_or_else(|| known_as(leg.person));
+        add(&mut visits, person.id(), leg);
         visits.describe(person);
     })?;
     Ok(visits)

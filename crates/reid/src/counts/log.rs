@@ -1,6 +1,7 @@
 //! A site's visits, wherever they are kept.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use reid_core::{Error, Result, Time};
 use reid_counts::{Counting, Counts, Person, TimeZone, Visits, Zone};
@@ -15,12 +16,23 @@ pub struct SiteLog {
     pub(super) visits: Visits,
     pub(super) findings: Findings,
     pub(super) zones: Vec<Zone>,
+    #[cfg_attr(not(feature = "images"), expect(dead_code))]
+    pub(super) folder: Option<PathBuf>,
+    #[cfg(feature = "images")]
+    pub(super) boxes: std::sync::OnceLock<Result<super::boxes::Boxes>>,
 }
 
 impl SiteLog {
     pub(crate) fn new(mut visits: Visits, findings: Findings) -> Self {
         visits.align_clocks(findings.floors());
-        Self { visits, findings, zones: Vec::new() }
+        Self {
+            visits,
+            findings,
+            zones: Vec::new(),
+            folder: None,
+            #[cfg(feature = "images")]
+            boxes: std::sync::OnceLock::new(),
+        }
     }
 
     /// The visits that a gallery holds now. It keeps no boxes, so it cannot be counted by zones.
@@ -73,6 +85,12 @@ impl SiteLog {
 
     /// Counts. Fails on zones unless the boxes were kept.
     pub fn count(&self, counting: &Counting) -> Result<Counts> {
+        #[cfg(feature = "images")]
+        if !counting.zones().is_empty()
+            && let Some(boxes) = self.boxes()?
+        {
+            return counting.count(&boxes.visits);
+        }
         counting.count(&self.visits)
     }
 }

@@ -12,6 +12,8 @@
 //! # Ok::<(), reid::Error>(())
 //! ```
 
+#[cfg(feature = "images")]
+mod boxes;
 mod findings;
 mod folder;
 mod log;

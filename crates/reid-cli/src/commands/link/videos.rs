@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use reid::data::Recording;
+use reid::counts::read_zones;
 use reid::link::Footage;
 
 use super::args::Link;
@@ -13,6 +14,15 @@ use crate::tracks::Tracks;
 impl Link {
     /// A site becomes footage, unless it is to be played online.
     pub(super) fn read_videos(&self, tracks: Tracks, console: &Console) -> Result<Tracks> {
+        let keeps_boxes = !self.online && matches!(tracks, Tracks::Site(_) | Tracks::Footage(_));
+        let zones = self.output.join("zones.csv");
+        if !keeps_boxes && zones.exists() && !read_zones(&zones)?.is_empty() {
+            return Err(Failure::Work(format!(
+                "{}: zones need boxes, which neither a manifest nor --online leaves in the folder; \
+                 name another folder, or move the file",
+                zones.display()
+            )));
+        }
         match tracks {
             Tracks::Site(site) if self.online => {
                 let mut site = site.aligned(&console.context())?;
