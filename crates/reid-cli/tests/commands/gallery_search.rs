@@ -41,8 +41,8 @@ fn hits_carry_their_time_and_track_and_can_be_narrowed_by_time() {
     let hit = &site.json("search g b/00.png")["hits"][0];
     assert_eq!([&hit["track"], &hit["time"]], [&json!("1"), &json!(1_772_352_060.25)]);
     assert_has(
-        &site.run("search g b/00.png --top 1").out,
-        &["track 1  time 2026-03-01T08:01:00.250Z"],
+        &site.run("search g b/00.png --top 1 --zone +01:00").out,
+        &["track 1  time 2026-03-01T09:01:00.25+01:00"],
     );
     let span = "--since 2026-03-01T09:01:00.25+01:00 --before 1772352180.25";
     assert_eq!(sorted_keys(&site, &format!("search g b/00.png {span}")), ["a/01.png", "b/00.png"]);

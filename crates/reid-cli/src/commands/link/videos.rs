@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use reid::data::Recording;
 use reid::counts::read_zones;
+use reid::data::Recording;
 use reid::link::Footage;
 
 use super::args::Link;
