@@ -1,5 +1,6 @@
 """Images, embeddings, names and times in the forms that Python programs have them."""
 
+import time
 import tracemalloc
 from datetime import datetime, timezone
 
@@ -107,6 +108,17 @@ def test_names_and_times_have_one_form():
     ]
     gallery.add_all(range(4), np.eye(4, 1), person=[7, 7.0, "7", np.int32(7)], time=times)
     assert {(item.person, item.time) for item in gallery.items()} == {("7", moment.timestamp())}
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="the zone cannot be set here")
+def test_a_datetime_without_a_zone_is_utc_wherever_it_runs(monkeypatch):
+    gallery = reid.Gallery(None, reid.Model.for_embeddings("mine", 1))
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "EAST-9")
+        time.tzset()
+        gallery.add_all([0], np.eye(1), time=datetime.fromisoformat("1970-01-02T00:00"))
+    time.tzset()
+    assert [item.time for item in gallery.items()] == [86_400]
 
 
 def test_a_warning_points_at_the_caller(model, crops):

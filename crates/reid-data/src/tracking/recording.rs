@@ -101,11 +101,6 @@ impl Recording {
         self.tracks.frame_size.or(self.stated.frame_size)
     }
 
-    /// False if the tracker may have counted frames from 0, with no box in the first.
-    pub fn knows_first_frame(&self) -> bool {
-        self.tracks.knows_first_frame
-    }
-
     /// False if it needs a detector: it has no tracker's file, and was given no rows.
     pub fn has_tracks(&self) -> bool {
         self.tracks_path.is_some() || !self.rows().is_empty()
@@ -134,7 +129,7 @@ impl Recording {
     /// it was.
     pub fn write_rows(&self, path: impl AsRef<Path>, people: &[Option<usize>]) -> Result<()> {
         self.check_one_each(people.len(), "people")?;
-        write_atomically(path.as_ref(), |file| self.tracks.write(file, people, [1.0; 2]))
+        write_atomically(path.as_ref(), |file| self.tracks.write(file, people))
     }
 
     fn check_one_each(&self, count: usize, what: &str) -> Result<()> {

@@ -14,8 +14,6 @@ pub(super) struct TrackFile {
     pub(super) text: Option<Text>,
     /// The frame that the boxes are measured in, if known: 1 × 1 for fractions.
     pub(super) frame_size: Option<[f64; 2]>,
-    /// False if the file may count its frames from 0, though no box is in frame 0.
-    pub(super) knows_first_frame: bool,
     /// Whether a tracker that skips frames sees the last of each stride, and not the first.
     pub(super) sees_last_of_stride: bool,
 }
@@ -30,7 +28,7 @@ pub(super) struct Text {
 impl TrackFile {
     /// Rows whose frames count from 1.
     pub(super) fn of(rows: Vec<TrackRow>) -> Self {
-        Self { rows, knows_first_frame: true, ..Self::default() }
+        Self { rows, ..Self::default() }
     }
 
     /// What shows that the file is not one tracker's view of people, if anything.
@@ -43,14 +41,8 @@ impl TrackFile {
         }
     }
 
-    /// Writes MOTChallenge rows with one of `people` in place of each track. Unless the file was
-    /// in that format, widths and heights are multiplied by `scale`.
-    pub(super) fn write(
-        &self,
-        file: &mut dyn Write,
-        people: &[Option<usize>],
-        scale: [f64; 2],
-    ) -> io::Result<()> {
+    /// Writes MOTChallenge rows with one of `people` in place of each track.
+    pub(super) fn write(&self, file: &mut dyn Write, people: &[Option<usize>]) -> io::Result<()> {
         let people = self.rows.iter().zip(people);
         let people =
             people.map(|(row, person)| row.track().and(*person).map_or(-1, |own| own as i128));
@@ -64,8 +56,7 @@ impl TrackFile {
         }
         let rounded = |value: f64, parts: f64| (value * parts).round() / parts;
         for (row, person) in self.rows.iter().zip(people) {
-            let [left, top, width, height] =
-                [0, 1, 2, 3].map(|at| rounded(row.bounds()[at] * scale[at % 2], 100.0));
+            let [left, top, width, height] = row.bounds().map(|pixels| rounded(pixels, 100.0));
             let (frame, confidence) = (row.frame(), rounded(row.confidence().unwrap_or(1.0), 1e4));
             writeln!(file, "{frame},{person},{left},{top},{width},{height},{confidence},-1,-1,-1")?;
         }

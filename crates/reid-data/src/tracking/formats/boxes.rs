@@ -69,9 +69,8 @@ impl Boxes {
         Ok(TrackFile {
             text: self.text,
             frame_size: self.are_fractions.then_some([1.0; 2]),
-            knows_first_frame: first.is_some(),
             sees_last_of_stride: self.sees_last_of_stride,
-            ..TrackFile::of(self.rows)
+            rows: self.rows,
         })
     }
 }

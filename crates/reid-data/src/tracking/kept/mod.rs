@@ -133,7 +133,7 @@ impl KeptRecording {
             tracks.text =
                 Some(text.ok_or_else(|| self.storage.damaged("its text cannot be read"))?);
         }
-        write_atomically(path.as_ref(), |file| tracks.write(file, people, [1.0; 2]))
+        write_atomically(path.as_ref(), |file| tracks.write(file, people))
     }
 
     fn read(&self, section: Section) -> Result<Vec<u8>> {

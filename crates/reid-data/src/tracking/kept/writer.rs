@@ -116,7 +116,7 @@ impl Recording {
         let mut hasher = blake3::Hasher::new();
         hash_listing(&mut hasher, self.frames_path())?;
         let tracks = &self.tracks;
-        let settings = (&self.stated, tracks.frame_size, tracks.knows_first_frame, more);
+        let settings = (&self.stated, tracks.frame_size, tracks.sees_last_of_stride, more);
         hasher.update(format!("{settings:?}").as_bytes());
         for row in self.rows() {
             let [left, top, width, height] = row.bounds().map(f64::to_bits);
