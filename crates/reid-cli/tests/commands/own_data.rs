@@ -153,7 +153,9 @@ fn every_command_says_what_it_understood() {
     assert_eq!((column(&info["samples"], "person"), &info["cameras"]), (vec!["7", "8"], &1.into()));
 
     site.write("door.txt", "1,4,0,0,9,9\n2,4,0,0,9,9");
-    site.write("site.csv", "camera,tracks,frames,fps\ndoor,door.txt,tree,5");
+    site.draw("frames/1.png", 0, 0);
+    site.draw("frames/2.png", 0, 0);
+    site.write("site.csv", "camera,tracks,frames,fps\ndoor,door.txt,frames,5");
     assert_has(&site.run("info site.csv").out, &["a site file", "door", "boxes 2  tracks 1"]);
 }
 

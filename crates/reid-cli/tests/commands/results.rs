@@ -41,5 +41,7 @@ fn a_twin_track_a_poster_and_a_car_are_no_visitors() {
         rows += &format!("{frame},90,{},90,60,30,1,2\n", 4 * frame);
     }
     site.write("rows.txt", rows);
+    // At this rate the poster stays for 30 seconds, which is longer than a person pauses.
+    site.write("site.csv", "camera,tracks,frames,fps\ndoor,rows.txt,frames,1.5\n");
     assert_eq!(site.json(&format!("{LINK} -o out"))["people"], 2);
 }
