@@ -54,7 +54,8 @@ fn boxes_glide_between_near_marks_and_frames_keep_their_times() {
 #[cfg_attr(not(ffmpeg), ignore = "needs ffmpeg")]
 fn a_clip_has_the_frames_of_its_span_and_never_replaces_its_source() {
     let (folder, cx) = (Folder::counting(), Context::new());
-    let source = folder.ffmpeg(&format!("-i count.mp4 {H264} -colorspace bt709 source.mp4"));
+    let source =
+        folder.ffmpeg(&format!("-i count.mp4 -vf setparams=colorspace=bt709 {H264} source.mp4"));
     let (video, path) = (Video::open(&source, None).unwrap(), folder.path("clip.mp4"));
     let span = |from, to| Span::between(at(from), at(to));
     video.write_clip(&path, span(8.0, 60.0), &[mark(0, 8.0, 10.0)], &cx).unwrap();

@@ -13,7 +13,8 @@ fn any_frames_come_under_their_own_numbers_in_any_container() {
     let (folder, cx) = (Folder::counting(), Context::new());
     let odd_name = folder.path(if cfg!(unix) { "-door:1 $(x) 100%d.mp4" } else { "-door.mp4" });
     fs::copy(folder.path("count.mp4"), &odd_name).unwrap();
-    let copies = ["a.mkv", "a.ts", "a.avi", "a.h264"];
+    // Newer releases of ffmpeg make an AVI copy claim 600 frames a second, unless they are told.
+    let copies = ["a.mkv", "a.ts", "-r 10 a.avi", "a.h264"];
     let copies = copies.map(|name| folder.ffmpeg(&format!("-i count.mp4 -c copy {name}")));
     for path in copies.iter().chain([&odd_name]) {
         let video = Video::open(path, None).unwrap();

@@ -74,11 +74,11 @@ impl Decoder {
         filters.push(format!("select='{}'", selection.expression(origin)));
         filters.push(format!("scale={width}:{height}:flags=bilinear{format}"));
         filters.extend(turn.filters().map(str::to_owned));
-        // Frames one second apart, written at one a second, are neither repeated nor dropped. The
-        // option that says so has another name in each release.
+        // Timestamps that repeat or go back would make ffmpeg complain, so it gets new ones.
         filters.push("settb=1,setpts=N".to_owned());
         command.arg("-i").arg(ffmpeg::file_argument(path));
-        command.args(["-map", "0:V:0", "-vf", &filters.join(","), "-r", "1", "-threads", "1"]);
+        command.args(["-map", "0:V:0", "-vf", &filters.join(","), "-threads", "1"]);
+        command.args([ffmpeg::sync_option(), "passthrough", "-enc_time_base", "1"]);
         command.args(["-frames:v", &coming.len().to_string(), "-f", "rawvideo", "-"]);
         Ok(Self {
             path: path.to_owned(),

@@ -42,11 +42,13 @@ impl Encoder {
         let rate = if pace.is_steady { fraction(pace.fps) } else { [FINE_TICKS, 1] };
         let mut command = ffmpeg::command("ffmpeg");
         command.stdin(Stdio::piped()).args(["-f", "ivf", "-i", "pipe:0", "-threads", "1"]);
-        command.args(H264.split(' ')).args(["-colorspace", matrix.name(), "-color_range", "tv"]);
+        // The frames themselves are tagged, since newer releases convert them to an encoder's tags.
+        let tags = format!("setparams=colorspace={}:range=tv", matrix.name());
+        command.args(H264.split(' ')).args(["-vf", &tags]);
         match pace.is_steady {
             true => command.args(["-r", &format!("{}/{}", rate[0], rate[1])]),
             false => command.args([
-                sync_option(),
+                ffmpeg::sync_option(),
                 "passthrough",
                 "-enc_time_base",
                 &format!("1/{FINE_TICKS}"),
@@ -109,11 +111,4 @@ fn fraction(fps: f64) -> [u32; 2] {
     let is_exact = |below: &f64| (fps * below - (fps * below).round()).abs() < 1e-3;
     let below = [1.0, 1001.0, 1000.0].into_iter().find(is_exact).unwrap_or(1e6);
     [(fps * below).round().max(1.0) as u32, below as u32]
-}
-
-/// The option that keeps timestamps got a new name in ffmpeg 5.1.
-fn sync_option() -> &'static str {
-    let help = ffmpeg::command("ffmpeg").args(["-h", "long"]).output();
-    let is_new = help.is_ok_and(|help| String::from_utf8_lossy(&help.stdout).contains("-fps_mode"));
-    if is_new { "-fps_mode" } else { "-vsync" }
 }

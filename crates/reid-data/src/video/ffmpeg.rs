@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::LazyLock;
 
 use reid_core::{Error, ErrorKind, Result};
 
@@ -22,6 +23,15 @@ pub(super) fn file_argument(path: &Path) -> OsString {
     let mut argument = OsString::from("file:");
     argument.push(path);
     argument
+}
+
+/// The option that keeps frames from being repeated or dropped. It got a new name in release 5.1.
+pub(super) fn sync_option() -> &'static str {
+    static IS_OLD: LazyLock<bool> = LazyLock::new(|| {
+        let trial = command("ffmpeg").args(["-fps_mode", "passthrough", "-version"]).output();
+        trial.is_ok_and(|trial| !trial.status.success())
+    });
+    if *IS_OLD { "-vsync" } else { "-fps_mode" }
 }
 
 /// The error for a program that failed and printed `complaints`.
