@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 
 use reid_core::{Error, Result, Span, Time};
 
-use crate::counts::{Attendance, Counts, Flow, PlaceKind, median};
+use crate::counts::{Attendance, Counts, Flow, Place, PlaceKind, median};
 use crate::heat_map::HeatMap;
 use crate::periods::Window;
 use crate::places::Places;
-use crate::stays::{Presence, SHORT_LOSS, joined, stays, walks, within};
+use crate::stays::{Presence, SHORT_LOSS, Timed, joined, sound_dwells, stays, walks, within};
 use crate::tally::Tally;
 use crate::time_zone::TimeZone;
 use crate::visits::{Person, Visit, Visits};
@@ -106,6 +106,7 @@ impl Counting {
             site: Tally::new(&periods),
             tallies: places.names.iter().map(|_| Tally::new(&periods)).collect(),
             walk_seconds: BTreeMap::new(),
+            stays: Vec::new(),
         };
         let people = visits.people.iter().enumerate();
         let people = people.filter_map(|(index, (person, own))| counter.add(index, person, own));
@@ -115,7 +116,8 @@ impl Counting {
         let flows = counter.flows();
         let named = counter.tallies.into_iter().zip(&places.names);
         let places = named.map(|(tally, &(kind, name))| tally.into_place(kind, name)).collect();
-        let site = counter.site.into_place(PlaceKind::Site, "");
+        let dwells = sound_dwells(&counter.stays);
+        let site = Place { dwells, ..counter.site.into_place(PlaceKind::Site, "") };
         Ok(Counts { span, periods, people, site, places, flows, time_zone: self.time_zone.clone() })
     }
 
@@ -166,6 +168,7 @@ struct Counter<'a> {
     site: Tally<'a>,
     tallies: Vec<Tally<'a>>,
     walk_seconds: BTreeMap<[usize; 2], Vec<f64>>,
+    stays: Vec<Timed>,
 }
 
 impl Counter<'_> {
@@ -182,12 +185,15 @@ impl Counter<'_> {
             let in_view = within(&in_view, stay);
             let on_walks = walks(in_view).into_iter().map(|walk| walk.span);
             let present = joined(in_view.iter().map(|own| own.span).chain(on_walks), SHORT_LOSS);
+            let seconds_present = present.iter().map(|span| span.seconds()).sum();
+            let has_gaps = present.len() > 1;
             let present = Vec::from_iter(present.into_iter().filter_map(|own| window.clip(own)));
             let Some(clipped) = window.clip(stay).filter(|_| !present.is_empty()) else { continue };
             is_returning |=
                 counted.last().map_or(number > 0, |last| stay.start() - last.end() >= OVERNIGHT);
             counted.push(clipped);
             if !person.is_staff() {
+                self.stays.push(Timed { dwell: clipped.seconds(), seconds_present, has_gaps });
                 self.site.add_stay(index, &present, clipped.seconds());
                 self.add_presences(index, in_view);
                 self.add_presences(index, within(&in_zones, stay));

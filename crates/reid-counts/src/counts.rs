@@ -164,7 +164,8 @@ impl Place {
         self.visitor_count
     }
 
-    /// The seconds that each stay which came there spent there, the shortest first.
+    /// The seconds that each stay which came there spent there, the shortest first. The site's
+    /// leave out stays that are only scraps of tracks with gaps between them.
     pub fn dwells(&self) -> &[f64] {
         &self.dwells
     }

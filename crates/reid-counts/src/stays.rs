@@ -2,6 +2,8 @@
 
 use reid_core::Span;
 
+use crate::counts::median;
+
 /// Somebody who is out of sight for no more seconds than this has only been lost by the tracker.
 pub(crate) const SHORT_LOSS: f64 = 5.0;
 
@@ -80,6 +82,27 @@ pub(crate) fn stays(in_view: &[Presence], usual_seconds: &[f64], absence: f64) -
         }
     });
     stays.collect()
+}
+
+/// A stay's dwell, and how much of the stay vouches for it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Timed {
+    pub(crate) dwell: f64,
+    pub(crate) seconds_present: f64,
+    pub(crate) has_gaps: bool,
+}
+
+/// The sorted dwells of all stays but those that are only scraps with gaps between them. Such a stay
+/// is mostly bits of other people's tracks, and its length means nothing.
+pub(crate) fn sound_dwells(stays: &[Timed]) -> Vec<f64> {
+    let sorted = |mut values: Vec<f64>| {
+        values.sort_unstable_by(f64::total_cmp);
+        values
+    };
+    let usual = median(&sorted(stays.iter().map(|stay| stay.seconds_present).collect()));
+    let least = SCRAP_SHARE * usual.unwrap_or(0.0);
+    let sound = stays.iter().filter(|stay| !stay.has_gaps || stay.seconds_present >= least);
+    sorted(sound.map(|stay| stay.dwell).collect())
 }
 
 /// The walks between the presences of one stay, which are in order of time.

@@ -61,6 +61,17 @@ fn a_scrap_moves_no_arrival_but_a_cameras_usual_short_visit_does() {
 }
 
 #[test]
+fn a_stay_of_scraps_makes_a_visitor_but_no_dwell_unlike_a_brief_one() {
+    let long = ["1", "2", "3"].map(|person| (person, "a", 0.0, 100.0));
+    let short = [("4", "a", 20.0, 22.0), ("4", "a", 41.0, 41.5), ("5", "a", 50.0, 52.0)];
+    let counts = count(&[long, short].concat());
+    assert_eq!(
+        (counts.visitor_count(), counts.site().dwells()),
+        (5, &[2.0, 100.0, 100.0, 100.0][..])
+    );
+}
+
+#[test]
 fn staff_are_listed_and_in_no_figure() {
     let mut visits = visits(&[("1", "a", 0.0, 10.0), ("1", "b", 20.0, 90.0), ("2", "a", 5.0, 9.0)]);
     visits.describe(Person::new("1").with_group("Staff").with_returning(true));
