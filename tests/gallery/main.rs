@@ -8,6 +8,7 @@ mod cluster;
 mod connections;
 mod copies;
 mod damage;
+mod days;
 mod erasure;
 mod files;
 mod frames;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use reid::link::Leg;
-use reid::{Filter, Gallery, Linking, Links, Model, Pipeline, Preset};
+use reid::{Linking, Links, Model, Pipeline, Preset};
 
 use crate::visitors::{Visitors, label, learning, noise, site};
 
@@ -145,25 +145,6 @@ fn pins_and_names_are_kept() {
     visitors.tracks = visitors.tracks.as_slice().iter().map(named).collect();
     let links = link(&visitors, linking);
     assert_eq!(links.name_of(person(&links, b)), "Ann");
-}
-
-#[test]
-fn a_gallery_gets_each_leg_and_never_one_number_twice() {
-    let model = earlier_days_model();
-    let (gallery, mut legs, mut numbers) =
-        (Gallery::in_memory(model.clone()).unwrap(), 0, Vec::new());
-    for seed in [1, 2] {
-        let mut links = link(
-            &Visitors::of(site().with_people(30).with_seed(seed)),
-            Linking::new(model.clone()),
-        );
-        links.index(&gallery, &reid::Context::new()).unwrap();
-        legs += links.legs().len();
-        numbers.extend(links.journeys().map(|own| own[0].person()));
-    }
-    assert!(numbers.iter().copied().eq(1..=numbers.len()));
-    assert_eq!(gallery.visits(&Filter::new()).unwrap().len(), legs);
-    assert_eq!(gallery.len().unwrap(), 2 * legs);
 }
 
 #[test]

@@ -38,9 +38,7 @@ impl ImageFile {
     /// Names the person, in place of any that a manifest names.
     #[must_use]
     pub fn with_person(self, person: &str) -> Self {
-        let label = self.camera().into_iter().fold(Label::new(person), Label::with_camera);
-        let label = self.track().into_iter().fold(label, Label::with_track);
-        Self { label: self.time().into_iter().fold(label, Label::with_time), ..self }
+        Self { label: self.label.with_person(person), ..self }
     }
 
     /// The path as text, folder included. Bytes that are not UTF-8 are written like `\xE9`.

@@ -185,6 +185,10 @@ impl Gallery {
         })
     }
 
+    fn write_clips(&self, py: Python<'_>, person: &str, folder: PathBuf) -> PyResult<Vec<PathBuf>> {
+        run(py, None, |cx| self.0.write_clips(self.0.person(person)?.visits(), folder, &cx))
+    }
+
     fn scrub(&self, py: Python<'_>) -> PyResult<()> {
         self.with(py, None, |gallery| gallery.scrub())
     }

@@ -102,6 +102,14 @@ impl Links {
         self.links.people().to_vec()
     }
 
+    fn group_of(&self, person: usize) -> Option<&str> {
+        self.links.group_of(person)
+    }
+
+    fn is_returning(&self, person: usize) -> bool {
+        self.links.is_returning(person)
+    }
+
     fn name_of(&self, person: usize) -> String {
         self.links.name_of(person)
     }

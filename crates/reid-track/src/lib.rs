@@ -33,6 +33,7 @@ pub mod cutting;
 mod link;
 pub mod live;
 mod people;
+pub mod recognition;
 pub mod review;
 mod self_training;
 mod solver;

@@ -15,7 +15,7 @@ Examples:
   reid remove lobby.reid crops/0042.jpg crops/0043.jpg
   reid remove lobby.reid --person 'visitor 7'
   reid remove lobby.reid --before 2026-03-01
-  reid remove lobby.reid --retention 30
+  reid remove lobby.reid --retention 30d
 
 `reid info GALLERY --keys` lists the keys. One that is not there is named, the others are removed, \
 and the exit status is then 1. If an erasure is interrupted, run it again.
@@ -41,8 +41,8 @@ pub(crate) struct Remove {
     #[arg(long, value_name = "TIME", value_parser = time::parse, allow_negative_numbers = true)]
     before: Option<Time>,
 
-    /// From now on keep only this many days, counted back from the latest sighting; or `forever`
-    #[arg(long, value_name = "DAYS", value_parser = retention)]
+    /// From now on keep only this long, such as 30d, counted back from the latest sighting; or `forever`
+    #[arg(long, value_name = "DURATION", value_parser = retention)]
     retention: Option<Retention>,
 
     /// Then rewrite the gallery, so that it holds no trace of removed items
@@ -57,9 +57,11 @@ fn retention(text: &str) -> std::result::Result<Retention, &'static str> {
     if text == "forever" {
         return Ok(Retention(None));
     }
-    let days = text.strip_suffix('d').unwrap_or(text).parse().ok().filter(|&days: &f64| days > 0.0);
-    let age = days.and_then(|days| Duration::try_from_secs_f64(days * 86_400.0).ok());
-    age.map(|age| Retention(Some(age))).ok_or("give a number of days above 0, or `forever`")
+    // A bare number would be seconds, and one that was meant as days would empty the gallery.
+    let seconds = time::parse_seconds(text).ok().filter(|_| text.parse::<f64>().is_err());
+    let age = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    age.map(|age| Retention(Some(age)))
+        .ok_or("give a time with its unit, such as 30d or 12h, or `forever`")
 }
 
 impl Remove {

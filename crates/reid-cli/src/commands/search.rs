@@ -19,7 +19,7 @@ use crate::{cameras, galleries, time};
 const EXAMPLES: &str = "\
 Examples:
   reid search lobby.reid query.jpg --report hits.html
-  reid search lobby.reid screenshot.png --box 310,95,48,130
+  reid search lobby.reid screenshot.png --box 310,95,48,130 --clips clips
   reid search lobby.reid track/ --camera door --exclude-camera door --top 20
   reid search lobby.reid query.jpg --camera door --at '2026-03-01 08:14:05'
   reid search lobby.reid --key crops/0042.jpg --group --since '2026-03-01 08:00'
@@ -85,6 +85,10 @@ pub(crate) struct Search {
     #[arg(long, value_name = "KEY")]
     unlike: Vec<String>,
 
+    /// Cut the visits of the nearest person out of the videos, into this folder
+    #[arg(long, value_name = "DIR")]
+    clips: Option<PathBuf>,
+
     /// Print one JSON object in place of the table
     #[arg(long)]
     json: bool,
@@ -130,6 +134,16 @@ impl Search {
         }
         let nearest = hits.first().and_then(|(item, _)| item.person());
         let nearest = nearest.map(|person| gallery.person(person)).transpose()?;
+        let mut clips = Vec::new();
+        if let Some(folder) = &self.clips {
+            let visits = nearest.as_ref().map_or(&[][..], Found::visits);
+            clips = gallery.write_clips(visits, folder, &console.context())?;
+            console.note(format_args!(
+                "Wrote {} to {}",
+                counted(clips.len(), "clip"),
+                folder.display()
+            ));
+        }
         if self.json {
             let hits: Value = (1..).zip(&hits).map(hit_json).collect();
             return console.print(json!({
@@ -138,6 +152,7 @@ impl Search {
                 "person": nearest.as_ref().map(Found::person),
                 "group": nearest.as_ref().and_then(Found::group),
                 "visits": Value::from_iter(nearest.iter().flat_map(Found::visits).map(visit_json)),
+                "clips": Value::from_iter(clips.iter().map(|path| path.to_string_lossy())),
             }));
         }
         console.print("rank   distance  key")?;

@@ -2,6 +2,7 @@
 
 mod browser;
 mod counting;
+mod days;
 mod evaluating;
 mod evidence;
 mod galleries;

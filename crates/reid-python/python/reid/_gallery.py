@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
@@ -188,7 +189,9 @@ class Gallery:
         bgr: bool = False,
     ) -> None:
         """Adds a few crops of a person, whom `link` then names. The group "staff" are no visitors."""
-        self._native.enroll(required_name("person", person), name_of(group), self._looks(crops, bgr))
+        self._native.enroll(
+            required_name("person", person), name_of(group), self._looks(crops, bgr)
+        )
 
     def search(
         self,
@@ -232,7 +235,9 @@ class Gallery:
         hits = self.search(query, 1, camera=camera, box=box, detector=detector, bgr=bgr, **wanted)
         if not hits or (person := hits[0].person) is None:
             return None
-        return Found(person, self.groups().get(person), hits[0].distance, self.visits(person=person))
+        return Found(
+            person, self.groups().get(person), hits[0].distance, self.visits(person=person)
+        )
 
     def identify(
         self,
@@ -282,6 +287,10 @@ class Gallery:
     def scrub(self) -> None:
         """Rewrites the file or the tables, so that they hold no trace of what was removed."""
         self._native.scrub()
+
+    def write_clips(self, person: Name, folder: FilePath) -> list[Path]:
+        """Cuts a person's visits out of the videos that they were linked from, with ffmpeg."""
+        return self._native.write_clips(required_name("person", person), folder)
 
     def remove(self, key: Name) -> bool:
         """Removes an item, and tells whether there was one."""

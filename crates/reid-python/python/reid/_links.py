@@ -114,6 +114,14 @@ class Links:
         """The name that the data gave this person, or else the number as text. It is "" for -1."""
         return "" if person == -1 else self._native.name_of(person)
 
+    def group_of(self, person: int) -> str | None:
+        """The group, such as "staff", that a correction or the gallery gave this person."""
+        return None if person == -1 else self._native.group_of(person)
+
+    def is_returning(self, person: int) -> bool:
+        """Whether the gallery has an earlier visit of this person."""
+        return person != -1 and self._native.is_returning(person)
+
     def save(self, folder: FilePath, *, video: bool = False) -> None:
         """Writes the files of `reid link`: the rows with their people, the visits and the model.
 
@@ -155,14 +163,14 @@ def link(
 
     Raise `caution` to 1 or 2 to merge fewer strangers, or lower it to split fewer people. `same` and
     `different` pin pairs of tracks, such as `[(("door", 12), ("hall", 7))]`. A `gallery` gets each
-    person's clear views and visits, under numbers that it has not used yet.
+    person's clear views and visits, and those whom it holds keep their numbers and names.
 
     `travel` states the least and the most seconds from leaving one camera's view to entering
     another's, in either direction, such as `{("door", "hall"): (20, 45)}`. That takes the place of
     what would be learned for the two.
     """
     prepared, recipe = _data.prepare(data, options)
-    if model is None and gallery is not None:
+    if model is None and gallery is not None and not recipe.is_chosen:
         model = gallery.model
     if model is not None and recipe.is_chosen:
         raise InputError("a pipeline is for learning a model, and one is given already")

@@ -1,6 +1,8 @@
 //! A model joined to a store: the people seen so far, ready to be searched.
 
 mod batch;
+#[cfg(feature = "images")]
+mod clips;
 mod erasing;
 #[cfg(feature = "images")]
 mod files;
@@ -29,10 +31,13 @@ use reid_gallery::{Filter, Item, Record, VideoFile, Visit};
 
 use crate::Model;
 pub use batch::Batch;
+#[cfg(feature = "images")]
+pub(crate) use clips::video_file;
+pub(crate) use erasing::track_of;
 pub use identify::Identity;
 pub use location::Location;
 pub use migration::Migration;
-pub(crate) use numbers::number_named;
+pub(crate) use numbers::{Numbers, number_named};
 pub use people::Found;
 pub use query::Query;
 pub use screenshot::person_in;
@@ -240,6 +245,10 @@ impl Gallery {
     /// erasure, as long as that person has items or visits.
     pub fn former_names(&self) -> Result<Vec<(String, String)>> {
         self.store.former_names()
+    }
+
+    pub(crate) fn keeps_crops(&self) -> bool {
+        self.keeps_crops
     }
 
     fn space(&self) -> CodeSpace<'_> {

@@ -56,6 +56,29 @@ impl Gallery {
         }
         Ok(())
     }
+
+    /// `records` with the codes that another `model` makes of their crops, if all have one.
+    pub(crate) fn encoded_by(
+        &self,
+        model: &Model,
+        records: &[&Record],
+        cx: &Context,
+    ) -> Result<Option<Vec<Record>>> {
+        let (keys, mut encoded) =
+            (Vec::from_iter(records.iter().map(|own| own.item().key())), Vec::new());
+        self.for_each_part(&keys, "encoding again", cx, |part| {
+            if part.iter().all(|own| own.crop().is_some()) {
+                let codes = encode(model, &part, cx)?;
+                encoded.extend(
+                    part.iter()
+                        .zip(codes.iter())
+                        .map(|(own, code)| Record::new(own.item().clone(), code)),
+                );
+            }
+            Ok(())
+        })?;
+        Ok(Some(encoded).filter(|encoded| encoded.len() == records.len()))
+    }
 }
 
 /// The gallery codes that `model` makes of the crops of `records`, which all have one.

@@ -38,6 +38,11 @@ impl Gallery {
         Ok(changes)
     }
 
+    /// The time before which a write that reaches to `latest` removes everything.
+    pub(crate) fn expiry_at(&self, latest: Time) -> Result<Option<Time>> {
+        Ok(self.max_age.into_iter().chain(self.retention()?).min().map(|age| cutoff(latest, age)))
+    }
+
     /// `edits` with the present time on items that need one to expire, and the expiry at their end.
     pub(super) fn with_expiry(&self, edits: Vec<Edit>) -> Result<Vec<Edit>> {
         let adds = edits.iter().any(|edit| matches!(edit, Edit::Put(_) | Edit::Visit(_)));

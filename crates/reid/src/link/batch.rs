@@ -14,14 +14,12 @@ use super::links::Links;
 use super::looks::{Looks, Origin};
 use super::material::Material;
 use super::proposing::Corrected;
+use super::provenance::{Provenance, TrackName};
 use super::teaching::Lesson;
 use crate::model::{Model, Site};
 use crate::pipeline::{Input, Pipeline, Preset};
 
 const MOST_CAUTION: f64 = 10.0;
-
-/// A camera and a track's name.
-type TrackName = (String, String);
 
 /// Links tracks into people, all at once.
 ///
@@ -172,7 +170,17 @@ impl Linking {
     /// Links a site file's tracks. The rows of the result are those of all its recordings, in order.
     #[cfg(feature = "images")]
     pub fn link_footage(&self, footage: &super::footage::Footage) -> Result<Links> {
-        self.link_material(Input::Images(footage.crops()), &footage.material)
+        let mut links = self.link_material(Input::Images(footage.crops()), &footage.material)?;
+        let videos = footage.recordings().iter().map(|own| {
+            crate::gallery::video_file(
+                own.camera(),
+                own.span(),
+                own.frames_path(),
+                own.stated_fps(),
+            )
+        });
+        links.provenance.videos = videos.collect();
+        Ok(links)
     }
 
     fn link_material(&self, input: Input<'_>, material: &Material) -> Result<Links> {
@@ -186,7 +194,11 @@ impl Linking {
         if matches!(self.origin, Origin::Learned(_)) && !self.corrections.is_empty() {
             model = self.solve(input, material, Some(&Lesson::of(&corrected, material)))?.0;
         }
-        Ok(corrected.into_links(model, findings))
+        let named = self.corrections.iter().flat_map(Correction::stretches);
+        let named = named.map(|own| (own.camera().to_owned(), own.track().to_owned()));
+        let provenance =
+            Provenance::of(material, named.chain(self.different.iter().flatten().cloned()));
+        Ok(Links { provenance, ..corrected.into_links(model, findings) })
     }
 
     /// The model, who is who, and the findings.

@@ -6,6 +6,7 @@ use reid_track::Evidence;
 
 use super::links::{Leg, Link, Links, Views};
 use super::material::key_of;
+use super::provenance::Provenance;
 use crate::model::Model;
 use crate::pipeline::Input;
 
@@ -77,6 +78,7 @@ impl Links {
             questions: Vec::new(),
             groups: BTreeMap::new(),
             returning: BTreeSet::new(),
+            provenance: Provenance::default(),
             looks,
             views: images.iter().map(view).collect(),
         }

@@ -1,6 +1,6 @@
 //! The result of linking.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
@@ -10,6 +10,7 @@ use reid_data::Dataset;
 use reid_track::Evidence;
 use reid_track::review::Proposal;
 
+use super::provenance::Provenance;
 use crate::model::Model;
 
 /// One person's part of one track: the whole of it, unless the tracker jumped.
@@ -100,6 +101,7 @@ pub struct Links {
     pub(super) returning: BTreeSet<usize>,
     pub(super) proposal: Option<Arc<Proposal>>,
     pub(super) questions: Vec<([Stretch; 2], f32)>,
+    pub(super) provenance: Provenance,
     pub(super) looks: Views,
     /// The key and time of each of the looks.
     pub(super) views: Vec<(String, Option<f64>)>,
@@ -133,7 +135,7 @@ impl Links {
         self.groups.get(&person).map(String::as_str)
     }
 
-    /// Whether the gallery into which they were [indexed](Self::index) knew this person already.
+    /// Whether the gallery into which they were [indexed](Self::index) has an earlier visit of theirs.
     pub fn is_returning(&self, person: usize) -> bool {
         self.returning.contains(&person)
     }
@@ -219,19 +221,5 @@ impl Links {
             [self.name_of(leg.person), leg.camera.clone(), leg.track.clone(), start, end]
         });
         reid_data::write_csv(path.as_ref(), [header].into_iter().chain(rows))
-    }
-
-    /// Numbers the people in order, passing over numbers that are somebody's given name.
-    pub(super) fn number_from(&mut self, first: usize) {
-        let taken =
-            HashSet::<usize>::from_iter(self.names.values().filter_map(|name| name.parse().ok()));
-        let free = (first..).filter(|number| !taken.contains(number));
-        let numbers: HashMap<_, _> = self.journeys().map(|legs| legs[0].person).zip(free).collect();
-        let people = self.legs.iter_mut().map(|leg| &mut leg.person);
-        people.chain(self.people.iter_mut().flatten()).for_each(|person| *person = numbers[person]);
-        let names = std::mem::take(&mut self.names).into_iter();
-        self.names = names.map(|(person, name)| (numbers[&person], name)).collect();
-        let groups = std::mem::take(&mut self.groups).into_iter();
-        self.groups = groups.map(|(person, group)| (numbers[&person], group)).collect();
     }
 }

@@ -19,11 +19,15 @@ mod looks;
 #[cfg(feature = "images")]
 mod marked;
 mod material;
+mod numbering;
 mod online;
 mod proposing;
+mod provenance;
+mod relinking;
 mod replay;
 #[cfg(feature = "images")]
 mod replay_site;
+mod returning;
 mod teaching;
 #[cfg(feature = "images")]
 mod tracking;

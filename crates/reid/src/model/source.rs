@@ -31,6 +31,14 @@ impl Model {
         }
     }
 
+    /// Fails if the two are for the embeddings of different networks.
+    pub(crate) fn check_same_source(&self, other: &Self) -> Result<()> {
+        if self.fingerprint == other.fingerprint || other.extractor().is_some() {
+            return Ok(());
+        }
+        other.source()?.map_or(Ok(()), |network| self.clone().for_source(network).map(drop))
+    }
+
     /// [`for_embeddings`](Self::for_embeddings) keeps the network as the model's name.
     fn source(&self) -> Result<Option<&str>> {
         let is_named = Fingerprint::of(&self.encoder)?.with_source(&self.name) == self.fingerprint;

@@ -90,7 +90,7 @@ pub(crate) struct Link {
     #[arg(long, value_name = "SECONDS", requires = "online")]
     pub(super) forget_after: Option<u64>,
 
-    /// Add each person's clear crops and visits to this gallery. Online, go on with its people
+    /// Recognize the people of this gallery, and add each person's clear crops and visits to it
     #[arg(long)]
     pub(super) gallery: Option<PathBuf>,
 

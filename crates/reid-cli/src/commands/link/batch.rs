@@ -73,22 +73,13 @@ impl Link {
         Ok(linking)
     }
 
-    pub(super) fn link(
-        &self,
-        linking: &Linking,
-        tracks: &Tracks,
-        cx: &Context,
-        console: &Console,
-    ) -> Result<Links> {
-        let mut links = match tracks {
+    pub(super) fn link(&self, linking: &Linking, tracks: &Tracks) -> Result<Links> {
+        let links = match tracks {
             Tracks::Site(_) => unreachable!("`read_videos` has made footage of it"),
             Tracks::Footage(footage) => linking.link_footage(footage)?,
             Tracks::Crops(dataset) => linking.link(dataset)?,
             Tracks::Embeddings(own, labels) => linking.link_embeddings(own.rows(), labels)?,
         };
-        links =
-            self.pipeline.source.iter().try_fold(links, |links, name| links.for_source(name))?;
-        self.add_to_gallery(&mut links, cx, console)?;
-        Ok(links)
+        Ok(self.pipeline.source.iter().try_fold(links, |links, name| links.for_source(name))?)
     }
 }

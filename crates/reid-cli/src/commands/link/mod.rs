@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use reid::data::Reader;
 use reid::link::Output;
 use reid::report::Report;
-use reid::{Context, ErrorKind, Gallery, Model};
+use reid::{Context, Links, Model};
 
 pub(crate) use args::Link;
 
@@ -45,17 +45,26 @@ impl Link {
         let output = self
             .output(&tracks, &reader, &inputs, model.is_none(), &cx)
             .with_time_zone(time_zone.clone());
-        let links = match linking {
-            Some(linking) => self.link(&linking, &tracks, &cx, console)?,
+        // With a model, a linker writes to the gallery as it goes.
+        let is_in_gallery = self.online && model.is_some();
+        let mut links = match linking {
+            Some(linking) => self.link(&linking, &tracks)?,
             None => self.replay(model, &tracks, &cx, console)?,
         };
-        let report = self
-            .report
-            .as_ref()
-            .map(|path| Report::of_links_in(&links, time_zone).map(|page| (page, path)));
-        let report = report.transpose()?;
-        output.write(&links)?;
-        report.iter().try_for_each(|(page, path)| page.save(path))?;
+        let save = |links: &Links| {
+            let report = self
+                .report
+                .as_ref()
+                .map(|path| Report::of_links_in(links, time_zone.clone()).map(|page| (page, path)));
+            let report = report.transpose()?;
+            output.write(links)?;
+            report.iter().try_for_each(|(page, path)| page.save(path))
+        };
+        if is_in_gallery {
+            save(&links)?;
+        } else {
+            self.keep(&mut links, save, &cx, console)?;
+        }
         self.sum_up(&links, truth, console)
     }
 
@@ -90,10 +99,9 @@ impl Link {
     }
 
     fn given_model(&self) -> Result<Option<Model>> {
-        let model = match (&self.model, self.gallery.as_ref().map(Gallery::open)) {
-            (Some(path), _) => Some(Model::load(path)?),
-            (None, Some(Err(error))) if error.kind() == ErrorKind::NotFound => None,
-            (None, opened) => opened.transpose()?.map(|gallery| gallery.model().clone()),
+        let model = match &self.model {
+            Some(path) => Some(Model::load(path)?),
+            None => self.model_of_gallery()?,
         };
         if model.is_some() && self.pipeline.is_chosen() {
             let message =

@@ -29,11 +29,9 @@ impl Link {
             Tracks::Crops(dataset) => linker.replay(dataset, cx)?,
             Tracks::Embeddings(own, labels) => linker.replay_embeddings(own.rows(), labels, cx)?,
         };
-        // A new gallery is made last, so that it gets the model that was learned.
         if learns {
             links =
                 self.pipeline.source.iter().try_fold(links, |own, name| own.for_source(name))?;
-            self.add_to_gallery(&mut links, cx, console)?;
         }
         Ok(links)
     }

@@ -19,6 +19,7 @@ impl Link {
             let mut result = json!({
                 "tracks": tracks,
                 "people": people,
+                "returning": returning(links),
                 "fewest_people": range.as_ref().map(RangeInclusive::start),
                 "most_people": range.as_ref().map(RangeInclusive::end),
                 "unassigned_tracks": links.unassigned_track_count(),
@@ -47,9 +48,16 @@ impl Link {
     }
 }
 
+fn returning(links: &Links) -> usize {
+    links.journeys().filter(|legs| links.is_returning(legs[0].person())).count()
+}
+
 /// What there is to say beside the count, a line each.
 fn remarks(links: &Links) -> Vec<String> {
     let mut lines = Vec::new();
+    if returning(links) > 0 {
+        lines.push(format!("Returning: {}.", returning(links)));
+    }
     if let Some(range) = links.count_range().filter(|range| range.start() < range.end()) {
         lines.push(format!("There may have been {} to {} people.", range.start(), range.end()));
     }

@@ -1,0 +1,32 @@
+//! What a result was made from, as far as a gallery must know it.
+
+use std::collections::{HashMap, HashSet};
+
+use reid_core::Span;
+use reid_gallery::VideoFile;
+
+use super::material::Material;
+
+/// A camera and a track's name.
+pub(super) type TrackName = (String, String);
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Provenance {
+    /// All tracks, also those that are nobody's.
+    pub(super) tracks: HashMap<TrackName, Option<Span>>,
+    /// The tracks that a pin or a correction names.
+    pub(super) corrected: HashSet<TrackName>,
+    pub(super) videos: Vec<VideoFile>,
+}
+
+impl Provenance {
+    pub(super) fn of(material: &Material, corrected: impl Iterator<Item = TrackName>) -> Self {
+        let mut tracks = HashMap::<_, Option<Span>>::new();
+        for (tracklet, source) in material.tracklets.iter().zip(&material.sources) {
+            let name = (tracklet.camera().to_owned(), material.names[tracklet.track()].0.clone());
+            let span = tracks.entry(name).or_default();
+            *span = span.iter().copied().chain(source.span).reduce(Span::with);
+        }
+        Self { tracks, corrected: corrected.collect(), videos: Vec::new() }
+    }
+}
