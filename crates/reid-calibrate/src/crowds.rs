@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use reid_core::{Context, Error, Matrix, Metric, Result, Samples};
+use reid_linalg::{distances_among, strided};
 
-use crate::measurements::{Measurements, Observation, distances_among};
+use crate::measurements::{Measurements, Observation};
 use crate::{Calibration, Training};
 
 /// Tracks are sampled in runs of this many, so that those seen together stay together.
@@ -96,7 +97,7 @@ fn measure(
         let mut rows = Vec::new();
         let crowd = Vec::from_iter(crowd.iter().map(|&track| {
             let first = rows.len();
-            rows.extend(track.frames.iter().step_by(track.frames.len().div_ceil(FRAMES_PER_TRACK)));
+            rows.extend(strided(track.frames.iter(), FRAMES_PER_TRACK));
             Observation { frames: (first..rows.len()).collect(), ..*track }
         }));
         measured.add(&distances(&rows)?, &crowd);

@@ -8,9 +8,10 @@
 use std::collections::BTreeMap;
 
 use reid_core::{Context, Error, Metric, MetricLearner, Result, Samples, TrainingSet};
+use reid_linalg::{distances_among, with_rows};
 
 use crate::Calibration;
-use crate::measurements::{Measurements, Observation, distances_among, with_rows};
+use crate::measurements::{Measurements, Observation};
 
 /// Fewer held-out people give too few pairs, and more add little.
 const FEWEST_PEOPLE: usize = 12;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use reid_core::{CameraId, Context, Matrix, Metric, Result, Samples, Side, Span};
-use reid_linalg::{Rng, distance_matrix};
+use reid_core::{CameraId, Matrix, Span};
+use reid_linalg::{Rng, strided};
 
 use crate::ladder::Distances;
 
@@ -62,8 +62,7 @@ impl Measurements {
             }
         }
         let mut rng = Rng::new(self.lookups[0][0].len() as u64);
-        let step = crowd.len().div_ceil(MOST_QUERIES).max(1);
-        for (query, own) in crowd.iter().enumerate().step_by(step) {
+        for (query, own) in strided(crowd.iter().enumerate(), MOST_QUERIES) {
             let mut gallery = one_of_each_other(crowd, query);
             rng.shuffle(&mut gallery);
             let is_elsewhere = |&&at: &&usize| crowd[at].camera != own.camera;
@@ -112,33 +111,4 @@ fn one_of_each_other(crowd: &[Observation], query: usize) -> Vec<usize> {
         }
     }
     chosen.into_values().collect()
-}
-
-/// The distance from each of the `descriptors` at `rows` to each.
-pub(crate) fn distances_among(
-    metric: &dyn Metric,
-    descriptors: &Samples<'_>,
-    rows: &[usize],
-    cx: &Context,
-) -> Result<Matrix> {
-    with_rows(descriptors, rows, |chosen| {
-        let codes = |side| metric.encode(&chosen, side, cx);
-        let (queries, gallery) = (codes(Side::Query)?, codes(Side::Gallery)?);
-        let layout = metric.code_layout();
-        distance_matrix(
-            metric,
-            &chosen.mapped(&queries, layout)?,
-            &chosen.mapped(&gallery, layout)?,
-            cx,
-        )
-    })
-}
-
-pub(crate) fn with_rows<T>(
-    all: &Samples<'_>,
-    rows: &[usize],
-    work: impl FnOnce(Samples<'_>) -> Result<T>,
-) -> Result<T> {
-    let cameras = Vec::from_iter(rows.iter().map(|&row| all.sample(row).camera()));
-    work(Samples::new(&all.rows().select(rows)).with_layout(all.layout())?.with_cameras(&cameras)?)
 }

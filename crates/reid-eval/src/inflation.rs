@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use rayon::prelude::*;
 use reid_core::{Context, Image, Labels, Result};
-use reid_linalg::squared_distance;
+use reid_linalg::{squared_distance, strided};
 
 use crate::Trial;
 
@@ -55,7 +55,7 @@ fn samples(labels: &Labels, trials: &[Trial]) -> Vec<Sample> {
     queries.sort_by_key(|&(query, _)| query);
     queries.dedup_by_key(|&mut (query, _)| query);
     let (people, cameras, tracks) = (labels.people(), labels.cameras(), labels.tracks());
-    let samples = at_most(MOST_QUERIES, &queries).map(|&(query, trial)| {
+    let samples = strided(queries.iter(), MOST_QUERIES).map(|&(query, trial)| {
         let barred = cameras[query].filter(|_| trial.ignores_same_camera());
         let counts = |&image: &usize| {
             people[image] == people[query]
@@ -68,11 +68,6 @@ fn samples(labels: &Labels, trials: &[Trial]) -> Vec<Sample> {
         }
     });
     samples.filter(|sample| !sample.matches.is_empty()).collect()
-}
-
-/// Evenly spaced items.
-fn at_most<T>(count: usize, items: &[T]) -> impl Iterator<Item = &T> {
-    items.iter().step_by(items.len().div_ceil(count).max(1))
 }
 
 fn own_camera(labels: &Labels, samples: &[Sample]) -> Option<String> {
@@ -100,7 +95,8 @@ fn near_copies(
     samples: &[Sample],
     cx: &Context,
 ) -> Result<Option<String>> {
-    let compared = |sample: &Sample| at_most(MOST_MATCHES, &sample.matches).copied().collect();
+    let compared =
+        |sample: &Sample| strided(sample.matches.iter(), MOST_MATCHES).copied().collect();
     let compared: Vec<(usize, Vec<usize>)> =
         samples.iter().map(|sample| (sample.query, compared(sample))).collect();
     let images = compared.iter().flat_map(|(query, matches)| matches.iter().chain([query]));

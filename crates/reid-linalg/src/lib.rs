@@ -10,6 +10,7 @@ mod leading;
 mod mat;
 mod product;
 mod rng;
+mod sampling;
 
 pub use decompose::Eigen;
 pub use distance::{distance_matrix, dot, squared_distance, squared_distances};
@@ -19,3 +20,4 @@ pub use product::{
     gram, multiply, multiply_transposed, multiply_transposed_into, scatter, transposed_multiply,
 };
 pub use rng::Rng;
+pub use sampling::{distances_among, evenly, strided, with_rows};

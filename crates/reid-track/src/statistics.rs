@@ -1,5 +1,7 @@
 //! Small summaries of numbers.
 
+pub(crate) use reid_linalg::evenly;
+
 pub(crate) fn mean(values: impl IntoIterator<Item = f32>) -> Option<f32> {
     let add = |(sum, count), value| (sum + f64::from(value), count + 1);
     let (sum, count) = values.into_iter().fold((0.0, 0_usize), add);
@@ -14,12 +16,6 @@ pub(crate) fn median(mut values: Vec<f32>) -> Option<f32> {
 /// The probability that has these log odds.
 pub(crate) fn probability(log_odds: f32) -> f32 {
     1.0 / (1.0 + (-log_odds).exp())
-}
-
-/// Up to `count` of `values`, evenly spaced.
-pub(crate) fn evenly<T>(values: &[T], count: usize) -> impl Iterator<Item = &T> + Clone {
-    let count = count.min(values.len());
-    (0..count).map(move |part| &values[(2 * part + 1) * values.len() / (2 * count)])
 }
 
 /// The places and values of the `count` highest of `values`, highest first. Of equal ones, the

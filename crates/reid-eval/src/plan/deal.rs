@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use reid_core::{CameraId, Error, Labels, PersonSplit, Result, Role};
-use reid_linalg::Rng;
+use reid_linalg::{Rng, evenly};
 
 use super::split::{self, Duty, Person};
 use crate::protocol::splits_by_person;
@@ -252,7 +252,8 @@ impl<'a> Dealer<'a> {
             [(&mut trial.train, &hand.train), (&mut trial.gallery, &hand.gallery)]
         {
             for (camera, frames) in self.entries(views) {
-                let frames = if samples_frames { five_evenly_spaced(&frames) } else { frames };
+                let frames =
+                    if samples_frames { evenly(&frames, 5).copied().collect() } else { frames };
                 subset.push(&frames, person, camera, self.labels.tracks()[frames[0]]);
             }
         }
@@ -307,10 +308,4 @@ fn two_cameras(protocol: Protocol, labels: &Labels) -> Result<[Option<CameraId>;
         "protocol `{protocol}` needs two cameras, but {problem}; `random-query` and `two-images` \
          take any number"
     )))
-}
-
-/// The middle frame of each fifth of a track, or all frames of a shorter one.
-fn five_evenly_spaced(frames: &[usize]) -> Vec<usize> {
-    let count = frames.len().min(5);
-    (0..count).map(|part| frames[(2 * part + 1) * frames.len() / (2 * count)]).collect()
 }

@@ -1,9 +1,9 @@
 //! The codes that give the first pseudo-labels, before anything is learned from those.
 
 use reid_core::{Context, Event, Matrix, Metric, Result, Samples, Side, TrainingSet};
+use reid_linalg::{strided, with_rows};
 
 use super::candidates::Candidates;
-use super::rounds::with_rows;
 use super::{Learners, SelfTraining};
 use crate::cues::Timetable;
 
@@ -33,7 +33,7 @@ impl InitialCodes {
     pub(super) fn of(training: &SelfTraining<'_>, learners: &dyn Learners) -> Result<Option<Self>> {
         let SelfTraining { frames, cx, .. } = *training;
         let (all, track_of) = (frames.samples(), frames.people()?);
-        let rows = Vec::from_iter((0..all.len()).step_by(all.len().div_ceil(SAMPLE_IMAGES)));
+        let rows = Vec::from_iter(strided(0..all.len(), SAMPLE_IMAGES));
         let tracks = Vec::from_iter(rows.iter().map(|&row| track_of[row]));
         let metric = with_rows(all, &rows, |sample| {
             learners.unsupervised(all.layout()).fit(&TrainingSet::new(sample, &tracks)?, cx)

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use reid_core::{Matrix, Metric, MetricLearner, Result, Samples, Side, TrainingSet};
+use reid_core::{Matrix, Metric, MetricLearner, Result, Side, TrainingSet};
+use reid_linalg::with_rows;
 
 use super::candidates::{Candidates, PseudoLabels};
 use super::{SelfTraining, Timeline};
@@ -157,13 +158,4 @@ impl Round {
         joins >= self.metric.input_dim().min(MOST_DIRECTIONS)
             || sure >= LEAST_SURENESS * joins as f32
     }
-}
-
-pub(super) fn with_rows<T>(
-    all: &Samples<'_>,
-    rows: &[usize],
-    work: impl FnOnce(Samples<'_>) -> Result<T>,
-) -> Result<T> {
-    let cameras = Vec::from_iter(rows.iter().map(|&row| all.sample(row).camera()));
-    work(Samples::new(&all.rows().select(rows)).with_layout(all.layout())?.with_cameras(&cameras)?)
 }

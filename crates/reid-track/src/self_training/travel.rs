@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use reid_core::{Context, FittedCue, Labels, Metric, Result, Side, Tracklet, TrainingSet};
-use reid_linalg::distance_matrix;
+use reid_core::{Context, FittedCue, Labels, Metric, Result, Tracklet, TrainingSet};
+use reid_linalg::{distances_among, strided};
 
 use super::SelfTraining;
-use super::rounds::with_rows;
 use crate::codes::means;
 use crate::cues::SideBySide;
 use crate::{Problem, Timeline, TravelTimes};
@@ -72,18 +71,8 @@ impl SelfTraining<'_> {
 /// nearest strangers become `e` times as many.
 pub(super) fn weight(metric: &dyn Metric, data: &TrainingSet<'_>, cx: &Context) -> Result<f32> {
     let (count, people) = (data.samples().len(), data.people()?);
-    let rows = Vec::from_iter((0..count).step_by(count.div_ceil(SAMPLE_IMAGES)));
-    let distances = with_rows(data.samples(), &rows, |sample| {
-        let codes = |side| metric.encode(&sample, side, cx);
-        let (queries, gallery) = (codes(Side::Query)?, codes(Side::Gallery)?);
-        let layout = metric.code_layout();
-        distance_matrix(
-            metric,
-            &sample.mapped(&queries, layout)?,
-            &sample.mapped(&gallery, layout)?,
-            cx,
-        )
-    })?;
+    let rows = Vec::from_iter(strided(0..count, SAMPLE_IMAGES));
+    let distances = distances_among(metric, data.samples(), &rows, cx)?;
     let spreads = distances.iter().zip(&rows).filter_map(|(row, &own)| {
         let others = row.iter().zip(&rows).filter(|&(_, &other)| people[other] != people[own]);
         let mut others = Vec::from_iter(others.map(|(&distance, _)| distance));

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use reid_linalg::evenly;
 use reid_track::Evidence;
 
 use super::links::{Leg, Link, Links, Views};
@@ -52,8 +53,7 @@ impl Links {
         let mut images = Vec::new();
         let with_views = |&at: &usize| {
             let (all, first) = (&legs[at].views, images.len());
-            let count = all.len().min(VIEWS_PER_LEG);
-            images.extend((0..count).map(|part| all[(2 * part + 1) * all.len() / (2 * count)]));
+            images.extend(evenly(all, VIEWS_PER_LEG).copied());
             Leg { views: (first..images.len()).collect(), ..legs[at].clone() }
         };
         let legs = order.iter().map(with_views).collect();

@@ -3,6 +3,7 @@
 use reid_calibrate::Calibration;
 use reid_core::{Context, Labels, Result, Rows, Samples, Side};
 use reid_data::Dataset;
+use reid_linalg::strided;
 
 use super::fitting::or_warn;
 use super::input::Input;
@@ -47,8 +48,8 @@ impl Model {
             let own = timeline.tracks.iter().zip(&timeline.frames);
             let own = own.filter(|(track, _)| track.camera == camera);
             let places = Vec::from_iter(own.map(|(_, frames)| frames[frames.len() / 2]));
-            let step = places.len().div_ceil(TRACKS_PER_MEAN);
-            let sample = examples.select(&Vec::from_iter(places.into_iter().step_by(step)));
+            let sample =
+                examples.select(&Vec::from_iter(strided(places.into_iter(), TRACKS_PER_MEAN)));
             let rows = descriptors.of(&sample.indices, cx)?;
             let metric = self
                 .encoder()

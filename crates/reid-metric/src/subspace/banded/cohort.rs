@@ -9,7 +9,7 @@ use reid_core::{
     Component, Context, Geometry, Layout, Matrix, Metric, Registry, Result, Sample, Samples, Side,
     State, TrainingSet,
 };
-use reid_linalg::{Mat, multiply, multiply_transposed, squared_distances};
+use reid_linalg::{Mat, multiply, multiply_transposed, squared_distances, strided};
 
 use super::problem::principal_axes;
 use crate::composite::Person;
@@ -71,7 +71,7 @@ impl Cohort {
 pub(crate) fn cohort_of(data: &TrainingSet<'_>) -> Result<Box<dyn Metric>> {
     let (people, rows) = (Person::all_of(data)?, data.samples().rows());
     let mut means = Matrix::zeros(0, rows.ncols());
-    for person in people.iter().step_by(people.len().div_ceil(MOST_PEOPLE).max(1)) {
+    for person in strided(people.iter(), MOST_PEOPLE) {
         means.append(mean_row(rows.select(&Vec::from_iter(person.rows())).view()).view())?;
     }
     Ok(Box::new(Cohort::fit(&means)?))

@@ -5,7 +5,7 @@
 //! each person's gaps are best foretold from the others'. Wrong matches and useless clocks thus end
 //! up in the constant.
 
-use reid_linalg::Rng;
+use reid_linalg::{Rng, strided};
 
 use super::curve::{Curve, bounded_evidence};
 
@@ -47,8 +47,8 @@ impl Gaps {
         let signs: &[i64] = if other_times.is_some() { &[1] } else { &[1, -1] };
         let people = Vec::from_iter(matches.chunk_by(|a, b| a.0 == b.0));
         let both_ways = |&(_, gap): &(usize, i64)| signs.iter().map(move |sign| sign * gap);
-        let of_people: Vec<Vec<_>> = spread(&people, MOST_PEOPLE)
-            .map(|own| spread(own, MOST_GAPS_PER_PERSON).flat_map(both_ways).collect())
+        let of_people: Vec<Vec<_>> = strided(people.iter(), MOST_PEOPLE)
+            .map(|own| strided(own.iter(), MOST_GAPS_PER_PERSON).flat_map(both_ways).collect())
             .collect();
         if of_people.len() < FEWEST_PEOPLE {
             return None;
@@ -134,11 +134,6 @@ type Ratios = [f64; SCALES.len() + 1];
 fn near(sorted: &[i64], gap: i64, reach: i64) -> [usize; 2] {
     let (low, high) = (gap.saturating_sub(reach), gap.saturating_add(reach));
     [sorted.partition_point(|&own| own < low), sorted.partition_point(|&own| own <= high)]
-}
-
-/// Up to `count` of `values`, evenly spaced.
-fn spread<T>(values: &[T], count: usize) -> impl Iterator<Item = &T> {
-    values.iter().step_by(values.len().div_ceil(count).max(1))
 }
 
 /// A sorted sample of the gaps between two tracks.
