@@ -130,8 +130,7 @@ impl TravelTimes {
     }
 
     /// Learns from `people`, each a list of places in `tracks`. `cameras` are the names, sorted.
-    #[doc(hidden)]
-    pub fn learn(cameras: &[String], tracks: &[Track], people: &[Vec<usize>]) -> Self {
+    pub(crate) fn learn(cameras: &[String], tracks: &[Track], people: &[Vec<usize>]) -> Self {
         let mut matches = BTreeMap::<_, Vec<_>>::new();
         for (person, own) in people.iter().enumerate() {
             let timed =
@@ -160,9 +159,8 @@ impl TravelTimes {
     }
 
     /// Sets the distance that one unit of evidence is worth.
-    #[doc(hidden)]
     #[must_use]
-    pub fn with_weight(self, weight: f32) -> Self {
+    pub(crate) fn with_weight(self, weight: f32) -> Self {
         Self { weight, ..self }
     }
 
@@ -176,7 +174,6 @@ impl TravelTimes {
     }
 
     /// The saved form.
-    #[doc(hidden)]
     pub fn to_state(&self) -> State {
         let route = |route: &Route| {
             let evidence = Matrix::from_fn(1, curve::POINTS, |_, at| route.curve.evidence[at]);
@@ -192,7 +189,6 @@ impl TravelTimes {
     }
 
     /// Reads the saved form.
-    #[doc(hidden)]
     pub fn from_state(state: &State) -> Result<Self> {
         state.check(KIND, 1)?;
         let route = |state: &State| {
