@@ -145,8 +145,11 @@ fn it_follows_the_light() {
         // In the end, most of each code is the light.
         run.light = (visitor as f32 / 200.0 - 1.0).max(0.0);
         run.see("door", 60.0 * visitor as f64, visitor, visitor);
+        if visitor % 3 == 0 {
+            run.see("door", 60.0 * visitor as f64 + 30.0, 1000 + visitor, visitor);
+        }
     }
-    assert!(run.linker.person_count() >= 590, "{}", run.linker.person_count());
+    assert!(run.linker.person_count().abs_diff(600) <= 10, "{}", run.linker.person_count());
     let first =
         HashMap::<_, _>::from_iter(run.answers.iter().map(|own| (own.track(), own.person())));
     let known = (0..20)

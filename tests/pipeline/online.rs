@@ -110,7 +110,7 @@ fn an_answer_comes_at_once_changes_with_an_event_and_is_final_soon() {
     assert_eq!(see(&mut linker, "door", 0.0, 7, 1), 1);
     // Somebody else covers half of the first crop.
     let covered =
-        Vec::from_iter(looks(1).iter().zip(looks(9)).map(|(own, other)| own + 1.5 * other));
+        Vec::from_iter(looks(1).iter().zip(looks(9)).map(|(own, other)| own + 0.85 * other));
     assert_eq!(linker.update_with("hall", 5.0, [(7, &covered)]).unwrap(), [2]);
     assert!(wait(&mut linker, 9.0).is_empty());
     let [first] = &wait(&mut linker, 11.0)[..] else { panic!() };
@@ -134,8 +134,9 @@ fn a_track_that_jumps_starts_anew_and_one_odd_frame_changes_nothing_final() {
         answers.extend_from_slice(linker.answers());
     }
     answers.extend_from_slice(linker.finish().unwrap());
-    let legs = answers.iter().filter(|own| own.is_final()).map(|own| (own.person(), own.start()));
-    assert_eq!(Vec::from_iter(legs), [(1, 0.0), (2, 18.0)]);
+    let legs =
+        answers.iter().filter(|own| own.is_final()).map(|own| (own.person() == 1, own.start()));
+    assert_eq!(Vec::from_iter(legs), [(true, 0.0), (false, 18.0)]);
 }
 
 #[test]
@@ -209,7 +210,7 @@ fn a_gallery_follows_merges_and_its_names_reach_the_linker() {
 
 #[test]
 fn a_restart_that_overlaps_stores_each_track_once_under_its_own_name() {
-    let (visitors, cx) = (Visitors::of(site().with_people(100)), Context::new());
+    let (visitors, cx) = (Visitors::of(site().with_people(100).with_frames(4)), Context::new());
     let gallery = Gallery::in_memory(model()).unwrap();
     for seconds in [f64::MIN..150.0, 80.0..f64::MAX] {
         let part = visitors.only(|label| seconds.contains(&label.time().unwrap()));

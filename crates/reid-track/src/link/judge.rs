@@ -19,6 +19,9 @@ use crate::solver::owners;
 /// those that were missed can still be made.
 const HALF_TRUSTED: f32 = 12.0;
 
+/// Among fewer tracks, a few matches would pass for the spread of strangers.
+const FEWEST_TRACKS: usize = 16;
+
 /// The trust before any track, counted in tracks.
 const FIRST_TRUST: f32 = 0.2;
 
@@ -71,7 +74,12 @@ impl Judge {
         let tracks = tracks.map(|own| site.pieces.pool(own)).filter(|own| !own.code().is_empty());
         let profile = |own: Tracklet| (own.track(), site.likeness.profile(&[&own], |_| [0.0; 2]));
         let reference = Vec::from_iter(tracks.map(profile));
-        let rivals = site.rivals.without_nearest();
+        let (mut beliefs, mut rivals) = (beliefs, site.rivals.without_nearest());
+        if reference.len() < FEWEST_TRACKS && site.likeness.opaque().is_none() {
+            let spread = beliefs.spread.usual();
+            beliefs = Beliefs { spread, prior: Prior::guessed(1), company: None, ..beliefs };
+            rivals = Rivals::default();
+        }
         Ok((Self { beliefs, rivals, track_count: reference.len(), reference }, person_of, travel))
     }
 

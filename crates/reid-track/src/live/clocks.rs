@@ -49,6 +49,8 @@ pub(super) struct Reading {
 pub(super) struct Clocks {
     /// By camera: its offsets, and its last time both as given and as cues saw it.
     cameras: Vec<(ClockOffsets, Option<[Time; 2]>)>,
+    /// By camera: the seconds between its last two frames.
+    steps: Vec<f64>,
     now: Option<Time>,
     /// The seconds of the last long step. It was a jump if other cameras turn out not to make it.
     leap: f64,
@@ -95,7 +97,11 @@ impl Clocks {
                 return Err(Error::input(format!("it goes back in time, from {last} to {given}")));
             }
             Some((_, step)) if step < 0.0 || ahead > longest => {
-                offsets.jumps = known_jumps(longest).unwrap_or(offsets.jumps + ahead);
+                // A camera that keeps its pace tells the size of the jump exactly.
+                let usual = self.steps.get(camera).copied().unwrap_or(0.0);
+                let by_pace = Some(step - usual).filter(|own| (own - ahead).abs() < WINDOW_SECONDS);
+                let jumps = offsets.jumps + by_pace.unwrap_or(ahead);
+                offsets.jumps = known_jumps(longest).unwrap_or(jumps);
             }
             Some(_) if ahead > LEAST_LEAP => match known_jumps(WINDOW_SECONDS) {
                 Some(jumps) => offsets.jumps = jumps,
@@ -111,6 +117,8 @@ impl Clocks {
 
     pub(super) fn advance(&mut self, camera: usize, reading: Reading) {
         self.set_offsets(camera, reading.offsets);
+        self.steps.resize(self.cameras.len(), 0.0);
+        self.steps[camera] = self.cameras[camera].1.map_or(0.0, |last| reading.time - last[1]);
         self.cameras[camera].1 = Some([reading.given, reading.time]);
         (self.now, self.leap) = (Some(reading.now), reading.leap);
     }

@@ -15,8 +15,9 @@ use super::window::PieceId;
 /// A refit speaks for a person if it put this share of them in one group.
 const MAIN_SHARE: f32 = 0.7;
 
-/// Two whom a refit has joined are merged, unless all that is known of them gives lower log odds.
-const LEAST_LOG_ODDS: f32 = 0.0;
+/// Two whom a refit has joined are merged if all that is known of them gives positive log odds. In a
+/// crowd this much less will do, as a few look-alikes on each side blur both.
+const LENIENCE_IN_CROWD: f32 = 3.0;
 
 impl LiveLinker {
     /// A refit, if one is due. They come at growing intervals. Adopt its lesson before you ask again.
@@ -151,7 +152,7 @@ impl LiveLinker {
 
     /// The two among `people`, who are in ascending order, that are likeliest one.
     fn likeliest_merge(&self, people: &[usize]) -> Result<Option<Merge>> {
-        let mut best = (self.caution + LEAST_LOG_ODDS, None);
+        let mut best = (self.caution - LENIENCE_IN_CROWD * self.knowledge.judge.crowding(), None);
         for (place, &retired) in people.iter().enumerate() {
             for &person in &people[..place] {
                 let [a, b] = [retired, person].map(|own| &self.memory.people[&own]);

@@ -14,6 +14,9 @@ use crate::link::{Tail, checked};
 const FIRST_SIGHT_APART: f32 = -8.0;
 const DUPLICATE_OVERLAP: f32 = 0.3;
 
+/// Without boxes nothing shows where the tracker may have slipped, so this much of its word counts.
+const TRUST_WITHOUT_BOXES: f32 = 0.8;
+
 /// A camera's place, and the tracker's number.
 pub(super) type TrackKey = (usize, u64);
 
@@ -120,7 +123,10 @@ impl Window {
             }
         }
         let edge = |(pair, log_odds): ([usize; 2], f32)| {
-            let is_apart = are_apart_at_first_sight(pair.map(|at| &tracklets[at]));
+            let [a, b] = pair.map(|at| &tracklets[at]);
+            let is_blind = a.track() == b.track() && a.sightings().is_empty();
+            let log_odds = if is_blind { TRUST_WITHOUT_BOXES * log_odds } else { log_odds };
+            let is_apart = are_apart_at_first_sight([a, b]);
             let ends = ordered(pair.map(|at| Node::Piece(pieces[at].id())));
             (ends, log_odds + if is_apart { FIRST_SIGHT_APART } else { 0.0 })
         };

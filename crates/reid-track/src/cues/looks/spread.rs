@@ -117,6 +117,11 @@ impl Spread {
         }
     }
 
+    /// The usual spread of cosines, around these strangers' mean.
+    pub(crate) fn usual(self) -> Self {
+        Self { strangers: self.strangers, ..Self::guessed(&[], None, true) }
+    }
+
     pub(super) fn log_odds(self, pair: Compared) -> f32 {
         // The means of large groups bring out whatever they share, which in a crowd is their clothes.
         let found =
