@@ -19,6 +19,9 @@ use crate::pipeline::{Pipeline, Preset};
 const FILE: &str = "looks.safetensors";
 const KIND: &str = "kept-looks";
 
+/// Longer footage keeps only its model, since its crops leave no room on disk for more.
+const MOST_CODE_BYTES: usize = 128 << 20;
+
 #[derive(Debug, Clone)]
 pub(super) struct KeptLooks {
     /// There is none unless all recordings lie in one folder.
@@ -69,7 +72,10 @@ impl KeptLooks {
             .with_parameter("is_by_model", looks.is_by_model)
             .with_parameter("warnings", serde_json::json!(warnings).to_string())
             .with_bytes("model", model);
-        if let Err(error) = write(path, state, &rows, looks.codes.clone()) {
+        let count =
+            if size_of_val(looks.codes.as_slice()) <= MOST_CODE_BYTES { rows.len() } else { 0 };
+        let codes = looks.codes.view().select(&Vec::from_iter(0..count));
+        if let Err(error) = write(path, state, &rows[..count], codes) {
             cx.emit(&Event::Warning(&format!("the next run will have to learn again: {error}")));
         }
         Ok(looks)
