@@ -5,17 +5,13 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 use reid::data::Reading;
 use reid::{Context, Event};
 
 use crate::failure::{Failure, Result};
 use crate::reader_args::with_flags;
-
-/// Where there is no terminal to draw a bar on, a long stage prints a line this often.
-const LOG_PAUSE: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone)]
 pub(crate) struct Console {
@@ -23,7 +19,6 @@ pub(crate) struct Console {
     bar: ProgressBar,
     /// Ten trials would give each warning ten times.
     warned: Arc<Mutex<BTreeSet<String>>>,
-    logged: Arc<Mutex<Instant>>,
 }
 
 impl Console {
@@ -31,7 +26,7 @@ impl Console {
         let template = "{msg:24} [{bar:30}] {pos}/{len}  {elapsed}, {eta} left";
         let style = ProgressStyle::with_template(template).expect("the template is well formed");
         let bar = ProgressBar::no_length().with_style(style.progress_chars("=> "));
-        Self { bar, warned: Arc::default(), logged: Arc::new(Mutex::new(Instant::now())) }
+        Self { bar, warned: Arc::default() }
     }
 
     /// A context that shows its progress and warnings here.
@@ -86,19 +81,6 @@ impl Console {
         ExitCode::from(status)
     }
 
-    fn log(&self, stage: &str, done: usize, total: usize) {
-        let Ok(mut logged) = self.logged.lock() else { return };
-        let spent = self.bar.elapsed();
-        if self.bar.is_hidden()
-            && spent.min(logged.elapsed()) >= LOG_PAUSE
-            && (1..total).contains(&done)
-        {
-            *logged = Instant::now();
-            let left = HumanDuration(spent.mul_f64((total - done) as f64 / done as f64));
-            let _ = writeln!(io::stderr().lock(), "{stage}: {done} of {total}, about {left} left");
-        }
-    }
-
     fn show(&self, event: &Event<'_>) {
         match *event {
             Event::Progress { stage, done, total } => {
@@ -108,7 +90,6 @@ impl Console {
                 self.bar.set_message(stage.to_owned());
                 self.bar.set_length(total as u64);
                 self.bar.set_position(done as u64);
-                self.log(stage, done, total);
             }
             Event::SkippedPairs(count) => {
                 self.warn(format_args!(
