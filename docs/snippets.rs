@@ -7,6 +7,9 @@ struct Readme;
 #[doc = include_str!("counts.md")]
 struct Counts;
 
+#[doc = include_str!("corrections.md")]
+struct Corrections;
+
 #[doc = include_str!("descriptors.md")]
 struct Descriptors;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use reid::counts::{SiteLog, TimeZone};
 use reid::data::{FileKind, check_output};
-use reid::link::{Evidence, Footage, Link, Output};
+use reid::link::{Evidence, Footage, Link, Output, corrections_for};
 use reid::report::Report;
 use reid::{Event, Labels, Linking};
 
@@ -20,6 +20,12 @@ type Pins = Vec<[(String, String); 2]>;
 
 /// Two cameras, and the least and the most seconds between them.
 type Travel = Vec<(String, String, f64, f64)>;
+
+/// The result folder and the file, either of which may hold corrections.
+type Corrections = (Option<PathBuf>, Option<PathBuf>);
+
+/// A camera, a track, the start and the end.
+type Stretch = (String, String, Option<f64>, Option<f64>);
 
 /// Two legs, the probability, the prior and each cue's share.
 type Explained = ([usize; 2], f32, f32, Vec<(String, f32)>);
@@ -37,18 +43,18 @@ pub(crate) struct Links {
 #[pymethods]
 impl Links {
     /// `settings` are the caution, whether times count, the pairs that are the same and different, the
-    /// stated travel times, and whether a folder's last looks are used.
+    /// stated travel times, whether a folder's last looks are used, and the corrections.
     #[new]
     fn new(
         py: Python<'_>,
         data: Py<Data>,
         model: Option<&Model>,
         recipe: Recipe,
-        settings: (f64, bool, Pins, Pins, Travel, bool),
+        settings: (f64, bool, Pins, Pins, Travel, bool, Corrections),
         gallery: Option<&Gallery>,
         progress: Progress<'_>,
     ) -> PyResult<Self> {
-        let ((caution, uses_time, same, different, travel, resumes), tracks) =
+        let ((caution, uses_time, same, different, travel, resumes, (folder, file)), tracks) =
             (settings, data.get());
         let links = run(py, progress, |cx| {
             let linking = match (model, &tracks.content) {
@@ -58,6 +64,7 @@ impl Links {
             };
             let linking =
                 linking.with_caution(caution).with_context(cx.clone().with_seed(recipe.seed));
+            let linking = linking.with_corrections(corrections_for(folder.as_deref(), file.as_deref())?);
             let mut linking = if uses_time { linking } else { linking.without_time() };
             for [a, b] in &same {
                 linking = linking.with_same((&a.0, &a.1), (&b.0, &b.1));
@@ -142,6 +149,15 @@ impl Links {
 
     fn near_misses(&self) -> Vec<Explained> {
         self.links.near_misses().iter().map(|link| self.explained(link)).collect()
+    }
+
+    fn questions(&self) -> Vec<([Stretch; 2], f32)> {
+        let stretch = |own: &reid::Stretch| {
+            let [start, end] = [own.start(), own.end()].map(|time| time.map(reid::Time::seconds));
+            (own.camera().into(), own.track().into(), start, end)
+        };
+        let questions = self.links.questions().iter();
+        questions.map(|(pair, probability)| (pair.each_ref().map(stretch), *probability)).collect()
     }
 
     fn save(&self, py: Python<'_>, folder: PathBuf, video: bool) -> PyResult<()> {

@@ -3,6 +3,7 @@
 mod browser;
 mod counting;
 mod days;
+mod corrections;
 mod evaluating;
 mod evidence;
 mod galleries;

@@ -13,7 +13,7 @@ from ._data import write_demo_site
 from ._evaluation import Scores, cmc, evaluate
 from ._gallery import Found, Gallery, Hit, Item, Visit
 from ._linker import Answer, Linker, Merge
-from ._links import Leg, Link, Links, link
+from ._links import Leg, Link, Links, Question, link
 from ._model import Model, train
 from ._native import VERSION
 from ._tracking import track
@@ -46,6 +46,7 @@ __all__ = [
     "Link",
     "Linker",
     "Links",
+    "Question",
     "Merge",
     "Model",
     "ModelMismatchError",

@@ -60,6 +60,15 @@ class Link:
         return self.prior + sum(self.shares.values())
 
 
+@dataclass(frozen=True)
+class Question:
+    """Two stretches, each a camera, a track, a start and an end, that may be one person."""
+
+    first: tuple[str, str, float | None, float | None]
+    second: tuple[str, str, float | None, float | None]
+    probability: float
+
+
 class Links:
     """Who is who. People are numbered from 1, in order of their first appearance."""
 
@@ -103,6 +112,11 @@ class Links:
     def near_misses(self) -> list[Link]:
         """The pairs of people who were nearly taken for one, the likeliest first."""
         return self._explained(self._native.near_misses())
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        """The pairs that are most worth an answer in the corrections, best first."""
+        return [Question(a, b, probability) for (a, b), probability in self._native.questions()]
 
     def _explained(self, links: list[_native._Explained]) -> list[Link]:
         return [
@@ -148,6 +162,7 @@ def link(
     travel: Travel | None = None,
     same: Iterable[Pin] = (),
     different: Iterable[Pin] = (),
+    corrections: FilePath | None = None,
     gallery: Gallery | None = None,
     progress: Progress | None = None,
     **options: Unpack[Options],
@@ -164,6 +179,9 @@ def link(
     Raise `caution` to 1 or 2 to merge fewer strangers, or lower it to split fewer people. `same` and
     `different` pin pairs of tracks, such as `[(("door", 12), ("hall", 7))]`. A `gallery` gets each
     person's clear views and visits, and those whom it holds keep their numbers and names.
+
+    `corrections` is a CSV file that says who some tracks are. They always hold, and so do those of
+    `corrections.csv` in `output`.
 
     `travel` states the least and the most seconds from leaving one camera's view to entering
     another's, in either direction, such as `{("door", "hall"): (20, 45)}`. That takes the place of
@@ -182,7 +200,7 @@ def link(
     prepared = prepared.tracked(detector, output, progress) or prepared
     kept = None if gallery is None else gallery._native
     given = model._native if model else None
-    links = Links(_native.Links(prepared, given, recipe, (*settings, resumes), kept, progress))
+    links = Links(_native.Links(prepared, given, recipe, (*settings, resumes, (output, corrections)), kept, progress))
     if output is not None:
         links.save(output)
     return links

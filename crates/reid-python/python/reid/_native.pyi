@@ -16,6 +16,8 @@ _Looks: TypeAlias = list[Picture] | _Matrix
 _Entry: TypeAlias = tuple[str, Row]
 _News: TypeAlias = tuple[list[tuple[Any, ...]], list[tuple[int, int]]]
 _Pins: TypeAlias = list[list[tuple[str, str]]]
+_Corrections: TypeAlias = tuple[FilePath | None, FilePath | None]
+_Stretch: TypeAlias = tuple[str, str, float | None, float | None]
 _Travel: TypeAlias = list[tuple[str, str, float, float]]
 _Explained: TypeAlias = tuple[Sequence[int], float, float, list[tuple[str, float]]]
 _Plan: TypeAlias = tuple[str | None, FilePath | None, int | None, str | None, bool]
@@ -147,7 +149,7 @@ class Links:
         data: Data,
         model: Model | None,
         recipe: Recipe,
-        settings: tuple[float, bool, _Pins, _Pins, _Travel, bool],
+        settings: tuple[float, bool, _Pins, _Pins, _Travel, bool, _Corrections],
         gallery: Gallery | None,
         progress: Progress | None,
     ) -> Self: ...
@@ -162,6 +164,7 @@ class Links:
     def legs(self) -> list[tuple[int, str, str, float | None, float | None]]: ...
     def links(self) -> list[_Explained]: ...
     def near_misses(self) -> list[_Explained]: ...
+    def questions(self) -> list[tuple[list[_Stretch], float]]: ...
     def save(self, folder: FilePath, video: bool) -> None: ...
     def report(self, path: FilePath) -> None: ...
 

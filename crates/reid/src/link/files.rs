@@ -2,9 +2,9 @@
 
 use std::path::{self, Path, PathBuf};
 
-use reid_core::{Context, Error, Result};
+use reid_core::{Correction, Context, Error, Result};
 use reid_counts::TimeZone;
-use reid_data::{FileKind, Reader, ResultFolder, SiteFile, check_output, create_folder};
+use reid_data::{FileKind, Reader, ResultFolder, SiteFile, check_output, create_folder, read_corrections, write_questions};
 
 use super::footage::Footage;
 use super::links::Links;
@@ -13,7 +13,17 @@ use crate::counts::{self, SiteLog, zones_in};
 
 const PEOPLE: &str = "people.csv";
 const VISITS: &str = "visits.csv";
+const QUESTIONS: &str = "questions.csv";
+const CORRECTIONS: &str = "corrections.csv";
 const MODEL: &str = "site.model";
+
+/// The corrections for a result `folder`: those of `file`, and then those of its own `corrections.csv`.
+pub fn corrections_for(folder: Option<&Path>, file: Option<&Path>) -> Result<Vec<Correction>> {
+    let own = folder.and_then(|folder| folder.join(CORRECTIONS).canonicalize().ok());
+    let file = file.filter(|file| own.is_none() || file.canonicalize().ok() != own);
+    let all = file.into_iter().chain(own.as_deref()).map(read_corrections);
+    Ok(all.collect::<Result<Vec<_>>>()?.concat())
+}
 
 /// Where the linked rows came from.
 #[derive(Debug, Clone, Copy)]
@@ -93,7 +103,7 @@ impl<'a> Output<'a> {
             Origin::Manifest(path, _) => (vec![PEOPLE], vec![path]),
             Origin::Memory => (Vec::new(), Vec::new()),
         };
-        names.push(VISITS);
+        names.extend([VISITS, QUESTIONS]);
         names.extend(counts::FILES);
         names.extend(takes_model.then_some(MODEL));
         let folder = names.into_iter().fold(ResultFolder::new(folder), ResultFolder::with_file);
@@ -186,6 +196,7 @@ impl<'a> Output<'a> {
                 if let Origin::Footage(footage) = self.origin { Some(footage) } else { None };
             Footage::replace_in(folder, footage, self.keeps_crops)?;
             links.write_visits(folder.join(VISITS))?;
+            write_questions(folder.join(QUESTIONS), links.questions())?;
             if self.takes_model {
                 links.model().save(folder.join(MODEL))?;
             }

@@ -41,7 +41,7 @@ mod watch;
 pub use batch::Linking;
 #[cfg(feature = "images")]
 #[doc(hidden)]
-pub use files::{Origin, Output};
+pub use files::{Origin, Output, corrections_for};
 #[cfg(feature = "images")]
 pub use footage::Footage;
 pub use links::{Leg, Link, Links};

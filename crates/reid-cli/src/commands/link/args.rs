@@ -78,7 +78,8 @@ pub(crate) struct Link {
     #[arg(long, num_args = 4, value_names = ["CAMERA", "TRACK", "CAMERA", "TRACK"])]
     pub(super) different: Vec<String>,
 
-    /// A CSV file that says who some tracks are, with the columns camera, track, start, end, person, group
+    /// A CSV file that says who some tracks are, with the columns camera, track, start, end, person, group.
+    /// DIR/corrections.csv is always read
     #[arg(long, value_name = "CSV")]
     pub(super) corrections: Option<PathBuf>,
 

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use reid::link::corrections_for;
 use reid::{Context, Linking, Links, Model};
 
 use super::args::Link;
@@ -67,10 +68,8 @@ impl Link {
         for [camera, track, other_camera, other] in self.different.as_chunks().0 {
             linking = linking.with_different((camera, track), (other_camera, other));
         }
-        if let Some(path) = &self.corrections {
-            linking = linking.with_corrections(reid::data::read_corrections(path)?);
-        }
-        Ok(linking)
+        let corrections = corrections_for(Some(&self.output), self.corrections.as_deref())?;
+        Ok(linking.with_corrections(corrections))
     }
 
     pub(super) fn link(&self, linking: &Linking, tracks: &Tracks) -> Result<Links> {

@@ -1,0 +1,85 @@
+//! An operator's corrections, on the command line.
+
+use std::fs;
+
+use reid::Context;
+use reid::data::Film;
+
+use crate::Site;
+
+const LINK: &str = "link site.csv --preset fast -o out";
+
+/// The frame and the second column of each row.
+fn rows(site: &Site, file: &str) -> Vec<(u32, i64)> {
+    let row = |line: &str| {
+        let mut cells = line.split(',');
+        (cells.next().unwrap().parse().unwrap(), cells.next().unwrap().parse().unwrap())
+    };
+    site.read(file).lines().map(row).collect()
+}
+
+#[test]
+fn corrections_hold_teach_and_leave_the_others_alone() {
+    let site = Site::new();
+    Film::new().write(site.path(""), &Context::new()).unwrap();
+    site.run(LINK);
+    let model = || fs::read(site.path("out/site.model")).unwrap();
+    let (tracks, before, first_model) = (rows(&site, "cam00.txt"), rows(&site, "out/cam00.txt"), model());
+    let of_track = |track| Vec::from_iter((0..tracks.len()).filter(|&at| tracks[at].1 == track));
+    let mut long = Vec::from_iter(tracks.iter().map(|row| row.1));
+    long.sort_unstable();
+    long.dedup();
+    long.retain(|&track| {
+        let own = of_track(track);
+        own.len() > 12 && own.iter().all(|&at| before[at].1 == before[own[0]].1 && before[at].1 > 0)
+    });
+    let (split, denied) = (of_track(long[0]), of_track(long[1]));
+    let fps = reid::data::SiteFile::open(site.path("site.csv")).unwrap().recordings()[0].fps();
+    let seconds = f64::from(tracks[split[7]].0 - 1) / fps;
+
+    // As a spreadsheet may save it.
+    let (a, b) = (long[0], long[1]);
+    let text = format!("Fixes\n\nTrack;Camera;Start;End;Person;Group\n{a};cam00;;{seconds:.3};anna;Staff\n;;;;;\n{a};cam00;{seconds:.3};;=ben;\n");
+    site.write("fixes.csv", text);
+    site.write("out/corrections.csv", format!("camera,track,person\ncam00,{b},-\n"));
+    site.run(&format!("{LINK} --corrections fixes.csv"));
+    let after = rows(&site, "out/cam00.txt");
+    let (anna, ben) = (after[split[0]].1, after[split[7]].1);
+    assert!(anna != ben && anna > 0 && ben > 0);
+    assert!(split.iter().enumerate().all(|(place, &at)| after[at].1 == if place < 7 { anna } else { ben }));
+    assert!(denied.iter().all(|&at| after[at].1 == -1));
+    let mut others = (0..after.len()).filter(|at| before[*at].1 != before[split[0]].1 && !denied.contains(at));
+    assert!(others.all(|at| before[at] == after[at]));
+    assert!(site.read("out/visitors.csv").contains(",anna,staff,"));
+    assert!(model() != first_model);
+
+    site.write("fixes.csv", format!("camera,track,person\ncam00,{b},carl\n"));
+    let link = format!("{LINK} --corrections fixes.csv");
+    site.fails(1, &link, &["corrections.csv, row 2", "contradicts", "fixes.csv, row 2"]);
+    site.write("fixes.csv", "camera,track,person\ncam00,99999,carl\n");
+    site.fails(1, &link, &["fixes.csv, row 2", "no track `99999`"]);
+    assert_eq!(rows(&site, "out/cam00.txt"), after);
+}
+
+#[test]
+fn an_answered_question_is_a_correction_and_is_not_asked_again() {
+    let (site, day) = (Site::new(), reid::data::Site::new().with_people(40).with_frames(2));
+    day.write(site.path(""), &Context::new()).unwrap();
+    let link = "link tracks.csv --preset fast -o out";
+    site.run(link);
+    let questions = site.read("out/questions.csv");
+    let [header, first] = [0, 1].map(|row| questions.lines().nth(row).unwrap());
+    let cells = Vec::from_iter(first.split(','));
+    for (relation, is_same) in [("same", true), ("different", false)] {
+        let answer = [&cells[..6], &[relation], &cells[7..]].concat().join(",");
+        site.write("out/corrections.csv", format!("{header}\n{answer}\n"));
+        site.run(link);
+        let visits = site.read("out/visits.csv");
+        let [a, b] = [&cells[..3], &cells[7..10]].map(|leg| {
+            let mut rows = visits.lines().filter_map(|row| row.split_once(','));
+            rows.find(|row| row.1.starts_with(&leg.join(","))).unwrap().0
+        });
+        assert_eq!(a == b, is_same);
+        assert!(!site.read("out/questions.csv").contains(first));
+    }
+}
