@@ -17,7 +17,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          # The API is compared with that of the release commit.
+          # The last release's programs come from its commit.
           fetch-depth: 0
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: apt-get update && apt-get install -y python3-venv && rustup component add clippy rustfmt

@@ -64,7 +64,8 @@ impl Links {
             };
             let linking =
                 linking.with_caution(caution).with_context(cx.clone().with_seed(recipe.seed));
-            let linking = linking.with_corrections(corrections_for(folder.as_deref(), file.as_deref())?);
+            let linking =
+                linking.with_corrections(corrections_for(folder.as_deref(), file.as_deref())?);
             let mut linking = if uses_time { linking } else { linking.without_time() };
             for [a, b] in &same {
                 linking = linking.with_same((&a.0, &a.1), (&b.0, &b.1));

@@ -24,7 +24,8 @@ fn corrections_hold_teach_and_leave_the_others_alone() {
     Film::new().write(site.path(""), &Context::new()).unwrap();
     site.run(LINK);
     let model = || fs::read(site.path("out/site.model")).unwrap();
-    let (tracks, before, first_model) = (rows(&site, "cam00.txt"), rows(&site, "out/cam00.txt"), model());
+    let (tracks, before, first_model) =
+        (rows(&site, "cam00.txt"), rows(&site, "out/cam00.txt"), model());
     let of_track = |track| Vec::from_iter((0..tracks.len()).filter(|&at| tracks[at].1 == track));
     let mut long = Vec::from_iter(tracks.iter().map(|row| row.1));
     long.sort_unstable();
@@ -39,16 +40,24 @@ fn corrections_hold_teach_and_leave_the_others_alone() {
 
     // As a spreadsheet may save it.
     let (a, b) = (long[0], long[1]);
-    let text = format!("Fixes\n\nTrack;Camera;Start;End;Person;Group\n{a};cam00;;{seconds:.3};anna;Staff\n;;;;;\n{a};cam00;{seconds:.3};;=ben;\n");
+    let text = format!(
+        "Fixes\n\nTrack;Camera;Start;End;Person;Group\n{a};cam00;;{seconds:.3};anna;Staff\n;;;;;\n{a};cam00;{seconds:.3};;=ben;\n"
+    );
     site.write("fixes.csv", text);
     site.write("out/corrections.csv", format!("camera,track,person\ncam00,{b},-\n"));
     site.run(&format!("{LINK} --corrections fixes.csv"));
     let after = rows(&site, "out/cam00.txt");
     let (anna, ben) = (after[split[0]].1, after[split[7]].1);
     assert!(anna != ben && anna > 0 && ben > 0);
-    assert!(split.iter().enumerate().all(|(place, &at)| after[at].1 == if place < 7 { anna } else { ben }));
+    assert!(
+        split
+            .iter()
+            .enumerate()
+            .all(|(place, &at)| after[at].1 == if place < 7 { anna } else { ben })
+    );
     assert!(denied.iter().all(|&at| after[at].1 == -1));
-    let mut others = (0..after.len()).filter(|at| before[*at].1 != before[split[0]].1 && !denied.contains(at));
+    let mut others =
+        (0..after.len()).filter(|at| before[*at].1 != before[split[0]].1 && !denied.contains(at));
     assert!(others.all(|at| before[at] == after[at]));
     assert!(site.read("out/visitors.csv").contains(",anna,staff,"));
     assert!(model() != first_model);

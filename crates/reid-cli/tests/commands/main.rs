@@ -1,9 +1,9 @@
 //! The `reid` command from end to end, on generated people.
 
 mod browser;
+mod corrections;
 mod counting;
 mod days;
-mod corrections;
 mod evaluating;
 mod evidence;
 mod galleries;

@@ -2,9 +2,12 @@
 
 use std::path::{self, Path, PathBuf};
 
-use reid_core::{Correction, Context, Error, Result};
+use reid_core::{Context, Correction, Error, Result};
 use reid_counts::TimeZone;
-use reid_data::{FileKind, Reader, ResultFolder, SiteFile, check_output, create_folder, read_corrections, write_questions};
+use reid_data::{
+    FileKind, Reader, ResultFolder, SiteFile, check_output, create_folder, read_corrections,
+    write_questions,
+};
 
 use super::footage::Footage;
 use super::links::Links;
