@@ -42,7 +42,9 @@ def detect(yolox: onnxruntime.InferenceSession, frame: Frame) -> sv.Detections:
     rows = yolox.run(None, {yolox.get_inputs()[0].name: square.transpose(2, 0, 1)[None]})[0][0]
 
     # Each row belongs to a cell of one of three grids, and class 0 is a person.
-    cells = np.array([(x, y, step) for step in (8, 16, 32) for y, x in np.ndindex((SIDE // step,) * 2)])
+    cells = np.array(
+        [(x, y, step) for step in (8, 16, 32) for y, x in np.ndindex((SIDE // step,) * 2)]
+    )
     centers = (rows[:, :2] + cells[:, :2]) * cells[:, 2:]
     halves = np.exp(rows[:, 2:4]) * cells[:, 2:] / 2
     xyxy, sure = np.hstack([centers - halves, centers + halves]) / scale, rows[:, 4] * rows[:, 5]
@@ -54,7 +56,9 @@ def track(yolox: onnxruntime.InferenceSession, video: Path) -> Iterator[Tracked]
     stride = max(1, round(fps / LOOKS_PER_SECOND))
     tracker = ByteTrackTracker(frame_rate=fps / stride)
     for number, frame in enumerate(sv.get_video_frames_generator(str(video), stride)):
-        yield Tracked(number * stride / fps, video.stem, frame, tracker.update(detect(yolox, frame)))
+        yield Tracked(
+            number * stride / fps, video.stem, frame, tracker.update(detect(yolox, frame))
+        )
 
 
 def main(detector: str, *videos: str) -> None:
@@ -78,7 +82,9 @@ def main(detector: str, *videos: str) -> None:
     hear()
 
     for person, legs in sorted(journeys.items()):
-        stops = [f"{leg.camera} at {leg.start:.0f} s" for leg in sorted(legs, key=lambda a: a.start)]
+        stops = [
+            f"{leg.camera} at {leg.start:.0f} s" for leg in sorted(legs, key=lambda a: a.start)
+        ]
         print(f"person {person}:", ", ".join(stops))
     print(f"{len(journeys)} people")
 

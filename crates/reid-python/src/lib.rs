@@ -30,6 +30,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(data::parse_time, module)?)?;
     module.add_function(wrap_pyfunction!(data::read_image, module)?)?;
     module.add_function(wrap_pyfunction!(data::write_site, module)?)?;
+    module.add_function(wrap_pyfunction!(links::erase_person, module)?)?;
     module.add_function(wrap_pyfunction!(tracking::track, module)?)?;
     module.add_function(wrap_pyfunction!(evaluation::evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(evaluation::score, module)?)

@@ -181,6 +181,11 @@ impl Links {
     }
 }
 
+#[pyfunction]
+pub(crate) fn erase_person(py: Python<'_>, folder: PathBuf, person: &str) -> PyResult<usize> {
+    run(py, None, |cx| reid::link::erase_person(&folder, person, &cx))
+}
+
 impl Links {
     pub(crate) fn log(&self) -> reid::Result<SiteLog> {
         let log = SiteLog::of_links(&self.links);

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use reid::link::erase_person;
 use reid::{Batch, ErrorKind, Filter, Gallery, Location, Time};
 
 use crate::console::{Console, counted};
@@ -14,6 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   reid remove lobby.reid crops/0042.jpg crops/0043.jpg
   reid remove lobby.reid --person 'visitor 7'
+  reid remove monday/ --person 7
   reid remove lobby.reid --before 2026-03-01
   reid remove lobby.reid --retention 30d
 
@@ -22,7 +24,7 @@ and the exit status is then 1. If an erasure is interrupted, run it again.
 
 Erasure does not reach backups, nor copies of the model outside the gallery.";
 
-/// Take items out of a gallery
+/// Take items out of a gallery, or a person out of a folder that `reid link` wrote
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Remove {
@@ -66,6 +68,9 @@ fn retention(text: &str) -> std::result::Result<Retention, &'static str> {
 
 impl Remove {
     pub(super) fn run(self, console: &Console) -> Result {
+        if self.gallery.is_dir() {
+            return self.erase_from_folder(console);
+        }
         let location = Location::from(&self.gallery);
         let gallery = Gallery::open(&location)?.with_context(console.context());
         gallery.warnings().iter().for_each(|warning| console.warn(warning));
@@ -109,6 +114,23 @@ impl Remove {
             [] => printed,
             _ => Err(Failure::Work(format!("no item has {}", missing.join(" or ")))),
         }
+    }
+
+    fn erase_from_folder(&self, console: &Console) -> Result {
+        if self.person.is_empty()
+            || !self.keys.is_empty()
+            || self.before.is_some()
+            || self.retention.is_some()
+        {
+            return Err(Failure::Usage("from a folder, only a --person can be removed".into()));
+        }
+        let erase = |person: &String| erase_person(&self.gallery, person, &console.context());
+        let visits = self.person.iter().map(erase).sum::<reid::Result<usize>>()?;
+        console.print(format_args!(
+            "Removed {} from {}.",
+            counted(visits, "visit"),
+            self.gallery.display()
+        ))
     }
 }
 

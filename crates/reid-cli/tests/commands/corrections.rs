@@ -1,5 +1,6 @@
 //! An operator's corrections, on the command line.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use reid::Context;
@@ -68,6 +69,33 @@ fn corrections_hold_teach_and_leave_the_others_alone() {
     site.write("fixes.csv", "camera,track,person\ncam00,99999,carl\n");
     site.fails(1, &link, &["fixes.csv, row 2", "no track `99999`"]);
     assert_eq!(rows(&site, "out/cam00.txt"), after);
+}
+
+#[test]
+fn erasing_somebody_from_a_folder_reaches_their_crops_rows_and_corrections() {
+    let site = crate::linking::filmed("door");
+    site.write("out/corrections.csv", "camera,track,person\ndoor,4,anna\ndoor,5,ben\n");
+    site.write("out/notes.html", "<!DOCTYPE html>");
+    site.run(&format!("{LINK} --report out/people.html"));
+    let tracks = || {
+        let footage = reid::link::Footage::open(site.path("out")).unwrap();
+        let labels = footage.crops().labels().as_slice().iter();
+        BTreeSet::from_iter(labels.map(|label| label.track().unwrap().parse::<u32>().unwrap()))
+    };
+    let before = rows(&site, "out/door.txt");
+    assert_eq!(tracks(), [4, 5, 9].into());
+
+    site.run("remove out --person anna");
+    assert_eq!(tracks(), [5].into());
+    let expected = before.iter().map(|&(frame, own)| (frame, if own == 1 { -1 } else { own }));
+    assert_eq!(rows(&site, "out/door.txt"), Vec::from_iter(expected));
+    for file in ["visits", "visitors", "corrections"] {
+        let text = site.read(&format!("out/{file}.csv"));
+        assert!(text.contains("ben") && !text.contains("anna"), "{text}");
+    }
+    assert!(!site.path("out/people.html").exists() && site.path("out/notes.html").exists());
+    site.fails(1, "remove out --person anna", &["no visit has the person"]);
+    assert_eq!(site.json("link out --preset fast -o out")["people"], 1);
 }
 
 #[test]

@@ -13,7 +13,7 @@ from ._data import write_demo_site
 from ._evaluation import Scores, cmc, evaluate
 from ._gallery import Found, Gallery, Hit, Item, Visit
 from ._linker import Answer, Linker, Merge
-from ._links import Leg, Link, Links, Question, link
+from ._links import Leg, Link, Links, Question, erase_person, link
 from ._model import Model, train
 from ._native import VERSION
 from ._tracking import track
@@ -46,11 +46,11 @@ __all__ = [
     "Link",
     "Linker",
     "Links",
-    "Question",
     "Merge",
     "Model",
     "ModelMismatchError",
     "NotFoundError",
+    "Question",
     "ReidWarning",
     "Scores",
     "StorageError",
@@ -58,6 +58,7 @@ __all__ = [
     "Zone",
     "cmc",
     "counts",
+    "erase_person",
     "evaluate",
     "learners",
     "link",

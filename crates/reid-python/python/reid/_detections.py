@@ -65,7 +65,9 @@ def _are_people(classes: Any) -> NDArray[np.bool_]:
     names = [str(name).lower() for name in classes]
     for name in sorted(set(names) - PEOPLE):
         advice = "to link them, pass `xyxy` and `track_ids` themselves"
-        warnings.warn(f"boxes of the class {name!r} are left out; {advice}", ReidWarning, stacklevel=4)
+        warnings.warn(
+            f"boxes of the class {name!r} are left out; {advice}", ReidWarning, stacklevel=4
+        )
     return np.array([name in PEOPLE for name in names], bool)
 
 

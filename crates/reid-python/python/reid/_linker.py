@@ -187,7 +187,9 @@ class Linker:
         self.answers = [Answer(*one) for one in news[0]]
         self.merges = [Merge(*one) for one in news[1]]
 
-    def _people(self, followed: NDArray[np.bool_], known: list[int], news: Any) -> NDArray[np.int64]:
+    def _people(
+        self, followed: NDArray[np.bool_], known: list[int], news: Any
+    ) -> NDArray[np.int64]:
         self._hear(news)
         people = np.full(len(followed), -1, np.int64)
         people[followed] = known

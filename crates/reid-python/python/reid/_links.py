@@ -200,10 +200,19 @@ def link(
     prepared = prepared.tracked(detector, output, progress) or prepared
     kept = None if gallery is None else gallery._native
     given = model._native if model else None
-    links = Links(_native.Links(prepared, given, recipe, (*settings, resumes, (output, corrections)), kept, progress))
+    links = Links(
+        _native.Links(
+            prepared, given, recipe, (*settings, resumes, (output, corrections)), kept, progress
+        )
+    )
     if output is not None:
         links.save(output)
     return links
+
+
+def erase_person(folder: FilePath, person: Name) -> int:
+    """Erases somebody from the folder of a result, and gives the number of their visits."""
+    return _native.erase_person(folder, required_name("person", person))
 
 
 def _routes(travel: Travel) -> list[tuple[str, str, float, float]]:

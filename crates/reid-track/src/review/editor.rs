@@ -192,7 +192,7 @@ impl<'a> Editor<'a> {
             Objection::Apart(by, _) if by != place => Some(by),
             Objection::Apart(_, nodes) => {
                 let nodes = nodes.map(|node| &self.forest.nodes[node]);
-                nodes.iter().filter_map(|own| own.joined_by.or(own.name?.by)).max()
+                nodes.iter().filter_map(|own| own.joined_by.or_else(|| own.name?.by)).max()
             }
             Objection::Names(names) => {
                 names.iter().filter_map(|own| own.by).filter(is_earlier).max()

@@ -14,11 +14,11 @@ use super::links::Links;
 use super::marked;
 use crate::counts::{self, SiteLog, zones_in};
 
-const PEOPLE: &str = "people.csv";
-const VISITS: &str = "visits.csv";
+pub(super) const PEOPLE: &str = "people.csv";
+pub(super) const VISITS: &str = "visits.csv";
 const QUESTIONS: &str = "questions.csv";
-const CORRECTIONS: &str = "corrections.csv";
-const MODEL: &str = "site.model";
+pub(super) const CORRECTIONS: &str = "corrections.csv";
+pub(super) const MODEL: &str = "site.model";
 
 /// The corrections for a result `folder`: those of `file`, and then those of its own `corrections.csv`.
 pub fn corrections_for(folder: Option<&Path>, file: Option<&Path>) -> Result<Vec<Correction>> {

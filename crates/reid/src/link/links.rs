@@ -114,7 +114,6 @@ impl Links {
     }
 
     /// The same result, with its model [for the embeddings](Model::for_source) of `network`.
-    #[doc(hidden)]
     pub fn for_source(self, network: &str) -> Result<Self> {
         Ok(Self { model: self.model.for_source(network)?, ..self })
     }

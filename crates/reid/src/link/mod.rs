@@ -8,6 +8,8 @@ mod counting;
 mod cues;
 mod draft;
 #[cfg(feature = "images")]
+mod erasing;
+#[cfg(feature = "images")]
 mod files;
 #[cfg(feature = "images")]
 mod footage;
@@ -40,7 +42,8 @@ mod watch;
 
 pub use batch::Linking;
 #[cfg(feature = "images")]
-#[doc(hidden)]
+pub use erasing::erase_person;
+#[cfg(feature = "images")]
 pub use files::{Origin, Output, corrections_for};
 #[cfg(feature = "images")]
 pub use footage::Footage;

@@ -1,0 +1,188 @@
+//! Erases a person from the folder of a result.
+
+use std::fs;
+use std::path::Path;
+
+use reid_core::{Context, Error, ErrorKind, Label, Result, Side, Span, Statement, Time};
+use reid_data::results::{read_visitors, read_visits};
+use reid_data::{Dataset, KeptRecording, Reader, ResultFolder, write_corrections, write_csv};
+
+use super::files::{CORRECTIONS, MODEL, PEOPLE, VISITS, corrections_for};
+use super::footage::Footage;
+use super::kept_looks::KeptLooks;
+use crate::counts::{self, SiteLog};
+use crate::model::Model;
+
+/// What the head of each of our reports holds.
+const REPORT_MARK: &str = r#"<meta name="generator" content="reid">"#;
+
+/// A row of `visits.csv`.
+struct Visit {
+    person: String,
+    camera: String,
+    track: String,
+    span: Option<Span>,
+}
+
+impl Visit {
+    fn meets(&self, camera: &str, track: &str, span: Span) -> bool {
+        self.camera == camera
+            && self.track == track
+            && self.span.is_none_or(|own| own.overlaps(span))
+    }
+
+    fn cells(&self) -> [String; 5] {
+        let times = [self.span.map(Span::start), self.span.map(Span::end)];
+        let [start, end] = times.map(|time| time.map_or_else(String::new, |time| time.to_string()));
+        [self.person.clone(), self.camera.clone(), self.track.clone(), start, end]
+    }
+}
+
+/// Erases the person with this name or number from a result's `folder`, and gives the number of
+/// their visits. If it is interrupted, call it again.
+///
+/// Their crops, their code in the model and the corrections about them go, and their rows become
+/// nobody's. So do the files that cannot be mended: marked videos, reports, questions, and the model
+/// if no crop of theirs is at hand. The recordings themselves, and copies elsewhere, are not reached.
+pub fn erase_person(folder: impl AsRef<Path>, person: &str, cx: &Context) -> Result<usize> {
+    let folder = folder.as_ref();
+    let (recordings, manifest) = (KeptRecording::in_folder(folder)?, folder.join(PEOPLE));
+    if recordings.is_empty() && !manifest.exists() {
+        let problem =
+            "this is no result that keeps its recordings or crops; delete it, or link anew";
+        return Err(Error::input(problem).at(folder.display()));
+    }
+    let (number, name) = number_and_name(folder, person)?;
+    let all = read_visits(&folder.join(VISITS), |row| {
+        let [person, camera, track] = [row.person, row.camera, row.track].map(str::to_owned);
+        Visit { person, camera, track, span: row.span }
+    })?;
+    let (theirs, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|own| own.person == name);
+    if theirs.is_empty() {
+        let problem = format!("no visit has the person {person:?}");
+        return Err(Error::new(ErrorKind::NotFound, problem).at(folder.display()));
+    }
+
+    let people = recordings.iter().map(|own| people_in(folder, own)).collect::<Result<Vec<_>>>()?;
+    let is_theirs = |own: &Option<usize>| own.is_some() && *own == number;
+    let has_crops = recordings.iter().any(KeptRecording::has_crops);
+    let footage = has_crops.then(|| Footage::new(recordings.clone())).transpose()?;
+    let crops =
+        footage.as_ref().map(|own| own.crops().clone()).or_else(|| Dataset::open(&manifest).ok());
+    let keeps_model = erase_from_model(&folder.join(MODEL), crops, &theirs, cx)?;
+    let rows = people.concat();
+    footage.map(|own| own.erase_crops(|row| is_theirs(&rows[row]))).transpose()?;
+    KeptLooks::remove_from(folder)?;
+    erase_corrections(folder, &name, &theirs)?;
+    remove_reports(folder).map_err(|cause| Error::io(folder, cause))?;
+
+    let names =
+        recordings.iter().map(KeptRecording::file_name).chain([VISITS]).chain(counts::FILES);
+    let names =
+        names.chain(manifest.exists().then_some(PEOPLE)).chain(keeps_model.then_some(MODEL));
+    names.fold(ResultFolder::new(folder), ResultFolder::with_file).write(|folder| {
+        for (recording, people) in recordings.iter().zip(&people) {
+            let people = Vec::from_iter(people.iter().map(|own| own.filter(|_| !is_theirs(own))));
+            recording.write_rows(folder.join(recording.file_name()), &people)?;
+        }
+        if manifest.exists() {
+            let (labels, _) = Reader::new().read_labels(&manifest)?;
+            let people =
+                labels.as_slice().iter().map(|own| own.known_person().filter(|own| *own != name));
+            Reader::new().write_people(
+                &manifest,
+                &Vec::from_iter(people.map(Option::unwrap_or_default)),
+                &manifest,
+            )?;
+        }
+        let header = ["person", "camera", "track", "start", "end"].map(str::to_owned);
+        write_csv(
+            &folder.join(VISITS),
+            [header].into_iter().chain(others.iter().map(Visit::cells)),
+        )?;
+        SiteLog::open(folder)?.update(folder)
+    })?;
+    Ok(theirs.len())
+}
+
+/// What the rows of cameras and `visits.csv` call `person`.
+fn number_and_name(folder: &Path, person: &str) -> Result<(Option<usize>, String)> {
+    let both = |number: &str, name: Option<&str>, _: Option<&str>, _| {
+        (number.to_owned(), name.unwrap_or(number).to_owned())
+    };
+    let all = read_visitors(&folder.join(counts::FILES[0]), both)?;
+    let found = all.iter().find(|own| own.1 == person).or(all.iter().find(|own| own.0 == person));
+    let (number, name) = found.map_or((person, person), |own| (&own.0, &own.1));
+    Ok((number.parse().ok(), name.to_owned()))
+}
+
+/// The second column of a recording's file.
+fn people_in(folder: &Path, recording: &KeptRecording) -> Result<Vec<Option<usize>>> {
+    let path = folder.join(recording.file_name());
+    let text = fs::read_to_string(&path).map_err(|cause| Error::io(&path, cause))?;
+    let person = |line: &str| {
+        let mut cells = line.split([',', ';', '\t', ' ']).filter(|cell| !cell.is_empty());
+        cells.nth(1)?.parse::<i64>().ok().map(|number| usize::try_from(number).ok())
+    };
+    let people = Vec::from_iter(text.lines().filter_map(person));
+    match people.len() == recording.row_count() {
+        true => Ok(people),
+        false => Err(Error::io(&path, "it no longer has the rows of its recording; link anew")),
+    }
+}
+
+/// Whether there is a model that can stay.
+fn erase_from_model(
+    path: &Path,
+    crops: Option<Dataset>,
+    visits: &[Visit],
+    cx: &Context,
+) -> Result<bool> {
+    let Some(crops) = crops.filter(|_| path.exists()) else { return Ok(false) };
+    let is_theirs = |label: &Label| {
+        let time = label.time().and_then(|own| Time::from_seconds(own).ok()).unwrap_or_default();
+        let [camera, track] = [label.camera(), label.track()].map(Option::unwrap_or_default);
+        label.known_person() == Some(&visits[0].person)
+            || visits.iter().any(|own| own.meets(camera, track, time.into()))
+    };
+    let labels = crops.labels().as_slice();
+    let theirs =
+        crops.select(&Vec::from_iter((0..labels.len()).filter(|&at| is_theirs(&labels[at]))));
+    let model = Model::load(path)?;
+    if theirs.is_empty() || model.extractor().is_none() {
+        return Ok(false);
+    }
+    let codes = model.embed_dataset(&theirs, Side::Gallery, cx)?;
+    model.without_person(codes.view())?.map_or(Ok(()), |model| model.save(path))?;
+    Ok(!reid_metric::forgetting::holds_training_images(model.metric()))
+}
+
+fn erase_corrections(folder: &Path, name: &str, visits: &[Visit]) -> Result<()> {
+    let mut corrections = corrections_for(Some(folder), None)?;
+    let count = corrections.len();
+    corrections.retain(|correction| match correction.statement() {
+        Statement::Name(_, own) => own != name,
+        Statement::Nobody(_) => true,
+        Statement::Same(pair) | Statement::Different(pair) => !pair.iter().any(|own| {
+            let span =
+                Span::between(own.start().unwrap_or(Time::MIN), own.end().unwrap_or(Time::MAX));
+            visits.iter().any(|visit| visit.meets(own.camera(), own.track(), span))
+        }),
+    });
+    if corrections.len() == count {
+        Ok(())
+    } else {
+        write_corrections(folder.join(CORRECTIONS), &corrections)
+    }
+}
+
+fn remove_reports(folder: &Path) -> std::io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        let is_page = path.is_file() && path.extension().is_some_and(|own| own == "html");
+        if is_page && fs::read_to_string(&path).is_ok_and(|text| text.contains(REPORT_MARK)) {
+            fs::remove_file(path)?;
+        }
+    }
+    Ok(())
+}
