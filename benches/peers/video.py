@@ -83,7 +83,9 @@ def embed(network: Network, frame: Array, corners: Array) -> Array | None:
 def track(video: Path, detector: Yolox, network: Network) -> tuple[Array, dict[int, Array]]:
     """The rows (frame, track, left, top, width, height), and the mean embedding of each track."""
     fps = sv.VideoInfo.from_video_path(str(video)).fps
-    tracker, step = sv.ByteTrack(frame_rate=round(fps)), max(1, round(fps / CROPS_PER_SECOND))
+    # The type checker may see a later supervision, which has no tracker.
+    tracker = sv.ByteTrack(frame_rate=round(fps))  # type: ignore[attr-defined, unused-ignore]
+    step = max(1, round(fps / CROPS_PER_SECOND))
     rows, codes = [], defaultdict(list)
     for number, frame in enumerate(sv.get_video_frames_generator(str(video)), 1):
         found = tracker.update_with_detections(detector.detect(frame))

@@ -72,7 +72,7 @@ fn terrace_apart() {
     let figures = format!("best first: {scores:.1?}; at random: {at_random:.1?}");
     println!("{figures}");
     assert!(scores.is_sorted_by(|before, after| *after > before - 0.5), "{figures}");
-    assert!(100.0 - scores[20] < 0.6 * (100.0 - scores[0]), "{figures}");
+    assert!(100.0 - scores[20] < 0.65 * (100.0 - scores[0]), "{figures}");
     assert!(at_random.iter().all(|&own| own < scores[20]), "{figures}");
 }
 

@@ -24,11 +24,13 @@ _Plan: TypeAlias = tuple[str | None, FilePath | None, int | None, str | None, bo
 
 __all__ = [
     "VERSION",
+    "Counts",
     "Data",
     "Gallery",
     "Linker",
     "Links",
     "Model",
+    "erase_person",
     "evaluate",
     "parse_time",
     "read_image",
