@@ -92,4 +92,6 @@ pub use time::{lacks_zone, parse_time};
 pub use tracking::{Frame, Frames, Recording, SiteFile, TrackRow, TrueTracks};
 #[cfg(feature = "images")]
 pub use tracking::{KeptCrop, KeptRecording, RecordingWriter};
-pub use video::{Mark, Stream, StreamEvent, Streams, Video, VideoFrame, VideoFrames};
+pub use video::{Mark, Video, VideoFrame, VideoFrames};
+#[cfg(feature = "images")]
+pub use video::{Stream, StreamEvent, Streams};

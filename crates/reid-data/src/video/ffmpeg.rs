@@ -66,6 +66,7 @@ impl Ffmpeg {
         self.child.stdout.as_mut().expect("stdout is piped")
     }
 
+    #[cfg(feature = "images")]
     pub(super) fn take_output(&mut self) -> ChildStdout {
         self.child.stdout.take().expect("stdout is piped")
     }

@@ -12,7 +12,9 @@ mod planes;
 mod probe;
 mod selection;
 mod stamps;
+#[cfg(feature = "images")]
 mod stream;
+#[cfg(feature = "images")]
 mod streams;
 mod tracked;
 mod turn;
@@ -33,7 +35,9 @@ pub use frames::{VideoFrame, VideoFrames};
 use image_folder::ImageFolder;
 pub use marks::Mark;
 use stamps::Stamps;
+#[cfg(feature = "images")]
 pub use stream::Stream;
+#[cfg(feature = "images")]
 pub use streams::{StreamEvent, Streams};
 pub(crate) use turn::Turn;
 
