@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use reid_core::{Context, Error, ErrorKind, Label, Result, Side, Span, Statement, Time};
+use reid_core::{
+    Context, Correction, Error, ErrorKind, Label, Result, Side, Span, Statement, Stretch, Time,
+};
 use reid_data::results::{read_visitors, read_visits};
 use reid_data::{Dataset, KeptRecording, Reader, ResultFolder, write_corrections, write_csv};
 
@@ -31,6 +33,11 @@ impl Visit {
             && self.span.is_none_or(|own| own.overlaps(span))
     }
 
+    fn stretch(&self) -> Stretch {
+        let track = Stretch::new(&self.camera, &self.track);
+        self.span.iter().fold(track, |track, span| track.since(span.start()).until(span.end()))
+    }
+
     fn cells(&self) -> [String; 5] {
         let times = [self.span.map(Span::start), self.span.map(Span::end)];
         let [start, end] = times.map(|time| time.map_or_else(String::new, |time| time.to_string()));
@@ -42,7 +49,7 @@ impl Visit {
 /// their visits. If it is interrupted, call it again.
 ///
 /// Their crops, their code in the model and the corrections about them go, and their rows become
-/// nobody's. So do the files that cannot be mended: marked videos, reports, questions, and the model
+/// nobody's, in later runs too. Files that cannot be mended are deleted: marked videos, reports, questions, and the model
 /// if no crop of theirs is at hand. The recordings themselves, and copies elsewhere, are not reached.
 pub fn erase_person(folder: impl AsRef<Path>, person: &str, cx: &Context) -> Result<usize> {
     let folder = folder.as_ref();
@@ -157,9 +164,9 @@ fn erase_from_model(
     Ok(!reid_metric::forgetting::holds_training_images(model.metric()))
 }
 
+/// Their boxes stay, so a later run must be told that those are nobody.
 fn erase_corrections(folder: &Path, name: &str, visits: &[Visit]) -> Result<()> {
     let mut corrections = corrections_for(Some(folder), None)?;
-    let count = corrections.len();
     corrections.retain(|correction| match correction.statement() {
         Statement::Name(_, own) => own != name,
         Statement::Nobody(_) => true,
@@ -169,11 +176,8 @@ fn erase_corrections(folder: &Path, name: &str, visits: &[Visit]) -> Result<()> 
             visits.iter().any(|visit| visit.meets(own.camera(), own.track(), span))
         }),
     });
-    if corrections.len() == count {
-        Ok(())
-    } else {
-        write_corrections(folder.join(CORRECTIONS), &corrections)
-    }
+    corrections.extend(visits.iter().map(|own| Correction::nobody(own.stretch())));
+    write_corrections(folder.join(CORRECTIONS), &corrections)
 }
 
 fn remove_reports(folder: &Path) -> std::io::Result<()> {
