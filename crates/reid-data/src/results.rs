@@ -1,10 +1,11 @@
-//! Reads the tables of a result's folder.
+//! Reads and writes the tables of a result's folder.
 
 use std::path::Path;
 
 use reid_core::{Result, Span, Time};
 
 use crate::columns::Columns;
+use crate::files::write_csv;
 use crate::table::{Row, read_rows};
 use crate::time::parse_time;
 
@@ -49,6 +50,20 @@ pub fn read_visits<T>(path: &Path, mut visit: impl FnMut(VisitRow<'_>) -> T) -> 
         let [camera, track] = ["camera", "track"].map(|own| row.get(own).unwrap_or_default());
         Ok(visit(VisitRow { person: row.require("person")?, camera, track, span }))
     })
+}
+
+/// Writes a `visits.csv`. Each row is a person, a camera and a track, and when if that is known.
+pub fn write_visits(
+    path: &Path,
+    visits: impl IntoIterator<Item = ([String; 3], Option<Span>)>,
+) -> Result<()> {
+    let header = ["person", "camera", "track", "start", "end"].map(str::to_owned);
+    let rows = visits.into_iter().map(|([person, camera, track], span)| {
+        let times = span.map(|span| [span.start(), span.end()].map(|time| time.to_string()));
+        let [start, end] = times.unwrap_or_default();
+        [person, camera, track, start, end]
+    });
+    write_csv(path, [header].into_iter().chain(rows))
 }
 
 /// Makes a value of the person, their name, their group and whether they are returning, in each row

@@ -21,6 +21,7 @@ pub struct Question {
     pub(super) is_linked: bool,
     pub(super) is_near_miss: bool,
     log_odds: f32,
+    /// The seconds of clear sight that an answer is expected to put right.
     gain: f32,
 }
 
@@ -43,11 +44,6 @@ impl Question {
     /// The probability that they are one.
     pub fn probability(&self) -> f32 {
         probability(self.log_odds)
-    }
-
-    /// The seconds of clear sight that an answer is expected to put right.
-    pub fn gain(&self) -> f32 {
-        self.gain
     }
 }
 

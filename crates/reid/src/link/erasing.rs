@@ -6,8 +6,8 @@ use std::path::Path;
 use reid_core::{
     Context, Correction, Error, ErrorKind, Label, Result, Side, Span, Statement, Stretch, Time,
 };
-use reid_data::results::{read_visitors, read_visits};
-use reid_data::{Dataset, KeptRecording, Reader, ResultFolder, write_corrections, write_csv};
+use reid_data::results::{read_visitors, read_visits, write_visits};
+use reid_data::{Dataset, KeptRecording, Reader, ResultFolder, write_corrections};
 
 use super::files::{CORRECTIONS, MODEL, PEOPLE, VISITS, corrections_for};
 use super::footage::Footage;
@@ -36,12 +36,6 @@ impl Visit {
     fn stretch(&self) -> Stretch {
         let track = Stretch::new(&self.camera, &self.track);
         self.span.iter().fold(track, |track, span| track.since(span.start()).until(span.end()))
-    }
-
-    fn cells(&self) -> [String; 5] {
-        let times = [self.span.map(Span::start), self.span.map(Span::end)];
-        let [start, end] = times.map(|time| time.map_or_else(String::new, |time| time.to_string()));
-        [self.person.clone(), self.camera.clone(), self.track.clone(), start, end]
     }
 }
 
@@ -102,11 +96,8 @@ pub fn erase_person(folder: impl AsRef<Path>, person: &str, cx: &Context) -> Res
                 &manifest,
             )?;
         }
-        let header = ["person", "camera", "track", "start", "end"].map(str::to_owned);
-        write_csv(
-            &folder.join(VISITS),
-            [header].into_iter().chain(others.iter().map(Visit::cells)),
-        )?;
+        let rows = others.into_iter().map(|own| ([own.person, own.camera, own.track], own.span));
+        write_visits(&folder.join(VISITS), rows)?;
         SiteLog::open(folder)?.update(folder)
     })?;
     Ok(theirs.len())

@@ -213,12 +213,9 @@ impl Links {
 
     /// Writes the legs as a CSV file with the columns `person,camera,track,start,end`.
     pub fn write_visits(&self, path: impl AsRef<Path>) -> Result<()> {
-        let header = ["person", "camera", "track", "start", "end"].map(str::to_owned);
-        let rows = self.legs.iter().map(|leg| {
-            let [start, end] = [leg.start(), leg.end()]
-                .map(|time| time.map_or(String::new(), |time| time.to_string()));
-            [self.name_of(leg.person), leg.camera.clone(), leg.track.clone(), start, end]
-        });
-        reid_data::write_csv(path.as_ref(), [header].into_iter().chain(rows))
+        let row = |leg: &Leg| {
+            ([self.name_of(leg.person), leg.camera.clone(), leg.track.clone()], leg.span)
+        };
+        reid_data::results::write_visits(path.as_ref(), self.legs.iter().map(row))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use reid::data::{StreamEvent, write_csv};
+use reid::data::{StreamEvent, results};
 use reid::link::Watched;
 use reid::{Linker, Span, Time};
 use serde_json::{Value, json};
@@ -111,20 +111,13 @@ impl<'a> Events<'a> {
     }
 
     pub(super) fn write_visits(&self, path: &Path, linker: &Linker) -> reid::Result<()> {
-        let header = ["person", "camera", "track", "start", "end"].map(str::to_owned);
         let rows = self.visits.iter().map(|(person, camera, track, span)| {
             let person = self.person(*person);
             let name = linker.name_of(person).or(self.names.get(&person).map(String::as_str));
-            let [start, end] = [span.start(), span.end()].map(|own| own.to_string());
-            [
-                name.map_or(person.to_string(), str::to_owned),
-                camera.clone(),
-                track.to_string(),
-                start,
-                end,
-            ]
+            let name = name.map_or(person.to_string(), str::to_owned);
+            ([name, camera.clone(), track.to_string()], Some(*span))
         });
-        write_csv(path, [header].into_iter().chain(rows))
+        results::write_visits(path, rows)
     }
 
     /// Whom a person has become.
