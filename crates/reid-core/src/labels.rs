@@ -198,7 +198,6 @@ impl Labels {
     }
 
     /// The people and the tracks of these labels followed by `others`, without a copy of either.
-    #[doc(hidden)]
     pub fn numbered_with(&self, others: &Self) -> (Vec<usize>, Vec<usize>) {
         people_and_tracks(self.rows.iter().chain(&others.rows))
     }
