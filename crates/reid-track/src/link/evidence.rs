@@ -8,11 +8,11 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub(super) fn new(prior: f32) -> Self {
+    pub(crate) fn new(prior: f32) -> Self {
         Self { prior, shares: Vec::new() }
     }
 
-    pub(super) fn add(&mut self, cue: &str, log_odds: f32) {
+    pub(crate) fn add(&mut self, cue: &str, log_odds: f32) {
         match self.shares.iter_mut().find(|(name, _)| name == cue) {
             Some((_, share)) => *share += log_odds,
             None if log_odds != 0.0 => self.shares.push((cue.to_owned(), log_odds)),

@@ -95,9 +95,9 @@ impl Merge {
 /// Keeps people beyond the life of a linker, and hears of each change before it is made. If it fails,
 /// that change is tried again with the next frame. `()` keeps nothing.
 pub trait Ledger {
-    /// A number is about to be given out.
-    fn take_number(&mut self, _person: usize) -> Result<()> {
-        Ok(())
+    /// Gives out a number: `least`, or a higher one if somebody else has taken that.
+    fn take_number(&mut self, least: usize) -> Result<usize> {
+        Ok(least)
     }
 
     /// An answer is final.

@@ -165,8 +165,7 @@ impl LiveLinker {
     }
 
     pub(super) fn new_number(&mut self, ledger: &mut dyn Ledger) -> Result<usize> {
-        ledger.take_number(self.last_number + 1)?;
-        self.last_number += 1;
+        self.last_number = ledger.take_number(self.last_number + 1)?;
         Ok(self.last_number)
     }
 

@@ -194,10 +194,7 @@ impl Linking {
         if matches!(self.origin, Origin::Learned(_)) && !self.corrections.is_empty() {
             model = self.solve(input, material, Some(&Lesson::of(&corrected, material)))?.0;
         }
-        let named = self.corrections.iter().flat_map(Correction::stretches);
-        let named = named.map(|own| (own.camera().to_owned(), own.track().to_owned()));
-        let provenance =
-            Provenance::of(material, named.chain(self.different.iter().flatten().cloned()));
+        let provenance = Provenance::of(material, &self.corrections, &self.different);
         Ok(Links { provenance, ..corrected.into_links(model, findings) })
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use reid_core::Span;
+use reid_core::{Correction, Span};
 use reid_gallery::VideoFile;
 
 use super::material::Material;
@@ -20,7 +20,14 @@ pub(super) struct Provenance {
 }
 
 impl Provenance {
-    pub(super) fn of(material: &Material, corrected: impl Iterator<Item = TrackName>) -> Self {
+    pub(super) fn of(
+        material: &Material,
+        corrections: &[Correction],
+        apart: &[[TrackName; 2]],
+    ) -> Self {
+        let named = corrections.iter().flat_map(Correction::stretches);
+        let named = named.map(|own| (own.camera().to_owned(), own.track().to_owned()));
+        let corrected = named.chain(apart.iter().flatten().cloned());
         let mut tracks = HashMap::<_, Option<Span>>::new();
         for (tracklet, source) in material.tracklets.iter().zip(&material.sources) {
             let name = (tracklet.camera().to_owned(), material.names[tracklet.track()].0.clone());
