@@ -1,0 +1,51 @@
+import { apiUrl } from "../shared/api.js";
+import { button } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
+import { download } from "../shared/download.js";
+import { icon } from "../shared/icons.js";
+
+/** @import { Parameters } from "../shared/api.js" */
+
+const TABLES = { visitors: "Visitors", occupancy: "Occupancy", flows: "Flows", visits: "Visits" };
+
+/**
+ * A menu of the tables for the chosen time.
+ * @param {() => Parameters} period
+ */
+export function downloadMenu(period) {
+  const items = Object.entries(TABLES).map(([name, label]) =>
+    button(`${label} (CSV)`, () => choose(name), { kind: "quiet" }),
+  );
+  const opener = h("summary", { class: "button" }, icon("download"), "Download");
+  const menu = h(
+    "details",
+    { class: "menu", onkeydown, onfocusout },
+    opener,
+    h("div", {}, ...items),
+  );
+
+  function close() {
+    menu.open = false;
+    opener.focus();
+  }
+
+  /** @param {string} name */
+  function choose(name) {
+    close();
+    download(apiUrl("table", { name, ...period() }), opener);
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onkeydown(event) {
+    if (event.key === "Escape") close();
+  }
+
+  /** @param {FocusEvent} event */
+  function onfocusout({ relatedTarget }) {
+    if (relatedTarget instanceof Node && !menu.contains(relatedTarget)) menu.open = false;
+  }
+
+  // Safari gives a clicked button no focus, so the menu would close before the click.
+  for (const item of items) item.addEventListener("mousedown", (event) => event.preventDefault());
+  return menu;
+}

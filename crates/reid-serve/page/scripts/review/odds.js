@@ -1,0 +1,66 @@
+// Why reid is in doubt: each cue's share in the odds.
+
+import { h } from "../shared/dom.js";
+import { percent } from "../shared/words.js";
+
+/** @import { Question } from "../shared/types.js" */
+
+/** @type {Record<string, [label: string, meaning: string]>} */
+const CUES = {
+  prior: ["Any two people", "The odds before any evidence"],
+  tracker: ["Same track", "The tracker took both for one"],
+  motion: ["Motion", "One starts where the other was heading"],
+  "side by side": ["Side by side", "Whether one camera shows both at once"],
+  floor: ["Spot on the floor", "Where two cameras show their feet"],
+  travel: ["Travel time", "Whether the time between them is a usual one"],
+  cameras: ["Cameras", "How many people these cameras share"],
+  looks: ["Looks", "How alike they look, compared with strangers"],
+};
+
+/** A bar of these log odds never fills its half, so that weak evidence looks weak. */
+const LEAST_SCALE = 4;
+
+/** @param {Question} question */
+export function oddsPanel({ probability, prior, shares, is_linked }) {
+  const terms = prior === null ? shares : [{ cue: "prior", log_odds: prior }, ...shares];
+  const scale = Math.max(LEAST_SCALE, ...terms.map(({ log_odds }) => Math.abs(log_odds)));
+  const state = is_linked ? "Counted as one person now" : "Counted as two people now";
+  const verdict =
+    probability === null
+      ? [h("strong", {}, "Look-alikes"), "The odds are not known"]
+      : [h("strong", {}, percent(probability)), "likely to be one person"];
+  const sides = h("th", { scope: "col" }, h("span", {}, "different"), h("span", {}, "same"));
+  return h(
+    "section",
+    { class: "odds", "aria-label": "The odds" },
+    h("p", { class: "verdict" }, ...verdict),
+    h("span", { class: "tag" }, state),
+    terms.length > 0 &&
+      h(
+        "table",
+        { "aria-label": "Each cue's share, in log odds" },
+        h("thead", {}, h("tr", {}, h("td"), sides, h("td"))),
+        h("tbody", {}, ...terms.map(({ cue, log_odds }) => cueRow(cue, log_odds, scale))),
+      ),
+  );
+}
+
+/**
+ * @param {string} cue
+ * @param {number} logOdds
+ * @param {number} scale
+ */
+function cueRow(cue, logOdds, scale) {
+  const [label, meaning] = CUES[cue] ?? [cue];
+  const bar = h("span", { class: logOdds < 0 ? "against" : "for" });
+  bar.style.width = `${(50 * Math.abs(logOdds)) / scale}%`;
+  const size = Math.abs(logOdds).toFixed(1);
+  const sign = size === "0.0" ? "" : logOdds < 0 ? "−" : "+";
+  return h(
+    "tr",
+    { title: meaning },
+    h("th", { scope: "row" }, label),
+    h("td", { class: "share" }, bar),
+    h("td", {}, sign + size),
+  );
+}
