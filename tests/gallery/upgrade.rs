@@ -76,7 +76,7 @@ fn an_upgraded_file_has_all_that_a_new_one_has() {
                FROM pragma_user_version, items JOIN crops ON item = id";
     let found: (i64, Vec<u8>) =
         file.query_one(sql, [], |row| Ok((row.get(0)?, row.get(1)?))).unwrap();
-    assert_eq!(found, (3, b"PNG".into()));
+    assert_eq!(found, (4, b"PNG".into()));
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn only_the_owner_upgrades_a_schema_and_the_others_keep_their_rights() {
     );
     owner.write(Batch::new()).unwrap();
     assert!(Gallery::open(place.location()).unwrap().warnings().is_empty());
-    assert_eq!(sql.texts("SELECT version FROM gallery"), ["3"]);
+    assert_eq!(sql.texts("SELECT version FROM gallery"), ["4"]);
     assert!(sql.texts(&sampled).is_empty());
     use_all_tables(&guest);
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use reid_core::{Error, Result, Time};
 
 use crate::item::check_name;
-use crate::{CodeSpace, Record, VideoFile, Visit, cap};
+use crate::{CodeSpace, Note, Record, VideoFile, Visit, cap};
 
 /// One step of an atomic write.
 #[derive(Debug, Clone, PartialEq)]
@@ -26,8 +26,8 @@ pub enum Edit {
         /// The name that stays.
         into: String,
     },
-    /// Removes the items whose time is earlier than this, and the visits and videos that ended
-    /// earlier. Items without a time stay.
+    /// Removes the items and notes whose time is earlier than this, and the visits and videos that
+    /// ended earlier. What has no time stays.
     Expire(Time),
     /// Thins a person's items to the latest one and the most varied of the others.
     Cap {
@@ -43,6 +43,17 @@ pub enum Edit {
         /// The person's name now.
         person: String,
     },
+    /// Forgets that a person had a name, once their merge has been taken back.
+    ForgetName {
+        /// The former name.
+        name: String,
+        /// The person's name now.
+        person: String,
+    },
+    /// Adds a note, in place of any with its id.
+    Note(Note),
+    /// Removes the note with this id, if there is one.
+    RemoveNote(i64),
     /// Adds a visit, in place of any with its camera, track and start.
     Visit(Visit),
     /// Removes the visit with this one's camera, track and start, if there is one.
@@ -83,10 +94,13 @@ impl Edit {
             }
             Self::Remove(key) => check_name("key", key),
             Self::RemovePerson(person) => check_name("person", person),
-            Self::Merge { from, into } | Self::FormerName { name: from, person: into } => {
+            Self::Merge { from, into }
+            | Self::FormerName { name: from, person: into }
+            | Self::ForgetName { name: from, person: into } => {
                 check_name("person", from).and(check_name("person", into))
             }
-            Self::Expire(_) | Self::SetRetention(_) => Ok(()),
+            Self::Expire(_) | Self::SetRetention(_) | Self::RemoveNote(_) => Ok(()),
+            Self::Note(note) => note.check(),
             Self::Visit(visit) | Self::RemoveVisit(visit) => visit.check(),
             Self::SetGroup { person, group } => {
                 check_name("person", person)?;

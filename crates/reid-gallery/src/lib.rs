@@ -19,6 +19,7 @@ mod crop_loader;
 mod edit;
 mod item;
 mod memory;
+mod note;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod recoding;
@@ -36,6 +37,7 @@ mod writer;
 pub use edit::{Changes, Edit};
 pub use item::{Hit, Item, Record, time_at};
 pub use memory::MemoryStore;
+pub use note::Note;
 #[cfg(feature = "postgres")]
 pub use postgres::PostgresStore;
 pub use recoding::Recoding;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use reid_core::{Context, Error, ErrorKind, Geometry, Metric, Result, Samples};
 
-use crate::{Changes, Edit, Filter, Hit, Item, Recoding, Record, Search, VideoFile, Visit};
+use crate::{Changes, Edit, Filter, Hit, Item, Note, Recoding, Record, Search, VideoFile, Visit};
 
 /// Squared distances between codes with larger numbers could overflow `f32`.
 const MAX_MAGNITUDE: f32 = 1e15;
@@ -77,6 +77,9 @@ pub trait Store: Debug + Send + Sync + sealed::Sealed {
 
     /// The videos that visits come from, by start and camera.
     fn videos(&self) -> Result<Vec<VideoFile>>;
+
+    /// The notes, by id.
+    fn notes(&self) -> Result<Vec<Note>>;
 
     /// How long sightings are to be kept. The store only remembers it: writers [expire](Edit::Expire).
     fn retention(&self) -> Result<Option<Duration>>;

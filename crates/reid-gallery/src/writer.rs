@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use reid_core::{Context, Error, ErrorKind, Result, Time};
 
-use crate::{Changes, CodeSpace, Edit, Record, VideoFile, Visit, cap};
+use crate::{Changes, CodeSpace, Edit, Note, Record, VideoFile, Visit, cap};
 
 /// The most records or visits, and the most bytes of codes and crops, that a store gets at a time.
 const CHUNK_ROWS: usize = 512;
@@ -37,6 +37,9 @@ pub(crate) trait Writer {
     fn expire_visits(&mut self, before: Time) -> Result<usize>;
     fn put_video(&mut self, video: &VideoFile) -> Result<()>;
     fn expire_videos(&mut self, before: Time) -> Result<()>;
+    fn put_note(&mut self, note: &Note) -> Result<()>;
+    fn remove_note(&mut self, id: i64) -> Result<()>;
+    fn expire_notes(&mut self, before: Time) -> Result<()>;
     fn set_retention(&mut self, retention: Option<Duration>) -> Result<()>;
     /// Sets or clears a person's group, and returns the one that they had.
     fn replace_group(&mut self, person: &str, group: Option<&str>) -> Result<Option<String>>;
@@ -76,10 +79,18 @@ pub(crate) fn apply(
             Edit::Merge { from, into } if from == into => {}
             Edit::Merge { from, into } => changes.merged += merge(writer, from, into)?,
             Edit::FormerName { name, person } => writer.add_former_name(name, person)?,
+            Edit::ForgetName { name, person } => {
+                for other in writer.take_former_names(person)?.iter().filter(|&own| own != name) {
+                    writer.add_former_name(other, person)?;
+                }
+            }
+            Edit::Note(note) => writer.put_note(note)?,
+            Edit::RemoveNote(id) => writer.remove_note(*id)?,
             Edit::Expire(before) => {
                 changes.removed += writer.expire(*before)?;
                 changes.removed_visits += writer.expire_visits(*before)?;
                 writer.expire_videos(*before)?;
+                writer.expire_notes(*before)?;
             }
             Edit::Visit(_) => {
                 let visits = leading_visits(edits);

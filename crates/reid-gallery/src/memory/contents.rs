@@ -8,7 +8,7 @@ use reid_core::{Image, Time};
 
 use super::visits::Visits;
 use crate::scan::Table;
-use crate::{CodeSpace, Record, VideoFile};
+use crate::{CodeSpace, Note, Record, VideoFile};
 
 pub(super) struct Contents {
     pub(super) table: Table,
@@ -23,6 +23,7 @@ pub(super) struct Contents {
     pub(super) groups: BTreeMap<String, String>,
     /// By start and camera.
     pub(super) videos: BTreeMap<(Time, String), VideoFile>,
+    pub(super) notes: BTreeMap<i64, Note>,
     pub(super) retention: Option<Duration>,
     pub(super) last_id: i64,
     pub(super) model: Vec<u8>,
@@ -41,6 +42,7 @@ impl Contents {
             counters: BTreeMap::new(),
             groups: BTreeMap::new(),
             videos: BTreeMap::new(),
+            notes: BTreeMap::new(),
             retention: None,
             last_id: 0,
             model: Vec::new(),

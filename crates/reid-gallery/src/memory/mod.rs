@@ -17,7 +17,8 @@ use crate::scan::Snapshot;
 use crate::store::{Header, lock, sealed::Sealed};
 use crate::writer::apply;
 use crate::{
-    Changes, CodeSpace, Edit, Filter, Hit, Item, Recoding, Record, Search, Store, VideoFile, Visit,
+    Changes, CodeSpace, Edit, Filter, Hit, Item, Note, Recoding, Record, Search, Store, VideoFile,
+    Visit,
 };
 use contents::Contents;
 use transaction::transact;
@@ -142,6 +143,10 @@ impl Store for MemoryStore {
 
     fn videos(&self) -> Result<Vec<VideoFile>> {
         Ok(lock(&self.contents).videos.values().cloned().collect())
+    }
+
+    fn notes(&self) -> Result<Vec<Note>> {
+        Ok(lock(&self.contents).notes.values().cloned().collect())
     }
 
     fn retention(&self) -> Result<Option<Duration>> {

@@ -9,7 +9,7 @@ use reid_core::{Result, Time};
 use super::contents::Contents;
 use crate::visit::VisitKey;
 use crate::writer::Writer;
-use crate::{Record, VideoFile, Visit};
+use crate::{Note, Record, VideoFile, Visit};
 
 pub(super) fn transact<T>(
     contents: &mut Contents,
@@ -37,6 +37,7 @@ enum Undo {
     RestoreCounter(Box<(String, Option<i64>)>),
     RestoreGroup(Box<(String, Option<String>)>),
     RestoreVideo(Box<((Time, String), Option<VideoFile>)>),
+    RestoreNote(Box<(i64, Option<Note>)>),
     RestoreRetention(Option<Duration>),
 }
 
@@ -82,6 +83,11 @@ impl Transaction<'_> {
         self.contents.visits.insert(visit);
     }
 
+    fn replace_note(&mut self, id: i64, note: Option<Note>) {
+        let before = replace(&mut self.contents.notes, id, note);
+        self.undo.push(Undo::RestoreNote(Box::new((id, before))));
+    }
+
     fn replace_video(&mut self, key: (Time, String), video: Option<VideoFile>) {
         let before = replace(&mut self.contents.videos, key.clone(), video);
         self.undo.push(Undo::RestoreVideo(Box::new((key, before))));
@@ -108,6 +114,7 @@ impl Drop for Transaction<'_> {
                 }
                 Undo::RestoreGroup(old) => drop(replace(&mut self.contents.groups, old.0, old.1)),
                 Undo::RestoreVideo(old) => drop(replace(&mut self.contents.videos, old.0, old.1)),
+                Undo::RestoreNote(old) => drop(replace(&mut self.contents.notes, old.0, old.1)),
                 Undo::RestoreRetention(old) => self.contents.retention = old,
             }
         }
@@ -200,6 +207,22 @@ impl Writer for Transaction<'_> {
             self.replace_video(key, None);
         }
         Ok(())
+    }
+
+    fn put_note(&mut self, note: &Note) -> Result<()> {
+        self.replace_note(note.id, Some(note.clone()));
+        Ok(())
+    }
+
+    fn remove_note(&mut self, id: i64) -> Result<()> {
+        self.replace_note(id, None);
+        Ok(())
+    }
+
+    fn expire_notes(&mut self, before: Time) -> Result<()> {
+        let old =
+            self.contents.notes.values().filter(|note| note.time.is_some_and(|time| time < before));
+        Vec::from_iter(old.map(Note::id)).into_iter().try_for_each(|id| self.remove_note(id))
     }
 
     fn set_retention(&mut self, retention: Option<Duration>) -> Result<()> {

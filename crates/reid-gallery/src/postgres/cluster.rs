@@ -44,6 +44,9 @@ impl<'a> Turn<'a> {
                 Edit::Merge { .. }
                 | Edit::RemovePerson(_)
                 | Edit::FormerName { .. }
+                | Edit::ForgetName { .. }
+                | Edit::Note(_)
+                | Edit::RemoveNote(_)
                 | Edit::RemoveVisit(_)
                 | Edit::SetGroup { .. }
                 | Edit::Video(_)

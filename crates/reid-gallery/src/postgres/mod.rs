@@ -30,8 +30,8 @@ use crate::edit::erase_somebody;
 use crate::item::check_name;
 use crate::store::{Header, sealed::Sealed};
 use crate::{
-    Changes, CodeSpace, Edit, Filter, Hit, Item, Recoding, Record, Search, Store, VideoFile, Visit,
-    bytes,
+    Changes, CodeSpace, Edit, Filter, Hit, Item, Note, Recoding, Record, Search, Store, VideoFile,
+    Visit, bytes,
 };
 use cluster::{Cluster, Turn};
 use connector::OrFail;
@@ -230,6 +230,10 @@ impl Store for PostgresStore {
         self.list(3, "SELECT * FROM {}.videos ORDER BY start_time, camera", &[], tables::video)
     }
 
+    fn notes(&self) -> Result<Vec<Note>> {
+        self.list(4, "SELECT * FROM {}.notes ORDER BY id", &[], tables::note)
+    }
+
     fn retention(&self) -> Result<Option<Duration>> {
         self.read_loosely(&Context::new(), |_, tables| Ok(tables.retention.map(bytes::to_duration)))
     }
@@ -258,7 +262,7 @@ impl Store for PostgresStore {
 
     fn scrub(&self, cx: &Context) -> Result<()> {
         let schema = self.change(cx, &Turn::Alone, |_, tables| Ok(tables.name.clone()))?;
-        let tables = ["items", "visits", "former_names", "person_groups", "model"];
+        let tables = ["items", "visits", "former_names", "person_groups", "notes", "model"];
         let sql = format!("VACUUM FULL {}", tables.map(|own| format!("{schema}.{own}")).join(", "));
         let rewritten = Transaction::autocommit(&self.pool, cx).and_then(|mut own| own.run(&sql));
         rewritten.map_err(|error| error.at(self.pool.address()))

@@ -22,6 +22,7 @@ const SPARE_SCHEMA: &str = "reid_extensions";
 const UPGRADES: [(&str, &[&str]); VERSION as usize - 1] = [
     (include_str!("version_2.sql"), &["former_names", "visits", "counters"]),
     (include_str!("version_3.sql"), &["person_groups", "videos"]),
+    (include_str!("version_4.sql"), &["notes"]),
 ];
 
 /// Gives the tables `$2` the owner and the grants of `items`.

@@ -9,9 +9,9 @@ use super::cluster::Cluster;
 use super::connector::OrFail;
 use super::transaction::{Transaction, Value};
 use crate::store::Header;
-use crate::{Filter, Item, Record, VideoFile, Visit, bytes};
+use crate::{Filter, Item, Note, Record, VideoFile, Visit, bytes};
 
-pub(super) const VERSION: i32 = 3;
+pub(super) const VERSION: i32 = 4;
 
 /// pgvector's limit on a `vector` column.
 pub(super) const MAX_VECTOR_DIM: usize = 16_000;
@@ -181,6 +181,12 @@ pub(super) fn visit(row: &Row) -> Result<Visit> {
         start: time("start_time")?,
         end: time("end_time")?,
     })
+}
+
+pub(super) fn note(row: &Row) -> Result<Note> {
+    let micros: Option<i64> = row.try_get("time").or_fail()?;
+    let (id, text) = (row.try_get("id").or_fail()?, row.try_get("text").or_fail()?);
+    Ok(Note { id, time: micros.map(Time::from_micros), text })
 }
 
 pub(super) fn video(row: &Row) -> Result<VideoFile> {

@@ -12,7 +12,9 @@ use super::tables::{ITEM, Tables, VERSION};
 use super::transaction::{Transaction, Value};
 use crate::edit::need_current_model;
 use crate::writer::{Writer, apply};
-use crate::{Changes, CodeSpace, Edit, Item, Recoding, Record, VideoFile, Visit, bytes, checksum};
+use crate::{
+    Changes, CodeSpace, Edit, Item, Note, Recoding, Record, VideoFile, Visit, bytes, checksum,
+};
 
 /// Numbers of codes that one statement replaces.
 const RECODED_NUMBERS: usize = 1 << 20;
@@ -272,6 +274,22 @@ impl Writer for SqlWriter<'_, '_> {
 
     fn expire_videos(&mut self, before: Time) -> Result<()> {
         let sql = "DELETE FROM {}.videos WHERE end_time < $1";
+        self.execute(sql, &[(&before.micros(), Type::INT8)]).map(drop)
+    }
+
+    fn put_note(&mut self, Note { id, time, text }: &Note) -> Result<()> {
+        let sql = "INSERT INTO {}.notes VALUES ($1, $2, $3)
+                   ON CONFLICT (id) DO UPDATE SET (time, text) = ($2, $3)";
+        let micros = time.map(Time::micros);
+        self.execute(sql, &[(id, Type::INT8), (&micros, Type::INT8), (text, Type::TEXT)]).map(drop)
+    }
+
+    fn remove_note(&mut self, id: i64) -> Result<()> {
+        self.execute("DELETE FROM {}.notes WHERE id = $1", &[(&id, Type::INT8)]).map(drop)
+    }
+
+    fn expire_notes(&mut self, before: Time) -> Result<()> {
+        let sql = "DELETE FROM {}.notes WHERE time < $1";
         self.execute(sql, &[(&before.micros(), Type::INT8)]).map(drop)
     }
 

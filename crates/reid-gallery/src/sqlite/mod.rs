@@ -27,8 +27,8 @@ use crate::edit::erase_somebody;
 use crate::item::check_name;
 use crate::store::{Header, lock, sealed::Sealed};
 use crate::{
-    Changes, CodeSpace, Edit, Filter, Hit, Item, Recoding, Record, Search, Store, VideoFile, Visit,
-    bytes,
+    Changes, CodeSpace, Edit, Filter, Hit, Item, Note, Recoding, Record, Search, Store, VideoFile,
+    Visit, bytes,
 };
 use connection::Access;
 use file::Draft;
@@ -218,6 +218,10 @@ impl Store for SqliteStore {
 
     fn videos(&self) -> Result<Vec<VideoFile>> {
         self.read(|reader| rows::videos(&reader.connection))
+    }
+
+    fn notes(&self) -> Result<Vec<Note>> {
+        self.read(|reader| rows::notes(&reader.connection))
     }
 
     fn retention(&self) -> Result<Option<Duration>> {

@@ -5,7 +5,7 @@ use std::io;
 use reid_core::{Error, ErrorKind, Result, Span, Time};
 use rusqlite::{Connection, ErrorCode, Params, Row, RowIndex};
 
-use crate::{Filter, Item, Record, VideoFile, Visit, bytes};
+use crate::{Filter, Item, Note, Record, VideoFile, Visit, bytes};
 
 /// The columns that [`item`] reads. They come first, and then `code` if it is wanted.
 pub(super) const ITEM: &str = "key, person, camera, time, track";
@@ -139,6 +139,13 @@ pub(super) fn videos(connection: &Connection) -> Result<Vec<VideoFile>> {
         let (camera, start, end, path, fps, digest) = row.try_into().or_fail()?;
         let span = Span::between(Time::from_micros(start), Time::from_micros(end));
         Ok(VideoFile { camera, span, path, fps, digest })
+    })
+}
+
+pub(super) fn notes(connection: &Connection) -> Result<Vec<Note>> {
+    collect(connection, "SELECT id, time, text FROM notes ORDER BY id", [], |row| {
+        let (id, micros, text): (_, Option<i64>, _) = row.try_into().or_fail()?;
+        Ok(Note { id, time: micros.map(Time::from_micros), text })
     })
 }
 

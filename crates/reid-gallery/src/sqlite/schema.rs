@@ -9,13 +9,17 @@ use crate::store::Header;
 use crate::{bytes, checksum};
 
 const APPLICATION_ID: i64 = u32::from_be_bytes(*b"reid") as i64;
-pub(super) const VERSION: i64 = 3;
+pub(super) const VERSION: i64 = 4;
 
 /// The statements that lead to each version from the one before.
-const STEPS: [&str; VERSION as usize] =
-    [include_str!("version_1.sql"), include_str!("version_2.sql"), include_str!("version_3.sql")];
+const STEPS: [&str; VERSION as usize] = [
+    include_str!("version_1.sql"),
+    include_str!("version_2.sql"),
+    include_str!("version_3.sql"),
+    include_str!("version_4.sql"),
+];
 
-/// Temporary stand-ins for what versions 1 and 2 lack. They let a connection read an old gallery as
+/// Temporary stand-ins for what older versions lack. They let a connection read an old gallery as
 /// a current one, and write to no file.
 const STAND_INS_OF_1: &str = "
     CREATE TEMP VIEW gallery AS
@@ -28,6 +32,7 @@ const STAND_INS_OF_2: &str = "
     CREATE TEMP VIEW IF NOT EXISTS gallery AS SELECT *, NULL AS retention FROM main.gallery;
     CREATE TEMP TABLE person_groups (person, name);
     CREATE TEMP TABLE videos (camera, start_time, end_time, path, fps, digest)";
+const STAND_INS_OF_3: &str = "CREATE TEMP TABLE notes (id, time, text)";
 
 /// The statements that create the tables of `version`.
 pub(super) fn tables(version: i64) -> String {
@@ -71,7 +76,7 @@ pub(super) fn header(connection: &Connection) -> Result<Header> {
 }
 
 pub(super) fn add_stand_ins(connection: &Connection, version: i64) -> Result<()> {
-    let missing = &[STAND_INS_OF_1, STAND_INS_OF_2][version as usize - 1..];
+    let missing = &[STAND_INS_OF_1, STAND_INS_OF_2, STAND_INS_OF_3][version as usize - 1..];
     missing.iter().try_for_each(|sql| {
         connection.execute_batch("PRAGMA temp_store = MEMORY").or_fail()?;
         connection.execute_batch(sql).or_fail()

@@ -70,7 +70,7 @@ fn other_databases_and_later_schemas_are_refused_untouched() {
     drop(create(&later));
     for (path, sql, kind) in [
         (&foreign, "PRAGMA journal_mode = WAL; CREATE TABLE items (x)", ErrorKind::Damaged),
-        (&later, "PRAGMA user_version = 4", ErrorKind::NewerVersion),
+        (&later, "PRAGMA user_version = 5", ErrorKind::NewerVersion),
     ] {
         Connection::open(path).unwrap().execute_batch(sql).unwrap();
         let before = fs::read(path).unwrap();

@@ -11,7 +11,7 @@ use super::rows::{self, ITEM, OrFail, number};
 use super::{log, schema};
 use crate::edit::{erase_somebody, need_current_model};
 use crate::writer::{Writer, apply};
-use crate::{Changes, CodeSpace, Edit, Recoding, Record, VideoFile, Visit, bytes, checksum};
+use crate::{Changes, CodeSpace, Edit, Note, Recoding, Record, VideoFile, Visit, bytes, checksum};
 
 /// A reader that is more changes behind than this reads the whole gallery again.
 pub(super) const KEPT_CHANGES: i64 = 20_000;
@@ -209,6 +209,19 @@ impl Writer for SqlWriter<'_> {
 
     fn expire_videos(&mut self, before: Time) -> Result<()> {
         self.execute("DELETE FROM videos WHERE end_time < ?1", [before.micros()]).map(drop)
+    }
+
+    fn put_note(&mut self, Note { id, time, text }: &Note) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO notes VALUES (?, ?, ?)";
+        self.execute(sql, params![id, time.map(Time::micros), text]).map(drop)
+    }
+
+    fn remove_note(&mut self, id: i64) -> Result<()> {
+        self.execute("DELETE FROM notes WHERE id = ?1", [id]).map(drop)
+    }
+
+    fn expire_notes(&mut self, before: Time) -> Result<()> {
+        self.execute("DELETE FROM notes WHERE time < ?1", [before.micros()]).map(drop)
     }
 
     fn set_retention(&mut self, retention: Option<Duration>) -> Result<()> {
