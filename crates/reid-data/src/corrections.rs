@@ -29,59 +29,89 @@ const MOST_ROWS: u64 = 100_000;
 /// | `other_camera`, `other_track`, `other_start`, `other_end` | The second stretch of a relation |
 pub fn read_corrections(path: impl AsRef<Path>) -> Result<Vec<Correction>> {
     let (path, optional) = (path.as_ref(), [&OWN[2..], &SAID, &OTHER].concat());
-    let (mut texts, mut lines) = (Vec::new(), Vec::new());
-    // A column's dates are read together, since one that is clear tells the order of day and month.
-    let (header, rows) = read_rows(path, &OWN[..2], &optional, &Columns::default(), |row| {
-        for text in TIMES.iter().filter_map(|column| row.get(column)) {
-            texts.push(text.to_owned());
-            lines.push(row.line());
-        }
-        Ok(())
-    })?;
+    let (header, rows) = read_rows(path, &OWN[..2], &optional, &Columns::default(), Draft::of)?;
     limits::check(rows.len() as u64, "corrections", MOST_ROWS)
         .map_err(|own| own.at(path.display()))?;
-    let texts = Vec::from_iter(texts.iter().map(String::as_str));
+    // All dates are read together, since one that is clear tells the order of day and month.
+    let texts =
+        rows.iter().flat_map(|row| row.times.iter().flatten().map(|own| (&**own, row.line)));
+    let (texts, lines): (Vec<_>, Vec<_>) = texts.unzip();
     let times = read_times(&texts, header.delimiter == b';');
-    let times = times.map_err(|(at, error)| error.at(place(path, lines[at])))?;
-    let mut times = times.times.into_iter();
-    let read = read_rows(path, &OWN[..2], &optional, &Columns::default(), |row| {
-        correction(row, TIMES.map(|column| row.get(column).and_then(|_| times.next())))
-    });
-    Ok(read?.1)
-}
-
-fn correction(row: &Row<'_>, times: [Option<Time>; 4]) -> Result<Correction> {
-    let own = stretch(row, OWN, [times[0], times[1]])?;
-    let has_other = OTHER.iter().chain(&["relation"]).any(|column| row.get(column).is_some());
-    let correction = match (row.get("person"), has_other) {
-        (Some(NOBODY), false) => Correction::nobody(own),
-        (Some(name), false) => Correction::name(own, name),
-        (None, true) => {
-            let relations: [(_, fn(_, _) -> _); 2] =
-                [("same", Correction::same), ("different", Correction::different)];
-            row.choose("relation", &relations)?(own, stretch(row, OTHER, [times[2], times[3]])?)
-        }
-        (None, false) => {
-            return Err(
-                row.error("it says nothing; give `person` a name or `-`, or give a `relation`")
-            );
-        }
-        (Some(_), true) => return Err(row.error("it has a `person` and a pair; give each a row")),
+    let mut times =
+        times.map_err(|(at, error)| error.at(place(path, lines[at])))?.times.into_iter();
+    let finish = |row: Draft| {
+        let own = row.times.each_ref().map(|text| text.as_ref().and_then(|_| times.next()));
+        let origin = place(path, row.line);
+        Ok(row.finish(own).map_err(|error| error.at(&origin))?.with_origin(origin))
     };
-    let correction = correction.with_origin(row.place());
-    match (row.get("group"), correction.statement()) {
-        (None, _) => Ok(correction),
-        (Some(group), Statement::Name(..)) => Ok(correction.with_group(&group.to_lowercase())),
-        (Some(_), _) => Err(row.error("a `group` needs the name of a `person`")),
+    rows.into_iter().map(finish).collect()
+}
+
+/// A row whose times are still text.
+struct Draft {
+    line: u64,
+    track: Stretch,
+    said: Said,
+    times: [Option<String>; 4],
+}
+
+enum Said {
+    Nobody,
+    /// With a group, perhaps.
+    Name(String, Option<String>),
+    /// With the other track.
+    Relation(fn(Stretch, Stretch) -> Correction, Stretch),
+}
+
+impl Draft {
+    fn of(row: &Row<'_>) -> Result<Self> {
+        let (own, group) = (track(row, OWN)?, row.get("group").map(str::to_lowercase));
+        let has_other = OTHER.iter().chain(&["relation"]).any(|column| row.get(column).is_some());
+        let said = match (row.get("person"), has_other) {
+            (Some(NOBODY), false) => Said::Nobody,
+            (Some(name), false) => Said::Name(name.to_owned(), group.clone()),
+            (None, true) => {
+                let relations: [(_, fn(_, _) -> _); 2] =
+                    [("same", Correction::same), ("different", Correction::different)];
+                Said::Relation(row.choose("relation", &relations)?, track(row, OTHER)?)
+            }
+            (None, false) => {
+                return Err(
+                    row.error("it says nothing; give `person` a name or `-`, or give a `relation`")
+                );
+            }
+            (Some(_), true) => {
+                return Err(row.error("it has a `person` and a pair; give each a row"));
+            }
+        };
+        if group.is_some() && !matches!(said, Said::Name(..)) {
+            return Err(row.error("a `group` needs the name of a `person`"));
+        }
+        let times = TIMES.map(|column| row.get(column).map(str::to_owned));
+        Ok(Self { line: row.line(), track: own, said, times })
+    }
+
+    fn finish(self, times: [Option<Time>; 4]) -> Result<Correction> {
+        let own = part(self.track, OWN, [times[0], times[1]])?;
+        Ok(match self.said {
+            Said::Nobody => Correction::nobody(own),
+            Said::Name(name, group) => {
+                group.iter().fold(Correction::name(own, &name), |own, group| own.with_group(group))
+            }
+            Said::Relation(relate, other) => relate(own, part(other, OTHER, [times[2], times[3]])?),
+        })
     }
 }
 
-fn stretch(row: &Row<'_>, columns: [&str; 4], [start, end]: [Option<Time>; 2]) -> Result<Stretch> {
-    if start.zip(end).is_some_and(|(start, end)| end < start) {
-        return Err(row.error(format_args!("`{}` is before `{}`", columns[3], columns[2])));
-    }
+fn track(row: &Row<'_>, columns: [&str; 4]) -> Result<Stretch> {
     // A manifest need not name its camera.
-    let track = Stretch::new(row.get(columns[0]).unwrap_or_default(), row.require(columns[1])?);
+    Ok(Stretch::new(row.get(columns[0]).unwrap_or_default(), row.require(columns[1])?))
+}
+
+fn part(track: Stretch, columns: [&str; 4], [start, end]: [Option<Time>; 2]) -> Result<Stretch> {
+    if start.zip(end).is_some_and(|(start, end)| end < start) {
+        return Err(Error::input(format!("`{}` is before `{}`", columns[3], columns[2])));
+    }
     Ok(end.into_iter().fold(start.into_iter().fold(track, Stretch::since), Stretch::until))
 }
 

@@ -8,6 +8,7 @@ use reid_core::{
 };
 use reid_data::results::{read_visitors, read_visits, write_visits};
 use reid_data::{Dataset, KeptRecording, Reader, ResultFolder, write_corrections};
+use reid_track::review::Leg;
 
 use super::files::{CORRECTIONS, MODEL, PEOPLE, VISITS, corrections_for};
 use super::footage::Footage;
@@ -34,8 +35,7 @@ impl Visit {
     }
 
     fn stretch(&self) -> Stretch {
-        let track = Stretch::new(&self.camera, &self.track);
-        self.span.iter().fold(track, |track, span| track.since(span.start()).until(span.end()))
+        Leg::new(&self.camera, &self.track, self.span, 0.0).stretch()
     }
 }
 
