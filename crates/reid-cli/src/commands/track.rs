@@ -20,7 +20,7 @@ Examples:
 
 DIR gets a file for each recording, with its boxes, times and clearest crops. One that is already there
 is skipped, unless its video, its tracks or the detector have changed.
-With a pipeline, the looks are learned too, and `reid link DIR` goes by those.";
+With a pipeline, the looks are learned too, and `reid link DIR...` goes on with that pipeline.";
 
 /// Read each video once, and keep what `link` needs of it
 #[derive(Debug, Args)]

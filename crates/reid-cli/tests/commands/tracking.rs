@@ -7,6 +7,8 @@ use reid::data::{Film, KeptRecording};
 
 use crate::Site;
 
+const OWN_PIPELINE: &str = "--features dense-color --pca 8 --learner xqda --set max-dim=3";
+
 #[test]
 fn tracked_folders_link_as_their_site_does() {
     let site = Site::new();
@@ -22,6 +24,7 @@ fn tracked_folders_link_as_their_site_does() {
     for (row, camera) in [(1, "cam00"), (2, "cam01")] {
         site.write("one.csv", format!("{}\n{}\n", lines[0], lines[row]));
         assert_eq!(site.json(&format!("track one.csv -o t{row}"))["recordings"], 1);
+        site.run(&format!("track one.csv {OWN_PIPELINE} -o own{row}"));
         fs::remove_dir_all(site.path(camera)).unwrap();
     }
     assert_eq!(site.json("link t2 t1 --preset fast -o out"), direct);
@@ -32,6 +35,11 @@ fn tracked_folders_link_as_their_site_does() {
         let read = |folder| site.read(&format!("{folder}/{file}"));
         assert_eq!([read("out"), read("again"), read("bare")], ["direct"; 3].map(read));
     }
+    // So do several, which learn anew from all of their cameras.
+    site.run("link own1 own2 -o resumed");
+    site.run(&format!("link t1 t2 {OWN_PIPELINE} -o named"));
+    assert_eq!(site.json("info resumed/site.model"), site.json("info named/site.model"));
+    site.fails(1, "link own1 out -o mixed", &["own1", "out", "different pipelines"]);
     site.fails(2, "link out --no-crops -o out", &["crops"]);
 }
 

@@ -8,13 +8,10 @@ use std::path::{Path, PathBuf};
 use reid_core::{Context, Error, Event, Matrix, Result, State};
 use reid_data::{KeptRecording, write_atomically};
 
-use super::batch::Linking;
-use super::footage::Footage;
 use super::looks::{Looks, Origin};
 use super::material::Material;
 use super::warnings::with_warnings;
 use crate::model::Model;
-use crate::pipeline::{Pipeline, Preset};
 
 const FILE: &str = "looks.safetensors";
 const KIND: &str = "kept-looks";
@@ -64,14 +61,21 @@ impl KeptLooks {
             return Ok(looks);
         }
         let (looks, warnings) = with_warnings(cx, learn)?;
+        // Writing would lose what is known of the pipeline that a resumed model came from.
+        if matches!(origin, Origin::Resumed(_)) {
+            return Ok(looks);
+        }
         let Ok(model) = looks.model.to_bytes() else { return Ok(looks) };
-        let state = State::new(KIND, 1)
+        let mut state = State::new(KIND, 1)
             .with_parameter("footage", self.footage.clone())
             .with_parameter("source", source)
             .with_parameter("settings", settings.to_owned())
             .with_parameter("is_by_model", looks.is_by_model)
             .with_parameter("warnings", serde_json::json!(warnings).to_string())
             .with_bytes("model", model);
+        if let Origin::Learned(pipeline) = origin {
+            state = state.with_child(pipeline.settings());
+        }
         let count =
             if size_of_val(looks.codes.as_slice()) <= MOST_CODE_BYTES { rows.len() } else { 0 };
         let codes = looks.codes.view().select(&Vec::from_iter(0..count));
@@ -113,29 +117,27 @@ impl KeptLooks {
 
     /// `None` unless the file is sound, and was learned from these recordings.
     fn read(&self) -> Option<State> {
-        let state = reid_format::from_bytes(&fs::read(self.path.as_ref()?).ok()?).ok()?;
-        state.check(KIND, 1).ok()?;
-        (state.parameter::<String>("footage").ok()? == self.footage).then_some(state)
+        read(self.path.as_ref()?).filter(|state| self.holds(state))
+    }
+
+    /// Whether `state` was learned from these recordings.
+    pub(super) fn holds(&self, state: &State) -> bool {
+        state.parameter("footage").is_ok_and(|own: String| own == self.footage)
     }
 }
 
-impl Linking {
-    /// Links by the looks that were last learned or given for the folder of `footage`, whatever their
-    /// pipeline was. If it keeps none, this is the [default](Self::default).
-    pub fn resuming(footage: &Footage) -> Result<Self> {
-        let Some(state) = footage.material.kept.as_ref().and_then(KeptLooks::read) else {
-            return Ok(Self::default());
-        };
-        let default = source_of(&Origin::Learned(Pipeline::preset(Preset::default())))?;
-        if state.parameter::<String>("source")? == default {
-            return Ok(Self::default());
-        }
-        Ok(Self::of(Origin::Resumed(Model::from_bytes(state.bytes("model")?, &crate::registry())?)))
-    }
+/// What `folder` keeps, of whichever recordings. `None` unless the file is sound.
+pub(super) fn read_in(folder: &Path) -> Option<State> {
+    read(&path_in(folder))
+}
+
+fn read(path: &Path) -> Option<State> {
+    let state = reid_format::from_bytes(&fs::read(path).ok()?).ok()?;
+    state.check(KIND, 1).is_ok().then_some(state)
 }
 
 /// A hash of the model or the pipeline.
-fn source_of(origin: &Origin) -> Result<String> {
+pub(super) fn source_of(origin: &Origin) -> Result<String> {
     Ok(match origin {
         Origin::Given(model) | Origin::Resumed(model) => hash(&model.to_bytes()?),
         Origin::Learned(pipeline) => hash(pipeline.description()?.as_bytes()),

@@ -29,6 +29,8 @@ mod relinking;
 mod replay;
 #[cfg(feature = "images")]
 mod replay_site;
+#[cfg(feature = "images")]
+mod resuming;
 mod returning;
 mod teaching;
 #[cfg(feature = "images")]

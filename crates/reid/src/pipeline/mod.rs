@@ -6,6 +6,8 @@ mod input;
 mod live;
 mod preset;
 mod recipe;
+#[cfg(feature = "images")]
+mod settings;
 mod tracked;
 mod training;
 mod trials;

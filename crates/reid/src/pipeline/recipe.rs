@@ -26,6 +26,9 @@ const DEFAULT_CALIBRATION_SHARE: f64 = 0.2;
 pub struct Pipeline {
     pub(super) name: String,
     pub(super) preset: Option<Preset>,
+    /// If the learner was [named](Self::named): its name, and then each option's name and value.
+    #[cfg_attr(not(feature = "images"), expect(dead_code))]
+    pub(super) learner_words: Vec<String>,
     pub(super) recipe: Recipe,
     pub(super) ignores_people: bool,
     pub(super) calibration_share: f64,
@@ -59,7 +62,13 @@ impl Pipeline {
     ) -> Result<Vec<Self>> {
         let extractor = features.map(|names| extractor_named(registry, names)).transpose()?;
         let pipelines = learners.iter().map(|(name, options)| {
-            Ok(Self::of(extractor.clone(), registry.learner(name, options)?.into()).with_name(name))
+            let plain = Self::of(extractor.clone(), registry.learner(name, options)?.into());
+            let (mut learner_words, mut options) = (vec![name.to_string()], options.clone());
+            for parameter in registry.learner_parameters(name)? {
+                let value: Option<String> = options.take(&parameter)?;
+                learner_words.extend(value.map(|value| [parameter, value]).into_iter().flatten());
+            }
+            Ok(Self { learner_words, ..plain }.with_name(name))
         });
         pipelines.collect()
     }
@@ -81,6 +90,7 @@ impl Pipeline {
         Self {
             name: "custom".to_owned(),
             preset: None,
+            learner_words: Vec::new(),
             recipe: Recipe::new(extractor, learner),
             ignores_people: false,
             calibration_share: DEFAULT_CALIBRATION_SHARE,
