@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Once};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use reid::data::Reading;
-use reid::{Context, Event};
+use reid::{Context, Event, Model};
 
 use crate::failure::{Failure, Result};
 use crate::reader_args::with_flags;
@@ -19,6 +19,7 @@ pub(crate) struct Console {
     bar: ProgressBar,
     /// Ten trials would give each warning ten times.
     warned: Arc<Mutex<BTreeSet<String>>>,
+    engine_note: Arc<Once>,
 }
 
 impl Console {
@@ -26,7 +27,7 @@ impl Console {
         let template = "{msg:24} [{bar:30}] {pos}/{len}  {elapsed}, {eta} left";
         let style = ProgressStyle::with_template(template).expect("the template is well formed");
         let bar = ProgressBar::no_length().with_style(style.progress_chars("=> "));
-        Self { bar, warned: Arc::default() }
+        Self { bar, warned: Arc::default(), engine_note: Arc::new(Once::new()) }
     }
 
     /// A context that shows its progress and warnings here.
@@ -54,6 +55,18 @@ impl Console {
         if is_new {
             self.note(format_args!("warning: {text}"));
         }
+    }
+
+    /// Says what runs the network of `model`, if it has one.
+    pub(crate) fn name_engine(&self, model: &Model) {
+        if let Some(engine) = model.engine() {
+            self.note_engine(format_args!("The model's network runs on {engine}"));
+        }
+    }
+
+    /// Tells `text`, unless a network's engine has been named already.
+    pub(crate) fn note_engine(&self, text: impl Display) {
+        self.engine_note.call_once(|| self.note(text));
     }
 
     /// Every warning so far, in alphabetical order.

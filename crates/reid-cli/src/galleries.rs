@@ -11,6 +11,7 @@ pub(crate) fn open(location: impl Into<Location>, console: &Console) -> Result<G
 
 /// Says what is amiss with `gallery`, and has it show its progress.
 pub(crate) fn watched(gallery: Gallery, console: &Console) -> Result<Gallery> {
+    console.name_engine(gallery.model());
     gallery.warnings().iter().for_each(|warning| console.warn(warning));
     if gallery.needs_scrub()? {
         console.warn(

@@ -54,7 +54,9 @@ impl NetworkArgs {
             console.warn(format_args!("the network's file calls for the preprocessing {own}"));
         }
         let engine = network.engine();
-        console.note(format_args!("The network runs on {engine}, with the preprocessing {chosen}"));
+        console.note_engine(format_args!(
+            "The network runs on {engine}, with the preprocessing {chosen}"
+        ));
         Ok(Some(network.with_preprocessing(chosen)))
     }
 }

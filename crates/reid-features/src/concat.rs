@@ -68,6 +68,11 @@ impl Concat {
         self.with_shared(Arc::new(extractor), weight)
     }
 
+    /// The descriptors, in their order.
+    pub fn parts(&self) -> impl Iterator<Item = &dyn Extractor> {
+        self.parts.iter().map(|part| &*part.extractor)
+    }
+
     pub(super) fn load(state: &State, registry: &Registry) -> Result<Box<dyn Extractor>> {
         let weights: Vec<f32> = state.parameter("weights")?;
         if weights.is_empty() || weights.len() != state.children().len() {

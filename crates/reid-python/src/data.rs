@@ -1,14 +1,15 @@
 //! What is trained on, evaluated or linked.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use reid::data::{Embeddings, Form, KeptRecording, Reader, Reading, Site, SiteFile, Video};
-use reid::link::{Footage, Origin, Tracking};
-use reid::{Context, Dataset, Error, Event, Label, Labels, Matrix, OnnxDetector, Result};
+use reid::link::{Footage, Origin};
+use reid::{Context, Dataset, Error, Event, Label, Labels, Matrix, Result};
 
 use crate::arrays::{Looks, rows};
 use crate::error::raised;
+use crate::tracking::{Detector, tracking};
 use crate::work::{Progress, run};
 
 /// A person, a camera, a track and a time, each if it is known.
@@ -94,14 +95,14 @@ impl Data {
     fn tracked(
         &self,
         py: Python<'_>,
-        detector: Option<PathBuf>,
+        detector: Option<&Detector>,
         folder: Option<PathBuf>,
         progress: Progress<'_>,
     ) -> PyResult<Option<Self>> {
         run(py, progress, |cx| {
             let footage = match (&self.content, folder.as_deref()) {
                 (Content::Site(site), folder) => {
-                    Footage::new(tracking(detector.as_deref(), folder, &cx)?.run(site)?)?
+                    Footage::new(tracking(detector, folder, &cx).run(site)?)?
                 }
                 (Content::Footage(footage), Some(folder)) => {
                     let mut footage = footage.clone();
@@ -179,16 +180,6 @@ impl Data {
             _ => Origin::Memory,
         }
     }
-}
-
-pub(crate) fn tracking(
-    detector: Option<&Path>,
-    folder: Option<&Path>,
-    cx: &Context,
-) -> Result<Tracking> {
-    let tracking = folder.into_iter().fold(Tracking::new(), Tracking::with_folder);
-    let detector = detector.map(OnnxDetector::open).transpose()?;
-    Ok(detector.into_iter().fold(tracking, Tracking::with_detector).with_context(cx.clone()))
 }
 
 pub(crate) fn labels_of(rows: Vec<Row>) -> Labels {

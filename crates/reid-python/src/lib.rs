@@ -27,6 +27,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<linker::Linker>()?;
     module.add_class::<links::Links>()?;
     module.add_class::<model::Model>()?;
+    module.add_class::<tracking::Detector>()?;
     module.add_function(wrap_pyfunction!(data::parse_time, module)?)?;
     module.add_function(wrap_pyfunction!(data::read_image, module)?)?;
     module.add_function(wrap_pyfunction!(data::write_site, module)?)?;

@@ -95,6 +95,10 @@ impl Model {
         )
     }
 
+    fn engine(&self) -> Option<String> {
+        self.0.engine().map(ToString::to_string)
+    }
+
     fn routes(&self) -> Vec<([&str; 2], f64)> {
         let routes: &[Route] = self.0.travel_times().map_or(&[], TravelTimes::routes);
         routes.iter().map(|route| (route.cameras(), route.likeliest_gap())).collect()

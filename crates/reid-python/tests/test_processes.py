@@ -92,11 +92,13 @@ def test_the_interpreters_own_onnx_runtime_is_used_without_telemetry(engine, tmp
     if not importlib.util.find_spec("onnxruntime"):
         pytest.skip("needs onnxruntime")
     model = str(TINY.with_name("network.model"))
-    program = f"import reid; reid.Model.load({model!r}); print(open('/proc/self/maps').read())"
+    program = f"import reid; print(reid.Model.load({model!r}).engine)"
+    program += "; print(open('/proc/self/maps').read())"
     # With no PATH, there is no other interpreter to ask.
     environment = {"REID_ENGINE": engine, "HOME": str(tmp_path), "PATH": ""}
     environment["PYTHONPATH"] = os.environ.get("PYTHONPATH", "")
     loaded = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
     assert ("onnxruntime/capi" in loaded) == (engine == "")
+    assert loaded.startswith("the built-in engine" if engine else "ONNX Runtime")
     # Telemetry would keep its events and an identifier there.
     assert not list(tmp_path.iterdir())

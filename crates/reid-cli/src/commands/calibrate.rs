@@ -50,6 +50,7 @@ impl Calibrate {
 
     fn of_model(&self, path: &Path, console: &Console) -> Result {
         let (old, cx) = (Model::load(path)?, console.context());
+        console.name_engine(&old);
         let data = self.read(console)?;
         let new = match &data {
             Data::Images(tracks) => old.clone().adapted(tracks, &cx)?,

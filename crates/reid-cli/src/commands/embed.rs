@@ -43,6 +43,7 @@ impl Embed {
     pub(super) fn run(self, console: &Console) -> Result {
         check_output(&self.output, FileKind::Array, self.images.iter().chain([&self.model]))?;
         let (model, cx) = (Model::load(&self.model)?, console.context());
+        console.name_engine(&model);
         let codes = match (model.extractor(), &self.images[..]) {
             (None, [path]) if is_array(path) => {
                 let rows = reid::data::read_npy(path)?;

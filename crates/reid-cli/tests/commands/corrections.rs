@@ -72,6 +72,16 @@ fn corrections_hold_teach_and_leave_the_others_alone() {
 }
 
 #[test]
+fn a_folders_own_corrections_hold_online_too() {
+    let site = Site::new();
+    Film::new().with_people(3).with_seconds(14.0).write(site.path(""), &Context::new()).unwrap();
+    let track = rows(&site, "cam00.txt")[0].1;
+    site.write("out/corrections.csv", format!("camera,track,person\ncam00,{track},anna\n"));
+    site.run(&format!("{LINK} --online"));
+    assert!(site.read("out/visits.csv").contains(&format!("anna,cam00,{track},")));
+}
+
+#[test]
 fn erasing_somebody_from_a_folder_reaches_their_crops_rows_and_corrections() {
     let site = crate::linking::filmed("door");
     site.write("out/corrections.csv", "camera,track,person\ndoor,4,anna\ndoor,5,ben\n");

@@ -97,6 +97,10 @@ fn a_network_joins_a_preset_or_stands_alone() {
     let site = Site::with_people(14);
     site.write("tiny.onnx", TINY);
     site.run("train people.csv --preset fast --network tiny.onnx -o joined");
+    let said =
+        site.command("embed joined people.csv -o e.npy").env("REID_ENGINE", "built-in").output();
+    let said = String::from_utf8(said.unwrap().stderr).unwrap();
+    assert!(said.contains("network runs on the built-in engine"), "{said}");
     let joined = site.json("info joined");
     assert_eq!((&joined["model"], &joined["camera_means"]), (&"fast + network".into(), &2.into()));
 

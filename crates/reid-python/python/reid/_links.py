@@ -14,6 +14,7 @@ from . import _data, _native
 from ._data import Data, Options
 from ._gallery import Gallery
 from ._model import Model
+from ._tracking import open_detector
 from ._values import Duration, FilePath, Name, Progress, length_of, required_name
 from .errors import InputError, InputTypeError
 
@@ -84,8 +85,11 @@ class Links:
     """What was found out about the site, such as which cameras share a floor, as sentences."""
     model: Model
     """The model that compared looks. It serves for the site's later days, and for a `Linker`."""
+    detector_engine: str | None
+    """What runs the detector, if there is one. `model.engine` tells the same of a network."""
 
-    def __init__(self, native: _native.Links) -> None:
+    def __init__(self, native: _native.Links, detector_engine: str | None = None) -> None:
+        self.detector_engine = detector_engine
         self._native, self.model = native, Model(native.model())
         self.person_count, self.track_count, self.unassigned_track_count = native.counts()
         self.count_range, self.findings = native.count_range(), native.findings()
@@ -197,13 +201,15 @@ def link(
         raise InputError("`travel` states travel times, which `use_time=False` turns off")
     settings = caution, use_time, _pins(same), _pins(different), routes
     resumes = prepared.is_tracked() and not recipe.is_chosen
-    prepared = prepared.tracked(detector, output, progress) or prepared
+    opened = open_detector(detector)
+    prepared = prepared.tracked(opened, output, progress) or prepared
     kept = None if gallery is None else gallery._native
     given = model._native if model else None
     links = Links(
         _native.Links(
             prepared, given, recipe, (*settings, resumes, (output, corrections)), kept, progress
-        )
+        ),
+        opened.engine() if opened else None,
     )
     if output is not None:
         links.save(output)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
@@ -34,10 +35,15 @@ class Model:
     """The length of a code."""
     takes_images: bool
     """Whether it takes crops. Otherwise it takes embeddings."""
+    engine: str | None
+    """What runs its network, if it has one: "ONNX Runtime" or "the built-in engine"."""
 
     def __init__(self, native: _native.Model) -> None:
         self._native = native
         self.name, self.fingerprint, self.code_dim, self.takes_images = native.facts()
+        self.engine = native.engine()
+        if self.engine:
+            logging.getLogger("reid").info("The model's network runs on %s", self.engine)
 
     @staticmethod
     def load(path: FilePath) -> Model:

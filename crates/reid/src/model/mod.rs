@@ -1,6 +1,8 @@
 //! A trained model: what turns crops into codes, and compares them.
 
 mod appearance;
+#[cfg(any(feature = "onnx", feature = "onnxruntime"))]
+mod engine;
 mod file;
 mod forgetting;
 mod site;

@@ -30,7 +30,7 @@ impl Link {
         }
         let (cx, reader) = (console.context().with_seed(self.seed), self.reader.reader());
         let travel = self.stated_travel()?;
-        let model = self.given_model()?;
+        let model = self.given_model(console)?;
         let source = (&self.tracks[..], self.pipeline.embeddings.as_deref());
         let tracks = Tracks::open(source, &reader, !self.no_labels && !self.online, console)?;
         let time_zone = self.zone.or_offset(tracks.utc_offset())?;
@@ -51,6 +51,7 @@ impl Link {
             Some(linking) => self.link(&linking, &tracks)?,
             None => self.replay(model, &tracks, &cx, console)?,
         };
+        console.name_engine(links.model());
         let save = |links: &Links| {
             let report = self
                 .report
@@ -98,7 +99,7 @@ impl Link {
         if self.no_crops { output.without_crops() } else { output }
     }
 
-    fn given_model(&self) -> Result<Option<Model>> {
+    fn given_model(&self, console: &Console) -> Result<Option<Model>> {
         let model = match &self.model {
             Some(path) => Some(Model::load(path)?),
             None => self.model_of_gallery()?,
@@ -108,6 +109,7 @@ impl Link {
                 "a pipeline is for learning a model, and --model or the gallery already gives one";
             return Err(Failure::Usage(message.into()));
         }
+        model.iter().for_each(|model| console.name_engine(model));
         let named = |model: Model| match &self.pipeline.source {
             Some(source) => model.for_source(source),
             None => Ok(model),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use reid::data::read_corrections;
+use reid::link::corrections_for;
 use reid::{Context, Correction, Linker, Links, Model, Stretch};
 
 use super::args::Link;
@@ -63,9 +63,7 @@ impl Link {
         };
         linker.correct(&pins(&self.same, Correction::same))?;
         linker.correct(&pins(&self.different, Correction::different))?;
-        if let Some(path) = &self.corrections {
-            linker.correct(&read_corrections(path)?)?;
-        }
+        linker.correct(&corrections_for(Some(&self.output), self.corrections.as_deref())?)?;
         Ok(linker)
     }
 }

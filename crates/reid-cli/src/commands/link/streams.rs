@@ -1,13 +1,13 @@
 //! Links the people of live streams, and prints what happens as JSON lines.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
-use reid::data::{ResultFolder, Stream, StreamEvent, read_corrections};
-use reid::link::{Watch, Watched};
+use reid::data::{ResultFolder, Stream, StreamEvent};
+use reid::link::{Watch, Watched, corrections_for};
 use reid::{Correction, Linker};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
@@ -17,6 +17,7 @@ use crate::console::Console;
 use crate::failure::{Failure, Result};
 
 const VISITS: &str = "visits.csv";
+const CORRECTIONS: &str = "corrections.csv";
 const MODEL: &str = "site.model";
 
 impl Link {
@@ -45,7 +46,7 @@ impl Link {
 
     /// Runs until a signal comes.
     pub(super) fn watch(&self, streams: &[Stream], console: &Console) -> Result {
-        let (cx, model) = (console.context().with_seed(self.seed), self.given_model()?);
+        let (cx, model) = (console.context().with_seed(self.seed), self.given_model(console)?);
         let detector =
             self.detector.open(format_args!("the stream `{}`", streams[0].camera()), console)?;
         let inputs = [&self.model, &self.gallery, &self.corrections, &self.detector.detector];
@@ -60,11 +61,11 @@ impl Link {
         }
 
         let (stop, mut events) = (stop_on_signal()?, Events::new(console));
-        let mut corrections = self.corrections.clone().map(CorrectionsFile::new).transpose()?;
+        let mut corrections = CorrectionFiles::new(&self.output, self.corrections.as_deref())?;
         let mut watch =
             Watch::open(streams, detector)?.take_while(|_| !stop.load(Ordering::Relaxed));
         let outcome = watch.try_for_each(|seen| {
-            if let Some(new) = corrections.as_mut().and_then(|own| own.news(console)) {
+            if let Some(new) = corrections.news(console) {
                 linker.correct(&new)?;
                 events.news(&linker)?;
             }
@@ -102,29 +103,32 @@ fn stop_on_signal() -> Result<Arc<AtomicBool>> {
     Ok(stop)
 }
 
-/// A file to which somebody may add rows while the streams run.
-struct CorrectionsFile {
-    path: PathBuf,
-    changed: Option<SystemTime>,
+/// The corrections of a folder and of a file, to which somebody may add rows while the streams run.
+struct CorrectionFiles<'a> {
+    folder: &'a Path,
+    file: Option<&'a Path>,
+    changed: [Option<SystemTime>; 2],
     /// The group of each statement that has been passed on.
     known: HashMap<reid::Statement, Option<String>>,
 }
 
-impl CorrectionsFile {
-    fn new(path: PathBuf) -> Result<Self> {
-        let rows = read_corrections(&path)?;
+impl<'a> CorrectionFiles<'a> {
+    fn new(folder: &'a Path, file: Option<&'a Path>) -> Result<Self> {
+        let rows = corrections_for(Some(folder), file)?;
         let known =
             rows.iter().map(|own| (own.statement().clone(), own.group().map(str::to_owned)));
-        Ok(Self { changed: None, known: known.collect(), path })
+        Ok(Self { folder, file, changed: [None; 2], known: known.collect() })
     }
 
-    /// The rows that are new, if the file has changed.
+    /// The rows that are new, if a file has changed.
     fn news(&mut self, console: &Console) -> Option<Vec<Correction>> {
-        let changed = self.path.metadata().and_then(|own| own.modified()).ok();
+        let changed = [Some(&*self.folder.join(CORRECTIONS)), self.file]
+            .map(|path| path?.metadata().and_then(|own| own.modified()).ok());
         if std::mem::replace(&mut self.changed, changed) == changed {
             return None;
         }
-        let mut rows = read_corrections(&self.path).map_err(|error| console.warn(error)).ok()?;
+        let rows = corrections_for(Some(self.folder), self.file);
+        let mut rows = rows.map_err(|error| console.warn(error)).ok()?;
         rows.retain(|own| {
             let group = own.group().map(str::to_owned);
             self.known.insert(own.statement().clone(), group.clone()) != Some(group)
