@@ -1,11 +1,12 @@
 //! Removing a person, and all traces of them.
 
 use std::fs;
+use std::time::Duration;
 
-use reid::metric::BandedXqda;
+use reid::metric::{BandedXqda, NullSpace, QuerySpecificEiml};
 use reid::{
-    Batch, CancelToken, Context, ErrorKind, Filter, Gallery, Item, Label, Labels, Matrix, Pipeline,
-    State, Visit,
+    Batch, CancelToken, Context, ErrorKind, Filter, Gallery, Item, Label, Labels, Matrix,
+    MetricLearner, Pipeline, State, Visit,
 };
 
 use crate::copies::{self, copy, told};
@@ -65,40 +66,97 @@ fn copies_of_a_track_under_other_numbers_go_too(place: &Place) {
     }
 }
 
-fn cohort(state: &State) -> Option<Matrix> {
-    state.tensor("people").ok().cloned().or_else(|| state.children().iter().find_map(cohort))
+fn tensor(state: &State, name: &str) -> Option<Matrix> {
+    let inner = || state.children().iter().find_map(|child| tensor(child, name));
+    state.tensor(name).ok().cloned().or_else(inner)
 }
 
-#[test]
-fn the_stored_model_loses_the_row_of_a_training_person() {
-    let (place, mut dice) = (Place::file(), Dice::new(5));
+fn held_by(gallery: &Gallery, name: &str) -> Option<Matrix> {
+    tensor(&gallery.model().metric().to_state().unwrap(), name)
+}
+
+/// A gallery of four views of each of 40 people, one a second, whose model has learned those views.
+fn of_training_people(place: &Place, learner: impl MetricLearner) -> (Gallery, Matrix) {
+    let mut dice = Dice::new(5);
     let people = Vec::from_iter((0..40).map(|_| dice.code(48, 20)));
     let rows = (0..160).flat_map(|row| {
         Vec::from_iter(people[row / 4].iter().zip(dice.code(48, 3)).map(|(own, noise)| own + noise))
     });
     let rows = Matrix::new(rows.collect(), 48).unwrap();
     let labels = Labels::from_iter((0..160).map(|row| Label::new((row / 4).to_string())));
-    let pipeline = Pipeline::for_embeddings(BandedXqda::new().with_cohort(true));
-    let model = pipeline.train_embeddings(&rows, &labels).unwrap();
-    let mut gallery = place.create(model.clone());
-    let items = (0..160).map(|row| Item::new(row.to_string()).with_person((row / 4).to_string()));
-    gallery.add_all(items.zip(rows.iter())).unwrap();
+    let gallery =
+        place.create(Pipeline::for_embeddings(learner).train_embeddings(&rows, &labels).unwrap());
+    let item = |row: usize| Item::new(row.to_string()).with_person((row / 4).to_string());
+    gallery.add_all((0..160).map(|row| item(row).with_time(second(row))).zip(rows.iter())).unwrap();
+    (gallery, rows)
+}
 
-    let trained = cohort(&model.metric().to_state().unwrap()).unwrap();
-    let rows_on_disk = || {
-        let bytes = |row: &[f32]| Vec::from_iter(row[..4].iter().flat_map(|own| own.to_le_bytes()));
-        Vec::from_iter((0..40).filter(|&row| is_on_disk(place.folder(), &bytes(trained.row(row)))))
-    };
-    let before = rows_on_disk();
+/// Those of `rows` whose first numbers are in the files of `place`.
+fn rows_on_disk(place: &Place, rows: &Matrix) -> Vec<usize> {
+    let bytes = |row: &[f32]| Vec::from_iter(row[..4].iter().flat_map(|own| own.to_le_bytes()));
+    (0..rows.nrows()).filter(|&row| is_on_disk(place.folder(), &bytes(rows.row(row)))).collect()
+}
+
+#[test]
+fn the_stored_model_loses_the_row_of_a_training_person() {
+    let place = Place::file();
+    let (mut gallery, rows) = of_training_people(&place, BandedXqda::new().with_cohort(true));
+    let (model, copy) = (gallery.model().clone(), Place::file());
+    let trained = held_by(&gallery, "people").unwrap();
+    let before = rows_on_disk(&place, &trained);
     assert!(before.len() > 35 && before.contains(&7));
     gallery.remove_person("7").unwrap();
-    assert!(!rows_on_disk().contains(&7));
-    // Storing the model that this handle still has must not bring the row back.
-    gallery.set_model(model).unwrap();
+    assert!(!rows_on_disk(&place, &trained).contains(&7));
+    // Neither storing nor copying the model that this handle still has must bring the row back.
+    gallery.set_model(model.clone()).unwrap();
+    gallery.migrate(&copy.create(model), &Context::new()).unwrap();
+    assert!(!rows_on_disk(&copy, &trained).contains(&7));
+    let others = trained.view().select(&Vec::from_iter((0..40).filter(|&row| row != 7)));
+    for reopened in [&place, &copy].map(|own| Gallery::open(own.location()).unwrap()) {
+        assert_eq!(held_by(&reopened, "people").unwrap(), others);
+        assert_eq!(reopened.search(rows.row(0), 1).unwrap()[0].key(), "0");
+    }
+}
+
+#[test]
+fn the_stored_model_loses_the_training_images_of_a_person() {
+    let (kernel, per_query) = (Place::file(), Place::file());
+    for (place, (mut gallery, rows), name, rows_left) in [
+        (&kernel, of_training_people(&kernel, NullSpace::new()), "anchors", Some(156)),
+        (&per_query, of_training_people(&per_query, QuerySpecificEiml::new()), "rows", None),
+    ] {
+        let theirs = held_by(&gallery, name).unwrap().view().slice(28..32).to_matrix();
+        assert!(rows_on_disk(place, &theirs).len() >= 3);
+        gallery.remove_person("7").unwrap();
+        gallery.set_model(gallery.model().clone()).unwrap();
+        assert_eq!(rows_on_disk(place, &theirs), [0; 0]);
+
+        let reopened = Gallery::open(place.location()).unwrap();
+        assert_eq!(held_by(&reopened, name).map(|own| own.nrows()), rows_left);
+        for person in [0, 6, 8, 39] {
+            let hits = reopened.search(rows.row(4 * person), 4).unwrap();
+            assert!(hits.iter().all(|hit| hit.person() == Some(&person.to_string())), "{hits:?}");
+        }
+    }
+}
+
+#[test]
+fn the_first_expiry_takes_everybody_out_of_the_stored_model() {
+    let place = Place::file();
+    let (gallery, rows) = of_training_people(&place, BandedXqda::new().with_cohort(true));
+    let trained = held_by(&gallery, "people").unwrap();
+    gallery.set_retention(Some(Duration::from_secs(1000))).unwrap();
+    assert!(rows_on_disk(&place, &trained).len() > 35);
+    gallery.set_retention(Some(Duration::from_secs(100))).unwrap();
+    assert_eq!(rows_on_disk(&place, &trained), [0; 0]);
+
+    // Codes from before and after still compare.
     let reopened = Gallery::open(place.location()).unwrap();
-    let stored = cohort(&reopened.model().metric().to_state().unwrap()).unwrap();
-    assert_eq!(stored, trained.view().select(&Vec::from_iter((0..40).filter(|&row| row != 7))));
-    assert_eq!(reopened.search(rows.row(0), 1).unwrap()[0].key(), "0");
+    reopened.add(Item::new("new").with_person("0").with_time(second(160)), rows.row(0)).unwrap();
+    for person in [0, 20, 39] {
+        let hits = reopened.search(rows.row(4 * person + 1), 1).unwrap();
+        assert_eq!(hits[0].person(), Some(&*person.to_string()));
+    }
 }
 
 #[test]

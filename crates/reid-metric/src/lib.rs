@@ -44,6 +44,7 @@ pub use untrained::{Bhattacharyya, Euclidean};
 pub fn register(registry: &mut reid_core::Registry) {
     registry.add_metric_loader("chain", 1, Chain::load);
     registry.add_metric_loader("linear", 1, LinearMetric::load);
+    registry.add_metric_loader(forgetting::global_eiml::KIND, 1, forgetting::global_eiml::load);
     closed_form::register(registry);
     composite::register(registry);
     iterative::register(registry);

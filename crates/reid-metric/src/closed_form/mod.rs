@@ -15,7 +15,7 @@ pub use eiml::Eiml;
 pub use kissme::Kissme;
 pub use lda::Lda;
 pub use mahalanobis::Mahalanobis;
-use query_specific::PerQuery;
+pub(crate) use query_specific::PerQuery;
 pub use query_specific::QuerySpecificEiml;
 use reid_core::Registry;
 pub use trace_difference::TraceDifference;

@@ -77,19 +77,19 @@ impl MetricLearner for QuerySpecificEiml {
 }
 
 #[derive(Debug)]
-pub(super) struct PerQuery {
+pub(crate) struct PerQuery {
     rows: Matrix,
     groups: Groups,
     coordinates: Mat,
     pairs: Pairs,
-    global_axes: Matrix,
+    pub(crate) global_axes: Matrix,
     global_codes: Matrix,
     dim: usize,
     layout: Layout,
 }
 
 impl PerQuery {
-    pub(super) const KIND: &str = "query-specific-eiml";
+    pub(crate) const KIND: &str = "query-specific-eiml";
 
     fn new(rows: Matrix, groups: Groups, dim: usize) -> Result<Self> {
         let coordinates = Mat::from_rows(rows.view());
@@ -103,6 +103,10 @@ impl PerQuery {
     }
 
     pub(super) fn load(state: &State, _: &Registry) -> Result<Box<dyn Metric>> {
+        Ok(Box::new(Self::from_state(state)?))
+    }
+
+    pub(crate) fn from_state(state: &State) -> Result<Self> {
         let (rows, dim) = (state.tensor("rows")?, state.parameter("dim")?);
         let groups =
             Groups { people: state.parameter("people")?, views: state.parameter("views")? };
@@ -112,7 +116,7 @@ impl PerQuery {
         if !(fits(&groups.people) && fits(&groups.views) && (1..=rows.ncols()).contains(&dim)) {
             return Err(state.damaged("the labels or the dimension do not fit the rows"));
         }
-        Ok(Box::new(Self::new(rows.clone(), groups, dim)?))
+        Self::new(rows.clone(), groups, dim)
     }
 
     /// For each training row, how much its person looks like `query`.

@@ -11,7 +11,7 @@ use reid_linalg::{Mat, dot, gram, multiply_transposed, squared_distances};
 use crate::composite::Person;
 use crate::rows::{centered, centered_rows, mean_row};
 
-pub(super) const KIND: &str = "null-space";
+pub(crate) const KIND: &str = "null-space";
 
 const MOST_ROWS: usize = 6000;
 
@@ -113,12 +113,12 @@ fn within_scatter(points: &Mat, people: &[Person]) -> Mat {
     deviations.scatter()
 }
 
-fn squared_lengths(rows: &Matrix) -> Vec<f64> {
+pub(crate) fn squared_lengths(rows: &Matrix) -> Vec<f64> {
     rows.iter().map(|row| dot(row, row).into()).collect()
 }
 
 /// The kernel less 1, which keeps its precision where rows are close. The axes ignore constants.
-fn kernel_values(products: &Matrix, left: &[f64], right: &[f64], rate: f64) -> Mat {
+pub(crate) fn kernel_values(products: &Matrix, left: &[f64], right: &[f64], rate: f64) -> Mat {
     Mat::from_fn(left.len(), right.len(), |row, column| {
         let distance = left[row] + right[column] - 2.0 * f64::from(products.row(row)[column]);
         (-rate * distance.max(0.0)).exp_m1()
@@ -178,6 +178,11 @@ impl Metric for KernelMetric {
     }
 
     fn encode(&self, descriptors: &Samples<'_>, _side: Side, _cx: &Context) -> Result<Matrix> {
+        if self.anchors.nrows() == 1 {
+            let message = "the model's training people were all erased, so it tells nobody apart; \
+                           train another, and migrate to it";
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
         descriptors.check_dim(self.input_dim())?;
         descriptors.rows().check_finite()?;
         let rows = centered_rows(descriptors.rows().to_matrix(), &self.mean);

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use reid_core::{ErrorKind, Event, Matrix, Result, Span};
-use reid_gallery::{Edit, Filter, Item, Recoding, Record, Visit};
-use reid_metric::forgetting::holds_training_images;
+use reid_core::{ErrorKind, Matrix, Result, Span};
+use reid_gallery::{Edit, Filter, Item, Record, Visit};
 
 use super::Gallery;
 use super::numbers::Numbers;
@@ -104,19 +103,7 @@ impl Gallery {
     fn erase_from_model<'a>(&self, items: impl Iterator<Item = &'a Item>) -> Result<()> {
         let codes = self.readable(items)?.iter().flat_map(Record::code).copied().collect();
         let codes = Matrix::new(codes, self.model.code_dim())?;
-        // Another handle may have changed the model since this one was opened.
-        let space = self.space().with_revision(self.store.revision()?);
-        let Some(model) = self.stored_model()?.filter(|_| codes.nrows() > 0) else { return Ok(()) };
-        if holds_training_images(model.metric()) {
-            self.cx.emit(&Event::Warning(
-                "the gallery's model holds its training images; if this person is among them, train \
-                 a model without them and migrate to it",
-            ));
-        }
-        if let Some(model) = model.without_person(codes.view())? {
-            self.store.replace_model(space, &model.to_bytes()?, &Recoding::default())?;
-        }
-        Ok(())
+        if codes.nrows() == 0 { Ok(()) } else { self.forget_people(codes.view()) }
     }
 
     /// The records of `items`, without crops. A damaged one must not stop an erasure.

@@ -49,6 +49,9 @@ impl Gallery {
         let there: HashSet<&str> = there.iter().map(Item::key).collect();
         let mut former_names = FormerNames::of(self)?;
         self.copy_all_but_items(new, &mut former_names, cx)?;
+        if self.fingerprint == new.fingerprint {
+            new.forget_like(self)?;
+        }
         let copies_codes = self.has_the_model_of(new)?;
         let mut migration = Migration::default();
         self.for_each_part(&keys, "migrating", cx, |records| {

@@ -6,6 +6,7 @@ mod clips;
 mod erasing;
 #[cfg(feature = "images")]
 mod files;
+mod forgetting;
 mod identify;
 mod location;
 mod migration;
@@ -23,6 +24,7 @@ mod writing;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use reid_core::{Context, Error, ErrorKind, Registry, Result};
@@ -70,6 +72,8 @@ pub struct Gallery {
     crop_limit: Option<u32>,
     cap: Option<usize>,
     max_age: Option<Duration>,
+    /// Whether an expiry has emptied the stored model of people, which later ones need not look at again.
+    has_forgotten: Arc<AtomicBool>,
 }
 
 impl Gallery {
@@ -148,6 +152,7 @@ impl Gallery {
             crop_limit: None,
             cap: None,
             max_age: None,
+            has_forgotten: Arc::default(),
         })
     }
 

@@ -39,11 +39,7 @@ impl Gallery {
     /// stores it. Other handles keep theirs until they are opened again.
     pub fn set_model(&mut self, model: Model) -> Result<()> {
         self.check_fingerprint(model.fingerprint())?;
-        if !model
-            .clone()
-            .pruned_like(&self.model)?
-            .has_means_of(&self.model.clone().pruned_like(&model)?)
-        {
+        if !model.has_means_of(&self.model) {
             let message =
                 "the model has other camera means than the gallery's; use `Gallery::adapt`";
             return Err(Error::new(ErrorKind::ModelMismatch, message));
@@ -64,12 +60,10 @@ impl Gallery {
         cx: &Context,
     ) -> Result<usize> {
         self.check_fingerprint(model.fingerprint())?;
-        // Whoever was erased from the stored model must not come back with an older copy.
-        let model = self.stored_model()?.iter().try_fold(model, Model::pruned_like)?;
         let bytes = match model.to_bytes() {
             // Only a gallery in memory can have a model that cannot be saved.
             Err(error) if error.kind() == ErrorKind::Unsupported => Vec::new(),
-            bytes => bytes?,
+            bytes => self.without_the_erased(bytes?)?,
         };
         let mut keys = Vec::new();
         if !cameras.is_empty() {
@@ -88,11 +82,6 @@ impl Gallery {
         }
         let message = "another program keeps adding items of this camera; pause it, and try again";
         Err(Error::new(ErrorKind::Storage, message))
-    }
-
-    /// `None` if the store keeps no model, or one that this program cannot load.
-    pub(super) fn stored_model(&self) -> Result<Option<Model>> {
-        Ok(Model::from_bytes(&self.store.model()?, &crate::registry()).ok())
     }
 
     fn recode(

@@ -77,7 +77,7 @@ impl Gallery {
     }
 
     /// Erases whoever has the name `person` or had it before a merge: their items, visits and group,
-    /// copies of their tracks under other numbers, and their row in the stored model. It then
+    /// copies of their tracks under other numbers, and their rows in the stored model. It then
     /// [scrubs](Self::scrub), even if there was nothing, so a second call finishes an interrupted one.
     pub fn remove_person(&self, person: &str) -> Result<Changes> {
         self.write(Batch::new().remove_person(person))
@@ -147,6 +147,7 @@ impl Gallery {
                 }
                 Edit::Merge { into, .. } => drop(grown.insert(into.clone())),
                 Edit::RemovePerson(person) => erased.push(person.as_str()),
+                Edit::Expire(time) => self.forget_before(*time)?,
                 _ => {}
             }
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use reid_core::{CameraId, Context, Event, FittedCue, Registry, Result, State};
+use reid_metric::forgetting::are_equal_but_for_people;
 use reid_track::{Joins, TravelTimes};
 
 use super::Model;
@@ -95,8 +96,12 @@ impl Model {
     /// Whether a model of the same fingerprint gives every camera the same codes too.
     pub(crate) fn has_means_of(&self, other: &Self) -> bool {
         let state = |model: &Self| model.metric().to_state().ok();
+        let are_equal = || match (state(self), state(other)) {
+            (Some(own), Some(other)) => are_equal_but_for_people(&own, &other),
+            (own, other) => own == other,
+        };
         self.metric().centered_cameras() == other.metric().centered_cameras()
-            && (!self.has_camera_means() || state(self) == state(other))
+            && (!self.has_camera_means() || are_equal())
     }
 
     /// Tells the observer of `cx` which of `cameras` get the overall mean.

@@ -33,6 +33,8 @@ pub(super) struct Cohort {
     damping: Matrix,
     /// The direction of each person.
     people: Matrix,
+    /// Above 0 only where it stands in for people who were [forgotten](crate::forgetting).
+    least_crowding: f64,
     layout: Layout,
 }
 
@@ -47,7 +49,13 @@ impl Cohort {
         let damping =
             axes.scaled_vectors(|variance| loss(variance).sqrt()).transposed().to_matrix();
         damp(&damping, &mut people);
-        Ok(Self { layout: Layout::vector(center.ncols()), center, damping, people })
+        Ok(Self {
+            layout: Layout::vector(center.ncols()),
+            center,
+            damping,
+            people,
+            least_crowding: 0.0,
+        })
     }
 
     pub(super) fn apply(&self, mut codes: Matrix) -> Matrix {
@@ -57,14 +65,22 @@ impl Cohort {
         let cosines = cosines.as_mut_slice().par_chunks_mut(self.people.nrows());
         let rows = codes.as_mut_slice().par_chunks_mut(self.layout.dim());
         rows.zip(cosines).with_min_len(64).for_each(|(code, cosines)| {
-            let count = NEIGHBORS.min(cosines.len());
-            cosines.select_nth_unstable_by(count - 1, |a, b| b.total_cmp(a));
-            let crowding = cosines[..count].iter().sum::<f32>() / count as f32;
-            let length = (1.0 + CROWDING * crowding.max(0.0)).sqrt();
+            let length =
+                (1.0 + CROWDING * crowding(cosines).max(self.least_crowding as f32)).sqrt();
             code.iter_mut().for_each(|value| *value *= length);
         });
         codes
     }
+}
+
+/// The mean of the highest few `cosines`, which it reorders.
+pub(crate) fn crowding(cosines: &mut [f32]) -> f32 {
+    let count = NEIGHBORS.min(cosines.len());
+    if count == 0 {
+        return 0.0;
+    }
+    cosines.select_nth_unstable_by(count - 1, |a, b| b.total_cmp(a));
+    cosines[..count].iter().sum::<f32>() / count as f32
 }
 
 /// The correction alone, for rows that are codes already.
@@ -102,7 +118,10 @@ pub(crate) fn load(state: &State, _: &Registry) -> Result<Box<dyn Metric>> {
         tensor.view().check_finite().map_err(|error| state.damaged(error))?;
         Ok(tensor.clone())
     };
+    let least_crowding: f64 =
+        if state.version() > 1 { state.parameter("least-crowding")? } else { 0.0 };
     Ok(Box::new(Cohort {
+        least_crowding: least_crowding.clamp(0.0, 1.0),
         center: tensor("center", 1..=1)?,
         damping: tensor("damping", 0..=dim)?,
         people: tensor("people", 1..=MOST_PEOPLE)?,
@@ -112,7 +131,11 @@ pub(crate) fn load(state: &State, _: &Registry) -> Result<Box<dyn Metric>> {
 
 impl Component for Cohort {
     fn to_state(&self) -> Result<State> {
-        Ok(State::new(KIND, 1)
+        let state = match self.least_crowding > 0.0 {
+            true => State::new(KIND, 2).with_parameter("least-crowding", self.least_crowding),
+            false => State::new(KIND, 1),
+        };
+        Ok(state
             .with_tensor("center", self.center.clone())
             .with_tensor("damping", self.damping.clone())
             .with_tensor("people", self.people.clone()))
