@@ -17,6 +17,7 @@ mod kills;
 mod migration;
 mod naive;
 mod processes;
+mod relinking;
 mod server;
 mod stores;
 mod tls;

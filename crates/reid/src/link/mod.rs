@@ -31,6 +31,7 @@ mod replay;
 mod replay_site;
 #[cfg(feature = "images")]
 mod resuming;
+mod retracing;
 mod returning;
 mod teaching;
 #[cfg(feature = "images")]

@@ -7,6 +7,7 @@ use reid_gallery::{Filter, Record, VideoFile, Visit};
 use reid_linalg::squared_distance;
 
 use super::links::Links;
+use super::retracing::{Retracing, frames_of};
 use crate::gallery::{Gallery, Numbers, track_of};
 
 /// Two codes are of one picture if their squared distance is under this share of the usual one.
@@ -35,7 +36,12 @@ impl Holdings {
         records.retain(|record| record.item().person().is_some());
         let (visits, videos) = (gallery.visits(&Filter::new())?, gallery.videos()?);
         let numbers = Numbers::of(&gallery.former_names()?);
-        let run = Run::of(links, codes, &records, &videos);
+        let mut run = Run::of(links, codes, &records, &videos);
+        let usual_distance = usual_distance(codes);
+        run.retrace(
+            &Retracing { links, codes, usual_distance, records: &records, visits: &visits },
+            &videos,
+        );
         run.check(&visits, &videos)?;
 
         let is_replaced =
@@ -88,24 +94,36 @@ impl<'a> Run<'a> {
         for video in run.videos {
             let is_it = |own: &VideoFile| starts_with(own, video) && own.digest() == video.digest();
             if video.digest().is_some() && stored.iter().any(is_it) {
-                let own = run
-                    .tracks
-                    .iter()
-                    .filter(|own| own.0.0 == video.camera() && own.1.overlaps(video.span()));
-                run.same_videos.extend(
-                    own.map(|own| *own.1).reduce(Span::with).map(|span| (video.camera(), span)),
-                );
+                run.same_videos.push((video.camera(), frames_of(video)));
             }
         }
         run.compare_pictures(links, codes, records);
         run
     }
 
+    /// Takes over the videos of which the gallery has the tracks, though it knows no `stored` video there.
+    fn retrace(&mut self, retracing: &Retracing<'_>, stored: &[VideoFile]) {
+        for video in self.videos {
+            let is_then = |own: &VideoFile| {
+                own.camera() == video.camera() && frames_of(own).overlaps(frames_of(video))
+            };
+            if stored.iter().any(is_then) {
+                continue;
+            }
+            let Some(people) = retracing.of(video) else { continue };
+            self.same_videos.push((video.camera(), frames_of(video)));
+            for (leg, person) in people {
+                *self.shared_pictures.entry((leg.person, person.to_owned())).or_default() += 1;
+            }
+        }
+    }
+
     /// A camera repeats itself if half of the legs that meet stored views share a picture with them.
     fn compare_pictures(&mut self, links: &'a Links, codes: &Matrix, records: &'a [Record]) {
         let mut stored = HashMap::<_, Vec<_>>::new();
         records.iter().for_each(|own| stored.entry(track_of(own.item())).or_default().push(own));
-        let (tolerance, mut votes) = (tolerance(codes), HashMap::<_, isize>::new());
+        let tolerance = SAME_PICTURE * usual_distance(codes) + f32::EPSILON;
+        let mut votes = HashMap::<_, isize>::new();
         for leg in links.legs.iter().filter(|leg| !leg.views.is_empty()) {
             let track = (leg.camera(), leg.track());
             let is_then = |own: &&&Record| {
@@ -170,11 +188,11 @@ fn starts_with(a: &VideoFile, b: &VideoFile) -> bool {
     (a.camera(), a.span().start()) == (b.camera(), b.span().start())
 }
 
-/// The squared distance up to which two codes are of one picture.
-fn tolerance(codes: &Matrix) -> f32 {
+/// The median squared distance between views that lie far apart in the run.
+fn usual_distance(codes: &Matrix) -> f32 {
     let count = codes.nrows();
     let apart = |view| squared_distance(codes.row(view), codes.row((view + count / 2) % count));
     let mut distances = Vec::from_iter((0..count).map(apart));
     distances.sort_by(f32::total_cmp);
-    SAME_PICTURE * distances.get(count / 2).copied().unwrap_or(0.0) + f32::EPSILON
+    distances.get(count / 2).copied().unwrap_or(0.0)
 }
