@@ -6,8 +6,8 @@ use std::path::Path;
 use reid::eval::{Plan, Protocol};
 use reid::metric::Euclidean;
 use reid::{
-    Context, Dataset, ErrorKind, Filter, Gallery, Image, Item, Label, Labels, Matrix, Pipeline,
-    Preset, Query,
+    Context, Dataset, ErrorKind, Filter, Gallery, Identity, Image, Item, Label, Labels, Matrix,
+    Model, Pipeline, Preset, Query,
 };
 
 use crate::support::{Dice, Place, euclidean, fixture};
@@ -86,6 +86,78 @@ fn the_rate_holds_for_frames_and_for_tracks_in_any_light() {
             assert!((0.05..0.2).contains(&measured), "{measured} for {length} frames at {light}");
         }
     }
+}
+
+/// Another view of each of `people`, `noise` times as far from the first as a stranger's deviation.
+fn seen_again(people: &Matrix, noise: f32, seed: u64) -> Matrix {
+    let poses = strangers(people.nrows(), seed);
+    Matrix::from_fn(people.nrows(), DIM, |row, at| {
+        people.row(row)[at] + noise * (poses.row(row)[at] - 1998.0)
+    })
+}
+
+fn named(model: &Model, people: &Matrix) -> Gallery {
+    let gallery = Gallery::in_memory(model.clone()).unwrap();
+    let item = |person: usize| Item::new(person.to_string()).with_person(person.to_string());
+    gallery.add_all((0..).map(item).zip(people.iter())).unwrap();
+    gallery
+}
+
+fn asked_together(gallery: &Gallery, queries: &[&[f32]], rate: f64) -> Vec<Option<usize>> {
+    let answers = gallery.identify_all(queries.iter().copied(), rate, &Filter::new()).unwrap();
+    answers.iter().map(|own| own.person()?.parse().ok()).collect()
+}
+
+#[test]
+fn different_people_are_found_more_often_together_and_repeated_ones_no_less() {
+    let people = strangers(300, 2);
+    let model = euclidean(DIM).calibrated([strangers(200, 1).iter()]).unwrap();
+    let gallery = named(&model, &seen_again(&people, 1.0, 3));
+    let seen = Vec::from_iter((4..9).map(|seed| seen_again(&people, 1.0, seed)));
+    let queries = Vec::from_iter(seen.iter().flat_map(Matrix::iter));
+    let alone =
+        Vec::from_iter(queries.iter().flat_map(|&own| asked_together(&gallery, &[own], 0.1)));
+    let right = |answers: &[Option<usize>]| {
+        answers.iter().enumerate().filter(|&(at, &own)| own == Some(at % 300)).count()
+    };
+
+    let together = asked_together(&gallery, &queries[..300], 0.1);
+    assert!(
+        right(&together) >= right(&alone[..300]) + 15,
+        "{} {}",
+        right(&together),
+        right(&alone[..300])
+    );
+    assert!(right(&asked_together(&gallery, &queries, 0.1)) >= right(&alone));
+    let backwards = Vec::from_iter(queries[..300].iter().rev().copied());
+    assert!(asked_together(&gallery, &backwards, 0.1).iter().rev().eq(&together));
+}
+
+#[test]
+fn the_rate_holds_for_strangers_among_the_queries_of_known_people() {
+    let model = euclidean(DIM).calibrated([strangers(300, 1).iter()]).unwrap();
+    for (known, rate) in [(0, 0.1), (50, 0.1), (90, 0.1), (50, 0.01), (90, 0.01)] {
+        let matched = (0..20).map(|seed| {
+            let (people, unknown) = (strangers(100, 10 + seed), strangers(100, 50 + seed));
+            let seen = seen_again(&people, 0.2, 90 + seed);
+            let queries = Vec::from_iter(unknown.iter().chain(seen.iter().take(known)));
+            asked_together(&named(&model, &people), &queries, rate)[..100].iter().flatten().count()
+        });
+        let measured = matched.sum::<usize>() as f64 / 2000.0;
+        assert!(measured < 2.0 * rate, "{measured} for {rate} beside {known}");
+    }
+}
+
+#[test]
+fn a_calibration_on_few_people_holds_its_rate_in_a_large_dim_gallery() {
+    let dim = |rows: Matrix| Matrix::from_fn(rows.nrows(), DIM, |row, at| rows.row(row)[at] / 4.0);
+    let (people, queries) = (dim(strangers(200, 2)), dim(strangers(100, 3)));
+    let measured = (10..40).map(|seed| {
+        let model = euclidean(DIM).calibrated([strangers(15, seed).iter()]).unwrap();
+        matched_share(&named(&model, &people), queries.iter().map(Query::new).collect(), 0.1)
+    });
+    let measured = measured.sum::<f64>() / 30.0;
+    assert!((0.02..0.2).contains(&measured), "{measured}");
 }
 
 #[test]
@@ -193,7 +265,7 @@ fn false_matches_on_viper_are_as_asked() {
 #[test]
 #[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
 fn false_matches_on_prid_are_as_asked() {
-    check_rates("prid_2011", &[0.1], &[[AS_IT_IS; 2]]);
+    check_rates("prid_2011", &[0.1], &[[AS_IT_IS; 2], [DIM_LIGHT; 2]]);
 }
 
 /// A name, and what becomes of a pixel.
@@ -222,11 +294,14 @@ fn check_rates(folder: &str, rates: &[f64], lights: &[[Light; 2]]) -> f64 {
     };
 
     let mut tallies = vec![vec![Tally::default(); rates.len()]; lights.len()];
+    let (mut alone, last_rate) = (Tally::default(), rates[rates.len() - 1]);
     for trial in plan.trials(labels, &cx).unwrap() {
         let model =
             Pipeline::preset(Preset::Fast).train(&dataset.select(trial.train().indices())).unwrap();
         let (asked, enrolled) = (trial.queries().indices(), trial.gallery().indices());
-        for (&[of_queries, of_gallery], tallies) in lights.iter().zip(&mut tallies) {
+        for (place, (&[of_queries, of_gallery], tallies)) in
+            lights.iter().zip(&mut tallies).enumerate()
+        {
             let gallery = Gallery::in_memory(model.clone()).unwrap();
             let items = enrolled.iter().map(|&index| {
                 let item = Item::new(dataset.key(index)).with_person(label(index).person());
@@ -238,17 +313,30 @@ fn check_rates(folder: &str, rates: &[f64], lights: &[[Light; 2]]) -> f64 {
                 .iter()
                 .zip(&crops)
                 .map(|(&index, crop)| Query::new(crop).with_camera(label(index).camera().unwrap()));
-            for (tally, &rate) in tallies.iter_mut().zip(rates) {
-                let answers = gallery.identify_all(queries.clone(), rate, &Filter::new()).unwrap();
+            let count = |tally: &mut Tally, answers: Vec<Identity>| {
                 for (&index, answer) in asked.iter().zip(answers) {
                     let person = label(index).person();
                     let is_present = enrolled.iter().any(|&own| label(own).person() == person);
                     tally.count(is_present, person, answer.person());
                 }
+            };
+            for (tally, &rate) in tallies.iter_mut().zip(rates) {
+                count(tally, gallery.identify_all(queries.clone(), rate, &Filter::new()).unwrap());
+            }
+            if place == 0 {
+                count(
+                    &mut alone,
+                    queries.map(|own| gallery.identify(own, last_rate).unwrap()).collect(),
+                );
             }
         }
     }
-    let mut misses = Vec::new();
+    let (measured, identified) = (alone.matched / alone.absent, alone.right / alone.present);
+    let line =
+        format!("{folder}, each alone: false matches {measured:.4}, identified {identified:.4}");
+    println!("{line}");
+    let mut misses =
+        Vec::from_iter((measured > 2.0 * last_rate || measured < last_rate / 2.0).then_some(line));
     for (place, ([(queries, _), (gallery, _)], tallies)) in lights.iter().zip(&tallies).enumerate()
     {
         for (tally, asked) in tallies.iter().zip(rates) {

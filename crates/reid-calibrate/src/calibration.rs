@@ -1,7 +1,8 @@
 //! Turns a false-match rate into a distance.
 
-use reid_core::{Error, Matrix, Result, State};
+use reid_core::{Error, Matrix, Result, Rows, State};
 
+use crate::contest::Contest;
 use crate::ladder::{Ladder, Rivals, SIZES};
 use crate::measurements::{Measurements, Observation};
 use crate::tail::Tail;
@@ -18,13 +19,21 @@ const LADDER_LISTS: [(Rivals, bool); 4] = [
     (Rivals::Nearest, true),
 ];
 
+/// A ladder that ends below the first size says too little about a larger gallery. One of release 0.2 needs
+/// the second, so that it keeps its answers.
+const FEWEST_FOR_ALL: usize = 11;
+const FEWEST_FOR_ALL_IN_0_2: usize = 24;
+
+/// The queries that match alone at this rate tell how often people repeat among them.
+const RATE_OF_PLAIN_MATCHES: f64 = 0.1;
+
 /// What one search of a gallery found.
 #[derive(Debug, Clone, Copy)]
 pub struct Lookup<'a> {
     /// The ascending distances of the nearest people, up to [`Calibration::CANDIDATES`] of them.
     pub distances: &'a [f32],
-    /// Whether all of those are named, and so are surely different people.
-    pub are_named: bool,
+    /// Their names, if all have one, and so are surely different people.
+    pub names: Option<&'a [&'a str]>,
     /// Whether other cameras than the query's saw all of those.
     pub are_elsewhere: bool,
     /// Whether the query has several frames.
@@ -63,16 +72,61 @@ impl Calibration {
         Self::fit(&measured.of_one_camera())
     }
 
-    /// The distance within which the nearest person of `lookup` is a match.
-    pub fn threshold_for(&self, lookup: &Lookup<'_>, false_match_rate: f64) -> Result<f32> {
-        let Lookup { distances, items: [elsewhere, same_camera], .. } = *lookup;
-        let fixed = self.threshold(false_match_rate, elsewhere, same_camera)?;
-        let is_whole = distances.len() < Self::CANDIDATES;
-        let people = if is_whole { distances.len() } else { elsewhere + same_camera };
-        let mut ladders = self.ladders_for(lookup);
-        let relative =
-            ladders.find_map(|own| own.threshold(false_match_rate, distances, people, fixed));
-        Ok(relative.unwrap_or(fixed))
+    /// For each of `lookups`, the distance within which its nearest person is a match.
+    ///
+    /// If the distances are squared Euclidean, give the queries' `codes`. Among 16 named people or more,
+    /// the queries are then also judged against each other, which finds more at the same rate.
+    pub fn thresholds_for(
+        &self,
+        lookups: &[Lookup<'_>],
+        codes: Option<Rows<'_>>,
+        false_match_rate: f64,
+    ) -> Result<Vec<f32>> {
+        let alone = |rate: f64| {
+            let each = lookups.iter().map(|lookup| self.threshold_for(lookup, rate));
+            each.collect::<Result<Vec<_>>>()
+        };
+        let mut thresholds = alone(false_match_rate)?;
+        let Some(codes) = codes.filter(|own| own.nrows() == lookups.len() && own.nrows() > 1)
+        else {
+            return Ok(thresholds);
+        };
+        let matches =
+            lookups.iter().zip(alone(RATE_OF_PLAIN_MATCHES)?).filter_map(|(own, most)| {
+                own.names?
+                    .first()
+                    .copied()
+                    .filter(|_| own.distances.first().is_some_and(|&own| own <= most))
+            });
+        let contest = Contest::new(lookups, codes, &Vec::from_iter(matches));
+        for (query, (lookup, threshold)) in lookups.iter().zip(&mut thresholds).enumerate() {
+            let Some((distances, widening)) = contest.judged(query) else { continue };
+            let ladders = self.ladders_for(lookup).filter(|own| own.rivals() == Rivals::Nearest);
+            let lookup = Lookup { distances: &distances, ..*lookup };
+            let rate = widening * false_match_rate;
+            *threshold = self.relative(ladders, &lookup, rate, *threshold).unwrap_or(*threshold);
+        }
+        Ok(thresholds)
+    }
+
+    fn threshold_for(&self, lookup: &Lookup<'_>, rate: f64) -> Result<f32> {
+        let fixed = self.threshold(rate, lookup.items[0], lookup.items[1])?;
+        Ok(self.relative(self.ladders_for(lookup), lookup, rate, fixed).unwrap_or(fixed))
+    }
+
+    /// The threshold of the first of `ladders` that reaches the number of people.
+    fn relative<'a>(
+        &self,
+        mut ladders: impl Iterator<Item = &'a Ladder>,
+        lookup: &Lookup<'_>,
+        rate: f64,
+        fixed: f32,
+    ) -> Option<f32> {
+        let is_whole = lookup.distances.len() < Self::CANDIDATES;
+        let people = if is_whole { lookup.distances.len() } else { lookup.items.iter().sum() };
+        let is_of_0_2 = self.ladders.len() < LADDER_LISTS.len();
+        let fewest = if is_of_0_2 { FEWEST_FOR_ALL_IN_0_2 } else { FEWEST_FOR_ALL };
+        ladders.find_map(|own| own.threshold(rate, lookup.distances, [people, fewest], fixed))
     }
 
     /// The distance within which a stranger finds a match at `false_match_rate`, among `elsewhere`
@@ -120,7 +174,7 @@ impl Calibration {
     /// The ladders that can judge a search, the most fitting first.
     fn ladders_for(&self, lookup: &Lookup<'_>) -> impl Iterator<Item = &Ladder> {
         let lists = self.ladders.iter().zip(LADDER_LISTS).filter(|&(_, (rivals, is_elsewhere))| {
-            (lookup.are_named || rivals == Rivals::Further)
+            (lookup.names.is_some() || rivals == Rivals::Further)
                 && (lookup.are_elsewhere || !is_elsewhere)
         });
         // A track's mean distances vary less, so the ladder of frames errs on the safe side for it.

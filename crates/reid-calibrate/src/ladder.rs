@@ -14,9 +14,6 @@ use crate::tail::Tail;
 pub(crate) const SIZES: [usize; 20] =
     [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 24, 32, 40, 48, 60, 80, 100, 128];
 
-/// A ladder that ends below this says too little about a larger gallery.
-const FEWEST_FOR_ALL: usize = 24;
-
 /// No reference reaches beyond this candidate.
 const LAST_RANK: usize = 12;
 
@@ -36,7 +33,7 @@ impl Rivals {
     fn widening(self, growth: f64) -> f64 {
         let (power, most) = match self {
             Self::Further => (0.4, 2.5),
-            Self::Nearest => (0.2, 1.5),
+            Self::Nearest => (0.22, 2.2),
         };
         growth.powf(power).clamp(1.0, most)
     }
@@ -79,18 +76,18 @@ impl Ladder {
     }
 
     /// The distance within which the first of `candidates` matches among so many `people`, unless the
-    /// ladder does not reach their number. The candidates are the distances of the nearest people, in
+    /// ladder ends below both their number and `fewest`. The candidates are the distances of the nearest people, in
     /// ascending order, and `fixed` is the threshold that goes by distance alone.
     pub(crate) fn threshold(
         &self,
         rate: f64,
         candidates: &[f32],
-        people: usize,
+        [people, fewest]: [usize; 2],
         fixed: f32,
     ) -> Option<f32> {
         let wanted = SIZES.partition_point(|&size| size <= candidates.len());
         let rung = wanted.min(self.rungs.len()).checked_sub(1)?;
-        if rung + 1 < wanted && SIZES[rung] < FEWEST_FOR_ALL {
+        if rung + 1 < wanted && SIZES[rung] < fewest {
             return None;
         }
         let (size, reference) = (SIZES[rung] as f64, self.rivals.reference(&candidates[1..]));
@@ -104,6 +101,10 @@ impl Ladder {
             Rivals::Further => fixed.min(wide).max(threshold(rate)),
             Rivals::Nearest => wide,
         })
+    }
+
+    pub(crate) fn rivals(&self) -> Rivals {
+        self.rivals
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -4,6 +4,7 @@
 //! learned. It knows only codes, cameras and times.
 
 mod calibration;
+mod contest;
 mod crowds;
 mod held_out;
 mod ladder;

@@ -10,8 +10,9 @@ use crate::failure::{Failure, Result};
 use crate::help::GALLERY_HELP;
 use crate::{cameras, galleries};
 
-/// With --each, only this many images are in memory at a time.
-const BATCH: usize = 64;
+/// With --each, this many images are in memory and judged together, or fewer if they fill these bytes.
+const BATCH: usize = 1024;
+const BATCH_BYTES: usize = 256 << 20;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,7 +48,7 @@ pub(crate) struct Identify {
     #[arg(long, value_name = "NAME")]
     camera: Option<String>,
 
-    /// Ask about every image apart, and answer in order
+    /// Take every image as a query of its own, and answer in order
     #[arg(long)]
     each: bool,
 
@@ -90,9 +91,9 @@ impl Identify {
     fn of_images(&self, gallery: &Gallery, console: &Console) -> Result<Vec<Answer>> {
         let (files, mut answers) = (Reader::new().list_images(&self.images)?.0, Vec::new());
         let per_query = if self.each { 1 } else { files.len().max(1) };
-        for files in files.chunks(per_query.max(BATCH)) {
-            let images: Vec<Image> =
-                files.iter().map(ImageFile::load).collect::<reid::Result<_>>()?;
+        while answers.len() * per_query < files.len() {
+            let files = &files[answers.len()..];
+            let images = self.next_images(files)?;
             let asked =
                 files.chunks(per_query).zip(images.chunks(per_query)).map(|(files, images)| {
                     (
@@ -107,6 +108,20 @@ impl Identify {
                 .warn("the images are taken as one track, though their cameras differ; see --each");
         }
         Ok(answers)
+    }
+
+    /// The first of `files` that are asked about together.
+    fn next_images(&self, files: &[ImageFile]) -> Result<Vec<Image>> {
+        let (mut images, mut bytes) = (Vec::new(), 0);
+        for file in files {
+            let image = file.load()?;
+            bytes += image.rgb().len();
+            images.push(image);
+            if self.each && (images.len() == BATCH || bytes >= BATCH_BYTES) {
+                break;
+            }
+        }
+        Ok(images)
     }
 
     fn of_embeddings(&self, gallery: &Gallery, array: &std::path::Path) -> Result<Vec<Answer>> {

@@ -3,7 +3,7 @@
 use std::collections::btree_map::{BTreeMap, Entry};
 
 use reid_calibrate::{Calibration, Lookup};
-use reid_core::{BoundingBox, Error, ErrorKind, ImageView, Result};
+use reid_core::{BoundingBox, Error, ErrorKind, Geometry, ImageView, Matrix, Result, Samples};
 use reid_gallery::{Filter, Hit, Search};
 
 use super::searching::for_each_box;
@@ -56,6 +56,9 @@ impl Gallery {
 
     /// [Identifies](Self::identify) each query among the items that `filter` admits. Fewer items
     /// allow a wider threshold.
+    ///
+    /// The queries are also judged against each other, as somebody whom another query fits better is a
+    /// weaker match. So many different people at once are found more often than each alone, at the same rate.
     pub fn identify_all<'a>(
         &self,
         queries: impl IntoIterator<Item = impl Into<Query<'a>>>,
@@ -84,24 +87,49 @@ impl Gallery {
             Error::new(ErrorKind::Unsupported, message)
         })?;
         let search = Search::people(Calibration::CANDIDATES).with_filter(filter.clone());
-        let mut counts = BTreeMap::new();
-        let identity = |(query, hits): (&Query<'_>, Vec<Hit>)| {
-            let distances = Vec::from_iter(hits.iter().map(Hit::distance));
+        let (found, codes) = self.with_codes(queries, |tracks| {
+            Ok((
+                self.store.search(self.space(), tracks, &search, &self.cx)?,
+                self.points_of(tracks),
+            ))
+        })?;
+        let distances =
+            Vec::from_iter(found.iter().map(|hits| Vec::from_iter(hits.iter().map(Hit::distance))));
+        let names: Vec<Option<Vec<_>>> =
+            found.iter().map(|hits| hits.iter().map(Hit::person).collect()).collect();
+        let (mut counts, mut lookups) = (BTreeMap::new(), Vec::new());
+        for (at, query) in queries.iter().enumerate() {
             let is_elsewhere = |hit: &Hit| {
                 hit.item().camera().zip(query.camera.as_deref()).is_some_and(|(a, b)| a != b)
             };
-            let (is_track, are_elsewhere) = (query.frames.len() > 1, hits.iter().all(is_elsewhere));
-            let items = match counts.entry(query.camera.clone()) {
-                Entry::Occupied(known) => *known.get(),
-                Entry::Vacant(new) => *new.insert(self.items_by_camera(query, filter)?),
-            };
-            let are_named = hits.iter().all(|hit| hit.person().is_some());
-            let lookup =
-                Lookup { distances: &distances, are_named, are_elsewhere, is_track, items };
-            let threshold = calibration.threshold_for(&lookup, rate)?;
-            Ok(Identity { nearest: hits.into_iter().next(), threshold })
+            lookups.push(Lookup {
+                distances: &distances[at],
+                names: names[at].as_deref(),
+                are_elsewhere: found[at].iter().all(is_elsewhere),
+                is_track: query.frames.len() > 1,
+                items: match counts.entry(query.camera.as_deref()) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(new) => *new.insert(self.items_by_camera(query, filter)?),
+                },
+            });
+        }
+        let thresholds =
+            calibration.thresholds_for(&lookups, codes.as_ref().map(Matrix::view), rate)?;
+        let identity = |(hits, threshold): (&Vec<Hit>, f32)| Identity {
+            nearest: hits.first().cloned(),
+            threshold,
         };
-        queries.iter().zip(self.find(queries, &search)?).map(identity).collect()
+        Ok(found.iter().zip(thresholds).map(identity).collect())
+    }
+
+    /// The mean code of each track, if codes are points in space.
+    fn points_of(&self, tracks: &[Samples<'_>]) -> Option<Matrix> {
+        let mean = |track: usize, column: usize| {
+            let frames = tracks[track].rows();
+            frames.iter().map(|code| code[column]).sum::<f32>() / frames.nrows() as f32
+        };
+        let is_flat = self.model.metric().geometry() == Geometry::SquaredEuclidean;
+        is_flat.then(|| Matrix::from_fn(tracks.len(), self.model.code_dim(), mean))
     }
 
     /// The items of other cameras than the query's, and those of its own.

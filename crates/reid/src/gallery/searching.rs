@@ -68,7 +68,7 @@ impl Gallery {
     }
 
     /// Hands the codes of each query's frames to `answer`.
-    fn with_codes<T>(
+    pub(super) fn with_codes<T>(
         &self,
         queries: &[Query<'_>],
         answer: impl FnOnce(&[Samples<'_>]) -> Result<T>,
