@@ -1,9 +1,11 @@
 //! Every experiment of the `reproduce` example runs, on drawn people in the benchmarks' layouts.
+//! `real` holds floors on real images.
 
 #[allow(unreachable_pub)]
 #[path = "../../examples/reproduce/experiments/mod.rs"]
 mod experiments;
 mod folders;
+mod real;
 
 use experiments::{Data, EXPERIMENTS, Experiment};
 use reid::eval::{Plan, Protocol};
@@ -21,7 +23,7 @@ fn every_method_of_every_table_finds_the_plainest_matches() {
     let root = tempfile::tempdir().unwrap();
     folders::write_all(root.path());
     let data = Data::find(root.path(), Some(1)).unwrap();
-    let expected_rows = [3, 3, 11, 10, 10, 1, 10, 2 * 10, 3 * 10, 8, 8 * 6, 6];
+    let expected_rows = [3, 3, 11, 10, 10, 1, 10, 2 * 10, 3 * 10, 8, 8 * 6, 2 * 3, 6];
     assert_eq!(EXPERIMENTS.len(), expected_rows.len());
     for (experiment, rows) in EXPERIMENTS.iter().zip(expected_rows) {
         let report = (experiment.run)(&data).unwrap();

@@ -36,6 +36,25 @@ pub fn all(data: &Data) -> Result<String> {
     Ok(parts.collect::<Result<Vec<_>>>()?.join("\n"))
 }
 
+/// The paper's ten trials cannot tell two points from none on the small benchmarks, so this takes
+/// a hundred.
+pub fn over_mlr(data: &Data) -> Result<String> {
+    let learners = ["mlr", "cml", "mcml", "euclidean"];
+    let small = BENCHMARKS.into_iter().filter(|(name, _)| ["CAVIAR4REID", "i-LIDS"].contains(name));
+    let parts = small.map(|(name, features)| {
+        data.with(name, Protocol::TwoImages, 100, |source| {
+            let results = Setup::named(features, None)?.evaluate(source, &learners)?;
+            let rows = learners.iter().zip(&results).skip(1).map(|(name, result)| {
+                let [rates, _] = table::measured(result, RANKS);
+                [format!("`{name}`"), rates, table::gains(&results[0], result, RANKS)]
+            });
+            let method = format!("Method on `{features}`");
+            Ok(table::markdown([&method, &table::heading(RANKS), "Lead over `mlr`"], rows))
+        })
+    });
+    Ok(parts.collect::<Result<Vec<_>>>()?.join("\n"))
+}
+
 /// Pairs of learners, of which the paper has the first ahead.
 fn stated_order(benchmark: &str) -> Vec<(&'static str, &'static str)> {
     let mut order: Vec<_> = LEARNERS[..5].iter().map(|&other| ("cml", other)).collect();

@@ -33,6 +33,7 @@ pub const EXPERIMENTS: &[Experiment] = &[
     Experiment::new("table-5.7", "metric learning on ETHZ", learning::ethz),
     Experiment::new("table-5.8", "metric learning on CAVIAR4REID", learning::caviar),
     Experiment::new("cml", "coupled metric learning and its parts", coupled::all),
+    Experiment::new("coupling", "what coupling adds to MLR, over many trials", coupled::over_mlr),
     Experiment::new("masks", "what foreground masks change on VIPeR", masks::viper),
 ];
 

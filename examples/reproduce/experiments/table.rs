@@ -39,14 +39,15 @@ pub fn measured(result: &Evaluation, ranks: &[usize]) -> [String; 2] {
     [slashed(ranks.iter().map(|rank| format!("{:.1}", rate(rank).mean()))), spread]
 }
 
-/// The points by which `after` beats `before`, trial by trial, with their standard deviation.
+/// The points by which `after` beats `before`, trial by trial: their mean and its standard error.
 pub fn gains(before: &Evaluation, after: &Evaluation, ranks: &[usize]) -> String {
+    let count = before.trials().len();
     slashed(ranks.iter().map(|&rank| {
         let pairs = before.trials().iter().zip(after.trials());
         let gain = Estimate::of(pairs.map(|(a, b)| b.matching_rate(rank) - a.matching_rate(rank)))
             .percent();
-        if before.trials().len() > 1 {
-            format!("{gain:+.1}")
+        if count > 1 {
+            format!("{:+.1} ± {:.1}", gain.mean(), gain.spread() / (count as f64).sqrt())
         } else {
             format!("{:+.1}", gain.mean())
         }
