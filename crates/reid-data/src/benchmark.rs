@@ -2,7 +2,11 @@
 
 use std::fmt;
 
-/// A public benchmark whose folder [`Dataset::open`](crate::Dataset::open) recognizes.
+/// A public benchmark whose folder [`Dataset::open`](crate::Dataset::open) recognizes by its
+/// contents, whatever it is called. reid ships and downloads none of them.
+///
+/// PRID 2011's tracks, PRID 450S, ETHZ and CUHK01 are tested only on folders made to these
+/// descriptions. The others have been read from their real images.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Benchmark {
@@ -20,9 +24,18 @@ pub enum Benchmark {
     Prid450s,
     /// One sequence of ETHZ: `seqN/pNNN/*.png`, without cameras.
     Ethz,
-    /// CAVIAR4REID: `CAVIARa/PPPPIII.jpg`. Images 1 to 10 are `cam_a`, and the rest `cam_b`.
+    /// CAVIAR4REID (Cheng et al., BMVC 2011): `CAVIARa/PPPPIII.jpg`. Images 1 to 10 are `cam_a`,
+    /// which looks along a corridor, and the rest `cam_b`, which faces a shop.
+    ///
+    /// That gives the ten images for each camera that Hirzer (2014) counts. Six of the 1,220 look
+    /// like the other camera's (model-labelled), and follow the rule all the same: images 19 and 20
+    /// of person 9, image 11 of person 30, and images 10, 19 and 20 of person 62.
     Caviar,
-    /// i-LIDS: `Persons/PPPPIII.jpg`, without cameras.
+    /// i-LIDS (Zheng, Gong and Xiang, BMVC 2009): `Persons/PPPPIII.jpg`, without cameras. i-LIDS-MA
+    /// and i-LIDS-AA need a manifest.
+    ///
+    /// PETA's copy adds a number 120 to the 119 people. It has one image, so the protocol
+    /// `two-images` leaves it out.
     Ilids,
     /// Market-1501: `bounding_box_train/`, `query/` and `bounding_box_test/`, as a fixed split.
     /// Junk (person `-1`) is dropped, and distractors (person `0000`) stay in the gallery.

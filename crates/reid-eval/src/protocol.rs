@@ -9,6 +9,9 @@ use crate::trial::Pooling;
 
 /// How a trial divides the images into training, queries and gallery.
 ///
+/// Half of the people train unless a variant says otherwise. [`description`](Self::description) puts
+/// each in a sentence, and [`default_trials`](Self::default_trials) gives its number of trials.
+///
 /// ```
 /// use reid_eval::Protocol;
 ///
@@ -21,7 +24,8 @@ use crate::trial::Pooling;
 pub enum Protocol {
     /// Of two cameras, the first by name queries the other.
     Directed,
-    /// Each person's two cameras swap roles with probability 1/2 (Hirzer 2014, section 5.3.1).
+    /// Each person's two cameras swap roles with probability 1/2, in training too (Hirzer 2014,
+    /// section 5.3.1).
     Shuffled,
     /// Two random images of each person (Li et al., Coupled Metric Learning, section 4.1).
     TwoImages,
@@ -29,15 +33,18 @@ pub enum Protocol {
     RandomQuery,
     /// The split that the labels' roles give.
     Fixed,
-    /// 100 queries against 649 people (Hirzer 2014, section 5.3.2).
+    /// 100 of the 200 people in both cameras train, and the others query 649 people (Hirzer 2014,
+    /// section 5.3.2).
     Prid2011,
     /// The same split on tracks, with [`Pooling::BestOfFive`] (Hirzer 2014, section 5.4.1.2).
     Prid2011MultiShot,
     /// 225 queries against 225 people (Hirzer 2014, section 5.3.3).
     Prid450s,
-    /// Tests on other images of the people who train (Hirzer 2014, section 5.3.4).
+    /// Two images of everyone train, and two others of the same people test (Hirzer 2014, section
+    /// 5.3.4).
     Ethz,
-    /// 42 people train and 8 test, with [`Pooling::Mean`] (Hirzer 2014, section 5.3.5).
+    /// Of the 50 people in both cameras, 42 train and 8 test, with [`Pooling::Mean`] (Hirzer 2014,
+    /// section 5.3.5).
     Caviar4Reid,
     /// The fixed split of Market-1501, less the junk images of person `-1` (Zheng et al. 2015).
     Market1501,

@@ -9,6 +9,9 @@ use crate::span::Span;
 /// Coupled metric learning (Li, Wu, Mukunoki and Minoh): [`Mcml`] finds a projection `L₁`, and
 /// [`Mlr`] learns `L₂` on the projected data. Codes are `(L₁ L₂)' x`.
 ///
+/// On VIPeR, CAVIAR4REID and i-LIDS it ranks no better than [`Mlr`] alone. Where MCML already
+/// separates the training people, the second stage has no error left to mend.
+///
 /// The reverse order is `Chain::new(Mlr::new(), Mcml::new())`.
 ///
 /// ```
