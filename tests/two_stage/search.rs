@@ -116,13 +116,27 @@ fn any_marks_leave_a_whole_ranking() {
 
 #[test]
 fn the_background_and_any_thread_count_give_the_same_ranking() {
-    let search = search();
-    let background = search.refine_in_background(&Context::new()).unwrap().wait().unwrap();
+    let background = search().refine_in_background(&Context::new()).unwrap().wait().unwrap();
     for threads in [1, 3] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        assert_eq!(pool.install(|| refined(&search)).results(), background.results());
+        assert_eq!(pool.install(|| refined(&search())).results(), background.results());
     }
     assert!(!background.ensemble().unwrap().features().is_empty());
+}
+
+#[test]
+fn a_search_that_was_refined_before_ranks_like_a_new_one() {
+    type Marker = fn(&mut Shortlist, &str) -> reid::Result<()>;
+    let (mut used, mut marks) = (search(), Vec::new());
+    let keys = Vec::from_iter(refined(&used).results().iter().map(|own| own.key().to_owned()));
+    let (like, unlike): (Marker, Marker) = (Shortlist::like, Shortlist::unlike);
+    for ((mark, seed), key) in [(unlike, 0), (like, 0), (unlike, 1)].into_iter().zip(&keys) {
+        let (mut new, cx) = (search(), Context::new().with_seed(seed));
+        marks.push((mark, key));
+        marks.iter().for_each(|(mark, key)| mark(&mut new, key).unwrap());
+        mark(&mut used, key).unwrap();
+        assert_eq!(used.refine(&cx).unwrap().results(), new.refine(&cx).unwrap().results());
+    }
 }
 
 #[test]

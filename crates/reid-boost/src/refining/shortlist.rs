@@ -1,8 +1,8 @@
 //! The search for one person, and the operator's marks.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use reid_core::{Context, Error, Image, ImageView, Result};
+use reid_core::{Context, Error, Image, ImageView, Matrix, Result, Scorer};
 
 use super::costs::{blend, standardized};
 use super::{CandidateSet, Mark, Ranked, Ranking, SecondStage, feedback};
@@ -17,6 +17,18 @@ pub struct Shortlist<H> {
     distances: Arc<[f32]>,
     /// Every mark in the order given. A candidate's last one counts.
     history: Vec<(usize, Mark)>,
+    last_trained: Arc<Mutex<Option<Arc<Trained>>>>,
+}
+
+/// A classifier for one query, and what it was trained on.
+#[derive(Debug)]
+struct Trained {
+    seed: u64,
+    liked_rows: Vec<usize>,
+    positives: Matrix,
+    scorer: Arc<dyn Scorer>,
+    /// One for each of the candidates' rows.
+    costs: Vec<f32>,
 }
 
 impl<H> Clone for Shortlist<H> {
@@ -27,6 +39,7 @@ impl<H> Clone for Shortlist<H> {
             query: self.query.clone(),
             distances: self.distances.clone(),
             history: self.history.clone(),
+            last_trained: self.last_trained.clone(),
         }
     }
 }
@@ -49,7 +62,8 @@ impl<H> Shortlist<H> {
         }
         let query = SecondStage::query_frames(query).into_iter().map(ImageView::to_image).collect();
         let hits = hits.into_iter().map(Arc::new).collect();
-        Ok(Self { candidates, hits, query, distances: distances.into(), history: Vec::new() })
+        let (distances, last_trained) = (distances.into(), Arc::default());
+        Ok(Self { candidates, hits, query, distances, history: Vec::new(), last_trained })
     }
 
     /// The first stage's ranking, whose costs are its distances. Marks do not change its order.
@@ -95,12 +109,8 @@ impl<H> Shortlist<H> {
             let candidates = rows.iter().zip(&marks).filter(move |(_, own)| **own == Some(mark));
             candidates.flat_map(|(rows, _)| rows.clone()).collect::<Vec<_>>()
         };
-        let mut positives = stage.positives(&self.query, cx)?;
-        positives.append(features.view().select(&marked(Mark::Like)).view())?;
-
-        let negatives = features.view().select(&self.safe_negatives(&marks));
-        let (scorer, costs) = stage.learn([&positives, &negatives], features, cx)?;
-        let mut costs = stage.mixed(&self.distances, &self.candidates.pooled(&costs));
+        let trained = self.trained(marked(Mark::Like), &marks, cx)?;
+        let mut costs = stage.mixed(&self.distances, &self.candidates.pooled(&trained.costs));
         let unliked = marks.iter().filter(|&&mark| mark == Some(Mark::Unlike)).count();
         let next_in_line =
             feedback::next_in_line(&self.order(&self.distances), &self.order(&costs), &marks);
@@ -108,7 +118,7 @@ impl<H> Shortlist<H> {
             costs = standardized(&self.distances).collect();
         }
         if unliked >= feedback::LEAST_UNLIKES && stage.trusts_pool() {
-            let corrections = feedback::costs(features, &positives, &marked(Mark::Unlike));
+            let corrections = feedback::costs(features, &trained.positives, &marked(Mark::Unlike));
             let corrections = self.candidates.pooled(&corrections);
             costs = blend(&costs, &corrections, feedback::share_of(unliked));
         }
@@ -121,7 +131,30 @@ impl<H> Shortlist<H> {
         }
         move_to_the_front(&mut costs, &next_in_line);
         move_marked_to_the_ends(&mut costs, &marks);
-        Ok(Ranking::new(self.ranked(&costs), Some(scorer.into())))
+        Ok(Ranking::new(self.ranked(&costs), Some(trained.scorer.clone())))
+    }
+
+    /// Only likes change the examples, so the last classifier serves again after an unlike.
+    fn trained(
+        &self,
+        liked_rows: Vec<usize>,
+        marks: &[Option<Mark>],
+        cx: &Context,
+    ) -> Result<Arc<Trained>> {
+        cx.check_cancelled()?;
+        let last = || self.last_trained.lock().unwrap_or_else(PoisonError::into_inner);
+        let fits = |own: &Arc<Trained>| own.seed == cx.seed() && own.liked_rows == liked_rows;
+        if let Some(trained) = last().clone().filter(fits) {
+            return Ok(trained);
+        }
+        let CandidateSet { stage, features, .. } = &*self.candidates;
+        let mut positives = stage.positives(&self.query, cx)?;
+        positives.append(features.view().select(&liked_rows).view())?;
+        let negatives = features.view().select(&self.safe_negatives(marks));
+        let (scorer, costs) = stage.learn([&positives, &negatives], features, cx)?;
+        let trained =
+            Trained { seed: cx.seed(), liked_rows, positives, scorer: scorer.into(), costs };
+        Ok(last().insert(Arc::new(trained)).clone())
     }
 
     /// The middle frame of each of the worst candidates, less the liked ones unless all are.
