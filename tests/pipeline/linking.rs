@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use reid::link::Leg;
-use reid::{Linking, Links, Model, Pipeline, Preset};
+use reid::{Linking, Links, Pipeline, Preset};
 
-use crate::visitors::{Visitors, label, learning, noise, site};
+use crate::visitors::{Visitors, earlier_days_model, label, learning, noise, site};
 
 fn link(visitors: &Visitors, linking: Linking) -> Links {
     linking.link_embeddings(&visitors.rows, &visitors.tracks).unwrap()
@@ -13,10 +13,6 @@ fn link(visitors: &Visitors, linking: Linking) -> Links {
 
 fn learner() -> Linking {
     Linking::learning(learning())
-}
-
-fn earlier_days_model() -> Model {
-    Visitors::strangers().teach(learning())
 }
 
 fn place(leg: &Leg) -> (&str, &str) {

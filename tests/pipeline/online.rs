@@ -9,11 +9,7 @@ use reid::{
     Pipeline, Preset, time_at,
 };
 
-use crate::visitors::{Visitors, learning, noise, site};
-
-fn model() -> Model {
-    Visitors::strangers().teach(learning())
-}
+use crate::visitors::{Visitors, earlier_days_model, learning, noise, site};
 
 fn plain() -> Model {
     Model::for_embeddings("network", 64).unwrap()
@@ -34,7 +30,7 @@ fn wait(linker: &mut Linker, seconds: f64) -> Vec<Answer> {
 
 #[test]
 fn it_comes_near_batch_linking_and_leaves_strangers_apart() {
-    let (visitors, model, cx) = (Visitors::of(site()), model(), Context::new());
+    let (visitors, model, cx) = (Visitors::of(site()), earlier_days_model(), Context::new());
     let batch =
         Linking::new(model.clone()).link_embeddings(&visitors.rows, &visitors.tracks).unwrap();
     let online = Linker::new(model.clone())
@@ -77,7 +73,7 @@ fn people_who_are_plain_to_see_are_neither_merged_nor_split() {
 
 #[test]
 fn answers_owe_nothing_to_the_future_or_to_the_pace_of_refits() {
-    let (visitors, model) = (Visitors::of(site()), model());
+    let (visitors, model) = (Visitors::of(site()), earlier_days_model());
     let (labels, tracks) = (visitors.tracks.as_slice(), visitors.tracks.tracks());
     let mut order =
         Vec::from_iter((0..labels.len()).filter(|&row| labels[row].time() < Some(400.0)));
@@ -211,7 +207,7 @@ fn a_gallery_follows_merges_and_its_names_reach_the_linker() {
 #[test]
 fn a_restart_that_overlaps_stores_each_track_once_under_its_own_name() {
     let (visitors, cx) = (Visitors::of(site().with_people(100).with_frames(4)), Context::new());
-    let gallery = Gallery::in_memory(model()).unwrap();
+    let gallery = Gallery::in_memory(earlier_days_model()).unwrap();
     for seconds in [f64::MIN..150.0, 80.0..f64::MAX] {
         let part = visitors.only(|label| seconds.contains(&label.time().unwrap()));
         let mut linker = Linker::with_gallery(gallery.clone()).unwrap();

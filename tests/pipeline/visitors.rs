@@ -1,6 +1,7 @@
 //! Synthetic embeddings for the visitors of a generated site, so that no image need be drawn.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
 
 use reid::data::Site;
 use reid::eval::IdentityScore;
@@ -36,6 +37,12 @@ pub(crate) fn learning() -> Pipeline {
 
 pub(crate) fn centering() -> Pipeline {
     Pipeline::for_embeddings(Euclidean::new())
+}
+
+/// Learned from [`Visitors::strangers`].
+pub(crate) fn earlier_days_model() -> Model {
+    static MODEL: LazyLock<Model> = LazyLock::new(|| Visitors::strangers().teach(learning()));
+    MODEL.clone()
 }
 
 /// A label with these parts, if there are any.
