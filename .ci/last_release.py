@@ -1,13 +1,13 @@
 """Runs the programs of the last release's README, manual and examples against this checkout.
 
-A program that has not changed since then is passed over, as the tests run it already. Call this
-with the Python that has the package installed, and with the arguments of the `cargo test` whose
-build it is to use.
+Call this with the Python that has the package installed. REID_COMMAND is the path of `reid`, and
+REID_BUILD_MESSAGES that of the JSON which cargo printed when it built the workspace and its tests.
 """
 
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -23,7 +23,10 @@ SLOW_EXAMPLES = {"camera_pairs", "compare_presets", "market_scale", "reproduce"}
 # What the release's Python example asks for, where today's asks for other versions.
 EXAMPLE_PACKAGES = ["supervision==0.30.9"]
 
-# The other pages' commands name files that the reader brings.
+# Its Python exports a network from PyTorch, and does not use reid.
+EXPORT_PAGE = "docs/networks.md"
+
+# The other pages' commands name files that the reader brings, so they are only parsed.
 SHELL_PAGE = "docs/command-line.md"
 
 
@@ -55,41 +58,40 @@ def check_out(release: Path) -> None:
         path.write_text(path.read_text().replace(upgrade.old, upgrade.new))
 
 
-def libraries(cargo_arguments: list[str]) -> list[str]:
+def libraries() -> list[str]:
     """The compiler's arguments for what the programs may use."""
-    command = ["cargo", "test", "--no-run", "--message-format=json", *cargo_arguments]
     paths: dict[str, Path] = {}
-    for line in subprocess.check_output(command, cwd=ROOT).splitlines():
+    for line in Path(os.environ["REID_BUILD_MESSAGES"]).read_text().splitlines():
         message = json.loads(line)
         if message["reason"] == "compiler-artifact" and message["filenames"][0].endswith(".rlib"):
             paths[message["target"]["name"]] = Path(message["filenames"][0])
     externs = [f"--extern={name}={paths[name]}" for name in ("reid", "tempfile")]
-    return ["--edition=2024", f"-Ldependency={paths['reid'].parent}", *externs]
+    return ["--edition=2024", f"-Ldependency={paths['tempfile'].parent}", *externs]
 
 
 def blocks(page: Path, language: str) -> list[str]:
-    text = page.read_text() if page.exists() else ""
-    return re.findall(f"^```{language}\\b.*?\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    return re.findall(
+        f"^```{language}\\b.*?\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE
+    )
 
 
-def changed_pages(release: Path, language: str) -> list[Path]:
+def pages_with(release: Path, language: str) -> list[Path]:
     pages = [*release.glob("*.md"), *release.glob("docs/*.md"), *release.glob("crates/*/*.md")]
-    return [
-        page
-        for page in pages
-        if blocks(page, language) not in ([], blocks(ROOT / page.relative_to(release), language))
-    ]
+    return [page for page in sorted(pages) if blocks(page, language)]
 
 
 def has_changed(release: Path, path: Path) -> bool:
+    """If an example has not, the other checks have built and run it already."""
     files = [file for file in (path, *path.rglob("*")) if file.is_file()]
     pairs = [(file, ROOT / file.relative_to(release)) for file in files]
     return any(not now.exists() or now.read_bytes() != then.read_bytes() for then, now in pairs)
 
 
 def run_rust(release: Path, arguments: list[str], work: Path) -> None:
-    for page in changed_pages(release, "rust"):
-        run("rustdoc", "--test", *arguments, page, cwd=work)
+    # As one page, the snippets become one program.
+    manual = work / "manual.md"
+    manual.write_text("\n".join(page.read_text() for page in pages_with(release, "rust")))
+    run("rustdoc", "--test", *arguments, manual, cwd=work)
     for path in [*release.glob("examples/*.rs"), *release.glob("examples/*/")]:
         if has_changed(release, path):
             source = path / "main.rs" if path.is_dir() else path
@@ -104,9 +106,10 @@ def run_rust(release: Path, arguments: list[str], work: Path) -> None:
 
 
 def run_python(release: Path, work: Path) -> None:
-    for page in changed_pages(release, "python"):
-        program = "\n".join(blocks(page, "python"))
-        run(sys.executable, "-c", program, cwd=Path(tempfile.mkdtemp(dir=work)))
+    for page in pages_with(release, "python"):
+        if page != release / EXPORT_PAGE:
+            program = "\n".join(blocks(page, "python"))
+            run(sys.executable, "-c", program, cwd=Path(tempfile.mkdtemp(dir=work)))
     install = ["-m", "pip", "install", "--quiet", "--no-deps", "--target=packages"]
     run(sys.executable, *install, *EXAMPLE_PACKAGES, cwd=work)
     for example in release.glob("crates/reid-python/examples/*.py"):
@@ -115,17 +118,25 @@ def run_python(release: Path, work: Path) -> None:
 
 
 def run_shell(release: Path, work: Path) -> None:
-    if release / SHELL_PAGE in changed_pages(release, "sh"):
-        script = 'reid() { "$REID_COMMAND" "$@"; }\n' + "".join(blocks(release / SHELL_PAGE, "sh"))
-        run("bash", "-e", "-c", script, cwd=work)
+    for page in pages_with(release, "sh"):
+        for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+            if line.startswith("reid "):
+                # An unknown word is refused before `--help` is reached.
+                words = [
+                    os.environ["REID_COMMAND"],
+                    *shlex.split(line, comments=True)[1:],
+                    "--help",
+                ]
+                subprocess.run(words, stdout=subprocess.DEVNULL, check=True)
+    script = 'reid() { "$REID_COMMAND" "$@"; }\n' + "".join(blocks(release / SHELL_PAGE, "sh"))
+    run("bash", "-e", "-c", script, cwd=work)
 
 
 def main() -> None:
-    os.environ.setdefault("REID_COMMAND", str(ROOT / "target/debug/reid"))
     with tempfile.TemporaryDirectory() as release_name, tempfile.TemporaryDirectory() as work_name:
         release, work = Path(release_name), Path(work_name)
         check_out(release)
-        run_rust(release, libraries(sys.argv[1:]), work)
+        run_rust(release, libraries(), work)
         run_python(release, work)
         run_shell(release, work)
 
