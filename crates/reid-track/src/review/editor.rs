@@ -1,26 +1,14 @@
 //! Applies corrections, one after the other.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
-use reid_core::{Correction, Error, Result, Statement, Stretch, Time};
+use reid_core::{Correction, Error, Result, Statement, Stretch};
 
 use super::forest::{Edge, Forest, Naming, Node};
 use super::group::Objection;
+use super::mentions::{Mentions, mentions, moments};
 use super::proposal::Proposal;
-
-/// Times are written to the millisecond, so a stretch reaches this many seconds beyond them.
-const SLACK: f64 = 0.0005;
-
-/// What the corrections say of one track.
-#[derive(Default)]
-struct Mentions {
-    /// Where their stretches start, and where the track is cut for them.
-    starts: Vec<Time>,
-    cuts: Vec<Time>,
-    /// The places of the track's legs.
-    legs: Vec<usize>,
-}
 
 #[derive(Debug)]
 pub(super) struct Named<'a> {
@@ -34,49 +22,105 @@ pub(super) struct Named<'a> {
 pub(super) struct Editor<'a> {
     pub(super) forest: Forest<'a>,
     pub(super) named: Vec<Named<'a>>,
+    /// The groups that are given without a name, each with one of its person's nodes.
+    pub(super) groups: Vec<(usize, &'a str)>,
+    /// Why corrections were passed over, if they may be.
+    pub(super) skipped: Option<Vec<String>>,
     name_places: HashMap<&'a str, usize>,
     corrections: &'a [Correction],
     tracks: HashMap<(&'a str, &'a str), Mentions>,
+    spare_numbers: &'a [usize],
     last_number: usize,
 }
 
 impl<'a> Editor<'a> {
-    pub(super) fn apply(proposal: &'a Proposal, corrections: &'a [Correction]) -> Result<Self> {
+    /// If it `may_skip`, a correction of a stretch that no leg has is no error.
+    pub(super) fn apply(
+        proposal: &'a Proposal,
+        corrections: &'a [Correction],
+        may_skip: bool,
+    ) -> Result<Self> {
         proposal.check()?;
         let tracks = mentions(proposal, corrections);
         let forest = Forest::of(proposal, |leg| {
             tracks.get(&(leg.camera(), leg.track())).map_or(&[], |own| &own.cuts)
         });
-        let last_number = forest.members.keys().last().copied().unwrap_or(0);
-        let (named, name_places) = (Vec::new(), HashMap::new());
-        let mut editor = Self { forest, named, name_places, corrections, tracks, last_number };
+        let spare_numbers = &proposal.spare_numbers[..];
+        let last_number = forest.members.keys().chain(spare_numbers).copied().max().unwrap_or(0);
+        let (named, groups, name_places) = Default::default();
+        let skipped = may_skip.then(Vec::new);
+        let mut editor = Self {
+            forest,
+            named,
+            groups,
+            skipped,
+            name_places,
+            corrections,
+            tracks,
+            spare_numbers,
+            last_number,
+        };
         for node in 0..editor.forest.nodes.len() {
             let leg = editor.forest.leg(node);
             if let Some(name) = leg.name.as_deref().filter(|_| leg.person.is_some()) {
                 editor.name(node, name, None);
             }
         }
-        for place in 0..corrections.len() {
-            editor.correct(place).map_err(|error| error.at(editor.title(place)))?;
+        let mut first = 0;
+        for together in corrections.chunk_by(part_one_stretch) {
+            editor.correct(first..first + together.len())?;
+            first += together.len();
         }
         editor.free_numbers_that_are_names();
         Ok(editor)
     }
 
-    fn correct(&mut self, place: usize) -> Result<()> {
-        let corrections = self.corrections;
-        let touched = match corrections[place].statement() {
-            Statement::Nobody(stretch) => return self.deny(&self.nodes(stretch)?, place),
-            Statement::Name(stretch, name) => self.call(self.nodes(stretch)?, name, place)?,
-            Statement::Same([a, b]) => self.merge([self.nodes(a)?, self.nodes(b)?], place)?,
-            Statement::Different([a, b]) => self.part([self.nodes(a)?, self.nodes(b)?], place)?,
-        };
-        let last = &mut self.last_number;
+    fn correct(&mut self, places: Range<usize>) -> Result<()> {
+        let mut touched = Vec::new();
+        for place in places.clone() {
+            touched.extend(self.note(place).map_err(|error| error.at(self.title(place)))?);
+        }
+        let (spare, last) = (&mut self.spare_numbers, &mut self.last_number);
         let regrouped = self.forest.regroup(&touched, &mut || {
-            *last += 1;
-            *last
+            spare.split_off_first().copied().unwrap_or_else(|| {
+                *last += 1;
+                *last
+            })
         });
-        regrouped.map_err(|objection| self.contradiction(self.author(objection, place)))
+        regrouped.map_err(|objection| {
+            let place = match objection {
+                Objection::Apart(by, _) if places.contains(&by) => by,
+                _ => places.start,
+            };
+            self.contradiction(self.author(objection, place)).at(self.title(place))
+        })
+    }
+
+    /// Notes what a correction says, and gives the nodes whose people must be regrouped.
+    fn note(&mut self, place: usize) -> Result<Vec<usize>> {
+        let correction: &'a Correction = &self.corrections[place];
+        let sides = correction.stretches().iter().map(|stretch| self.nodes(stretch));
+        let mut sides = match sides.collect::<Result<Vec<_>>>() {
+            Ok(sides) => sides.into_iter(),
+            Err(error) => return self.skip(place, error).map(|()| Vec::new()),
+        };
+        let [own, other] = [(); 2].map(|()| sides.next().unwrap_or_default());
+        match correction.statement() {
+            Statement::Nobody(_) => self.deny(&own, place).map(|()| Vec::new()),
+            Statement::Name(_, name) => self.call(own, name, place),
+            Statement::Same(_) => self.merge([own, other], place),
+            Statement::Different(_) => self.part([own, other], place),
+        }
+    }
+
+    /// What no leg has is nobody already, so there is nothing to tell of that.
+    fn skip(&mut self, place: usize, error: Error) -> Result<()> {
+        let title = self.title(place);
+        let Some(skipped) = &mut self.skipped else { return Err(error) };
+        if !matches!(self.corrections[place].statement(), Statement::Nobody(_)) {
+            skipped.push(error.at(title).to_string());
+        }
+        Ok(())
     }
 
     fn nodes(&self, stretch: &Stretch) -> Result<Vec<usize>> {
@@ -147,6 +191,7 @@ impl<'a> Editor<'a> {
         self.check_not_denied(&nodes)?;
         nodes.array_windows().for_each(|&pair| self.join(pair));
         nodes.iter().for_each(|&node| _ = self.forest.nodes[node].joined_by.get_or_insert(place));
+        self.groups.extend(nodes.first().copied().zip(self.corrections[place].group()));
         Ok(nodes)
     }
 
@@ -227,34 +272,7 @@ impl<'a> Editor<'a> {
     }
 }
 
-/// The moments that `stretch` covers, given where the stretches of its track start.
-fn moments(stretch: &Stretch, starts: &[Time]) -> RangeInclusive<Time> {
-    let last = |end: Time| match stretch.start() != Some(end) && starts.contains(&end) {
-        true => Time::from_micros(end.shifted(-SLACK).micros() - 1),
-        false => end.shifted(SLACK),
-    };
-    let first = stretch.start().map_or(Time::MIN, |start| start.shifted(-SLACK));
-    first..=stretch.end().map_or(Time::MAX, last)
-}
-
-fn mentions<'a>(
-    proposal: &'a Proposal,
-    corrections: &'a [Correction],
-) -> HashMap<(&'a str, &'a str), Mentions> {
-    let mut tracks = HashMap::<_, Mentions>::new();
-    let stretches = || corrections.iter().flat_map(Correction::stretches);
-    for own in stretches() {
-        tracks.entry((own.camera(), own.track())).or_default().starts.extend(own.start());
-    }
-    for own in stretches() {
-        let Mentions { starts, cuts, .. } = tracks.entry((own.camera(), own.track())).or_default();
-        let (first, last) = moments(own, starts).into_inner();
-        cuts.extend([first, Time::from_micros(last.micros() + 1)]);
-        cuts.sort_unstable();
-        cuts.dedup();
-    }
-    for (place, leg) in proposal.legs.iter().enumerate() {
-        tracks.entry((leg.camera(), leg.track())).and_modify(|own| own.legs.push(place));
-    }
-    tracks
+/// Rows that keep one stretch from several others are applied at once, so those can stay together.
+fn part_one_stretch(a: &Correction, b: &Correction) -> bool {
+    matches!((a.statement(), b.statement()), (Statement::Different([a, _]), Statement::Different([b, _])) if a == b)
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use reid_core::{Span, Time};
 
-use super::proposal::{Leg, Proposal, Role};
+use super::leg::Leg;
+use super::proposal::{Proposal, Role};
 
 /// The log odds that the parts of a leg belong together, which is above those of any link.
 const WITHIN_LEG: f32 = f32::MAX;

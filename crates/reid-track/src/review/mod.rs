@@ -26,13 +26,18 @@
 mod editor;
 mod forest;
 mod group;
+mod leg;
+mod matching;
+mod mentions;
 mod people;
 mod proposal;
 mod questions;
 mod regrouping;
+mod saved;
 #[cfg(test)]
 mod tests;
 
+pub use leg::{Leg, journeys};
 pub use people::People;
-pub use proposal::{Leg, Proposal, Tie};
+pub use proposal::{Known, Proposal, Tie};
 pub use questions::Question;

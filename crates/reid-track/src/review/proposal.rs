@@ -1,78 +1,11 @@
 //! The linker's result in small, which is all that corrections need.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use reid_core::{Error, Result, Span, Stretch, Time, Tracklet};
+use reid_core::{Error, Result, Span, Time, Tracklet};
 
+use super::leg::{Leg, Trim};
 use crate::link::{Decision, Evidence, Solution};
-
-/// A part of a track that shows one person throughout, or nobody.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Leg {
-    pub(super) camera: String,
-    pub(super) track: String,
-    pub(super) span: Option<Span>,
-    pub(super) clear_seconds: f32,
-    pub(super) person: Option<usize>,
-    pub(super) name: Option<String>,
-    pub(super) is_certain: bool,
-}
-
-impl Leg {
-    /// A leg that is nobody's.
-    pub fn new(camera: &str, track: &str, span: Option<Span>, clear_seconds: f32) -> Self {
-        let (camera, track) = (camera.to_owned(), track.to_owned());
-        Self { camera, track, span, clear_seconds, person: None, name: None, is_certain: false }
-    }
-
-    /// Gives it to a person.
-    #[must_use]
-    pub fn with_person(self, person: usize) -> Self {
-        Self { person: Some(person), ..self }
-    }
-
-    /// Sets the name that the data gives its track, which is certain.
-    #[must_use]
-    pub fn with_name(self, name: &str) -> Self {
-        Self { name: Some(name.to_owned()), ..self }
-    }
-
-    /// The camera's name.
-    pub fn camera(&self) -> &str {
-        &self.camera
-    }
-
-    /// The track's name.
-    pub fn track(&self) -> &str {
-        &self.track
-    }
-
-    /// When, if that is known.
-    pub fn span(&self) -> Option<Span> {
-        self.span
-    }
-
-    /// The seconds for which it shows somebody whole, with nobody in front.
-    pub fn clear_seconds(&self) -> f32 {
-        self.clear_seconds
-    }
-
-    /// The person's number.
-    pub fn person(&self) -> Option<usize> {
-        self.person
-    }
-
-    /// Whether somebody has said who it is, by a name or as the same as another.
-    pub fn is_certain(&self) -> bool {
-        self.is_certain
-    }
-
-    /// The leg as a correction names it.
-    pub fn stretch(&self) -> Stretch {
-        let track = Stretch::new(&self.camera, &self.track);
-        self.span().iter().fold(track, |track, span| track.since(span.start()).until(span.end()))
-    }
-}
 
 /// What the linker made of a [`Tie`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -100,6 +33,20 @@ pub struct Tie {
 }
 
 impl Tie {
+    /// A judgement from elsewhere about the legs at these places: a link if its log odds are above 0,
+    /// and else a near miss. If a leg is cut, it goes with the first part.
+    pub fn new(legs: [usize; 2], log_odds: f32) -> Self {
+        let role = if log_odds > 0.0 { Role::Link } else { Role::NearMiss };
+        Self {
+            legs,
+            moments: [Time::MIN; 2],
+            log_odds,
+            evidence: Evidence::new(log_odds),
+            role,
+            is_whole: true,
+        }
+    }
+
     /// The ties of a `solution` of `tracklets`, given the place of the leg of each tracklet.
     pub fn all_of(solution: &Solution, tracklets: &[Tracklet], leg_of: &[usize]) -> Vec<Self> {
         let middle = |at: usize| tracklets[at].span().map(Span::middle).unwrap_or_default();
@@ -121,11 +68,31 @@ impl Tie {
     }
 }
 
+/// What a gallery or an earlier result says of a person. A correction overrules it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Known {
+    pub(super) name: Option<String>,
+    pub(super) group: Option<String>,
+    pub(super) is_returning: bool,
+}
+
+impl Known {
+    /// Their name and their group, and whether they had been seen before.
+    pub fn new(name: Option<&str>, group: Option<&str>, is_returning: bool) -> Self {
+        Self { name: name.map(str::to_owned), group: group.map(str::to_owned), is_returning }
+    }
+}
+
 /// Who is who before any correction.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Proposal {
     pub(super) legs: Vec<Leg>,
     pub(super) ties: Vec<Tie>,
+    pub(super) known: BTreeMap<usize, Known>,
+    /// Of corrected legs, each by the place of the leg that it starts in, and its span.
+    pub(super) trims: BTreeMap<(usize, Span), Trim>,
+    /// The numbers of the first people whom corrections make, where those do not simply come next.
+    pub(super) spare_numbers: Vec<usize>,
 }
 
 impl Proposal {
@@ -142,12 +109,24 @@ impl Proposal {
             leg.person =
                 leg.person.and_then(|own| *numbers.entry(own).or_insert_with(|| free.next()));
         }
-        Self { legs, ties }
+        Self { legs, ties, ..Self::default() }
+    }
+
+    /// Adds what is known of some people, by their numbers.
+    #[must_use]
+    pub fn with_known(mut self, people: impl IntoIterator<Item = (usize, Known)>) -> Self {
+        self.known.extend(people.into_iter().filter(|(_, known)| *known != Known::default()));
+        self
     }
 
     /// The legs of all tracks, nobody's included.
     pub fn legs(&self) -> &[Leg] {
         &self.legs
+    }
+
+    /// Whether it says why anybody is linked, or might have been. One [of visits](Self::of_visits) does not.
+    pub fn has_ties(&self) -> bool {
+        !self.ties.is_empty()
     }
 
     /// Fails if a tie leads to no leg, as they are of another solution.

@@ -56,7 +56,7 @@ impl Forest<'_> {
         let mut groups = groups.all;
         groups.retain(|group| !group.is_empty());
         let heirs = self.heirs(&groups);
-        self.members.retain(|person, _| !people.contains(person));
+        people.iter().for_each(|person| _ = self.members.remove(person));
 
         let mut new = Vec::new();
         for (group, heir) in groups.into_iter().zip(heirs) {

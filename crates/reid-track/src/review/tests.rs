@@ -157,3 +157,93 @@ fn true_corrections_all_hold_and_change_only_the_people_whom_they_concern() {
         }
     }
 }
+
+#[test]
+fn each_half_of_a_split_track_can_be_named_by_its_own_stretch() {
+    let mut rows = vec![Correction::different(track(0).until(at(3.0)), track(0).since(at(3.0)))];
+    let halves = two_people().corrected(&rows).unwrap().legs()[..2].to_vec();
+    rows.extend(
+        halves.iter().zip(["anna", "ben"]).map(|(leg, name)| Correction::name(leg.stretch(), name)),
+    );
+    let people = two_people().corrected(&rows).unwrap();
+    let spans = |legs: &[Leg]| Vec::from_iter(legs[..2].iter().map(Leg::span));
+    assert_eq!((people.legs().len(), spans(people.legs())), (8, spans(&halves)));
+    assert_eq!([3, 1].map(|person| people.name_of(person)), [Some("anna"), Some("ben")]);
+}
+
+#[test]
+fn a_leg_that_is_kept_from_all_its_neighbors_leaves_alone() {
+    let rows = [1, 3].map(|other| Correction::different(track(2), track(other)));
+    assert_eq!(numbers(&two_people(), &rows), [1, 1, 3, 1, 2, 2, 0]);
+}
+
+#[test]
+fn a_group_needs_no_name_and_unknown_tracks_may_be_skipped() {
+    let rows = [
+        Correction::same(track(4), track(4)).with_group("staff"),
+        Correction::name(track(9), "ben"),
+    ];
+    assert!(two_people().corrected(&rows).is_err());
+    let people = two_people().corrected_where_known(&rows).unwrap();
+    assert_eq!([1, 2].map(|person| people.group_of(person)), [None, Some("staff")]);
+    assert_eq!(people.skipped(), ["correction 2: the camera `door` has no track `9`"]);
+}
+
+/// With a gallery's numbers and names, a duplicate, and a visit that ends before its leg.
+fn matched(rows: &[Correction]) -> Proposal {
+    let visit = |number: usize, person, start: f64, end: f64| {
+        Leg::of_visit(person, "door", &number.to_string(), Some(Span::between(at(start), at(end))))
+    };
+    let visits = [
+        visit(0, 40, 0.0, 10.0),
+        visit(1, 40, 20.0, 29.0),
+        visit(2, 12, 40.0, 50.0),
+        visit(3, 12, 60.0, 70.0),
+        visit(4, 41, 1.0, 11.0),
+    ];
+    let known = [(41, Known::new(Some("anna"), Some("staff"), true))];
+    two_people().matching(rows, &visits).unwrap().with_known(known)
+}
+
+#[test]
+fn a_matched_proposal_gives_the_written_result_and_can_still_be_corrected() {
+    let rows = [Correction::different(track(0), track(3))];
+    let proposal = matched(&rows);
+    assert_eq!(numbers(&proposal, &rows), [40, 40, 12, 12, 41, 41, 0]);
+    assert_eq!(numbers(&proposal, &[]), [40, 40, 40, 40, 41, 41, 0]);
+    let people = proposal.corrected(&rows).unwrap();
+    assert_eq!(journeys(people.legs()), [vec![0, 1], vec![4], vec![2, 3]]);
+    assert_eq!(people.legs()[1].visit_span().unwrap().end(), at(29.0));
+    assert_eq!((people.name_of(41), people.is_returning(41)), (Some("anna"), true));
+
+    let rows = [rows[0].clone(), Correction::same(track(2), track(4))];
+    let people = proposal.corrected(&rows).unwrap();
+    assert_eq!(people.name_of(people.legs()[2].person().unwrap()), Some("anna"));
+}
+
+#[test]
+fn an_erased_person_leaves_no_tie_and_the_others_keep_their_numbers() {
+    let rows = [Correction::different(track(0), track(3))];
+    let proposal = matched(&rows);
+    let people = proposal.corrected(&rows).unwrap();
+    let rest = proposal.without(&people, |leg| leg.person() == Some(40));
+    assert_eq!(numbers(&rest, &[]), [0, 0, 12, 12, 41, 41, 0]);
+    assert_eq!(Vec::from_iter(rest.ties.iter().map(|tie| tie.legs)), [[2, 3], [4, 5]]);
+    let rest = proposal.without(&people, |leg| leg.person() == Some(41));
+    assert!(rest.known.is_empty());
+}
+
+#[test]
+fn a_saved_proposal_reads_back_and_a_cut_one_is_refused() {
+    let mut proposal = matched(&[Correction::different(track(0), track(3))]);
+    proposal.ties[1].evidence.add("looks", -2.5);
+    proposal.legs[6] = Leg::new("", "a.jpg", Some(at(-3.0).into()), 1.0).with_name("ben");
+    let state = proposal.to_state();
+    assert_eq!(Proposal::from_state(&state).unwrap(), proposal);
+    let bytes = state.bytes("numbers").unwrap();
+    for length in 0..bytes.len() {
+        assert!(
+            Proposal::from_state(&state.clone().with_bytes("numbers", &bytes[..length])).is_err()
+        );
+    }
+}
