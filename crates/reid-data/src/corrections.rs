@@ -1,5 +1,6 @@
 //! The CSV file of an operator's corrections.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use reid_core::{Correction, Error, Result, Statement, Stretch, Time};
@@ -24,7 +25,7 @@ const MOST_ROWS: u64 = 100_000;
 /// | --- | --- |
 /// | `camera`, `track` | A track |
 /// | `start`, `end` | The [times](crate::parse_time) of a stretch of it; an empty one is the track's own |
-/// | `person`, `group` | A name, or `-` for no person; and a group, such as `staff` |
+/// | `person`, `group` | A name, or `-` for no person; and a group, such as `staff`, which needs no name |
 /// | `relation` | In place of those: `same` or `different` |
 /// | `other_camera`, `other_track`, `other_start`, `other_end` | The second stretch of a relation |
 pub fn read_corrections(path: impl AsRef<Path>) -> Result<Vec<Correction>> {
@@ -52,13 +53,15 @@ struct Draft {
     line: u64,
     track: Stretch,
     said: Said,
+    group: Option<String>,
     times: [Option<String>; 4],
 }
 
 enum Said {
     Nobody,
-    /// With a group, perhaps.
-    Name(String, Option<String>),
+    /// Only a group.
+    Somebody,
+    Name(String),
     /// With the other track.
     Relation(fn(Stretch, Stretch) -> Correction, Stretch),
 }
@@ -69,12 +72,13 @@ impl Draft {
         let has_other = OTHER.iter().chain(&["relation"]).any(|column| row.get(column).is_some());
         let said = match (row.get("person"), has_other) {
             (Some(NOBODY), false) => Said::Nobody,
-            (Some(name), false) => Said::Name(name.to_owned(), group.clone()),
+            (Some(name), false) => Said::Name(name.to_owned()),
             (None, true) => {
                 let relations: [(_, fn(_, _) -> _); 2] =
                     [("same", Correction::same), ("different", Correction::different)];
                 Said::Relation(row.choose("relation", &relations)?, track(row, OTHER)?)
             }
+            (None, false) if group.is_some() => Said::Somebody,
             (None, false) => {
                 return Err(
                     row.error("it says nothing; give `person` a name or `-`, or give a `relation`")
@@ -84,22 +88,25 @@ impl Draft {
                 return Err(row.error("it has a `person` and a pair; give each a row"));
             }
         };
-        if group.is_some() && !matches!(said, Said::Name(..)) {
-            return Err(row.error("a `group` needs the name of a `person`"));
-        }
         let times = TIMES.map(|column| row.get(column).map(str::to_owned));
-        Ok(Self { line: row.line(), track: own, said, times })
+        Ok(Self { line: row.line(), track: own, said, group, times })
     }
 
     fn finish(self, times: [Option<Time>; 4]) -> Result<Correction> {
         let own = part(self.track, OWN, [times[0], times[1]])?;
-        Ok(match self.said {
+        let correction = match self.said {
             Said::Nobody => Correction::nobody(own),
-            Said::Name(name, group) => {
-                group.iter().fold(Correction::name(own, &name), |own, group| own.with_group(group))
-            }
+            Said::Somebody => Correction::same(own.clone(), own),
+            Said::Name(name) => Correction::name(own, &name),
             Said::Relation(relate, other) => relate(own, part(other, OTHER, [times[2], times[3]])?),
-        })
+        };
+        match (self.group, correction.statement()) {
+            (None, _) => Ok(correction),
+            (Some(group), Statement::Name(..) | Statement::Same(_)) => {
+                Ok(correction.with_group(&group))
+            }
+            (Some(_), _) => Err(Error::input("a `group` needs a row about one person")),
+        }
     }
 }
 
@@ -125,13 +132,40 @@ pub fn write_questions(path: impl AsRef<Path>, pairs: &[([Stretch; 2], f32)]) ->
     write_csv(path.as_ref(), rows.map(|(cells, last)| cells.into_iter().chain([last])))
 }
 
-/// Writes a file that [`read_corrections`] reads. A failure leaves an older file as it was.
+/// Writes a file that [`read_corrections`] reads. If an older one has columns of the user's own, the
+/// rows that stay keep their cells. A failure leaves it as it was.
 pub fn write_corrections(path: impl AsRef<Path>, corrections: &[Correction]) -> Result<()> {
-    let rows: Vec<_> = corrections.iter().map(cells).collect::<Result<_>>()?;
-    write_csv(path.as_ref(), [header()].into_iter().chain(rows))
+    let (titles, notes) = own_columns(path.as_ref()).unwrap_or_default();
+    let mut rows = vec![[&header()[..], &titles].concat()];
+    for correction in corrections {
+        let (cells, blank) = (cells(correction)?, vec![String::new(); titles.len()]);
+        rows.push([&cells[..], notes.get(&cells).unwrap_or(&blank)].concat());
+    }
+    write_csv(path.as_ref(), rows)
 }
 
-fn cells(correction: &Correction) -> Result<[String; 11]> {
+/// The cells of a row in our columns, and in those of the user's own.
+type Cells = [String; 11];
+type Own = Vec<String>;
+
+/// The titles of the user's own columns, if there are any, and what each correction has there.
+fn own_columns(path: &Path) -> Option<(Own, HashMap<Cells, Own>)> {
+    let optional = [&OWN[2..], &SAID, &OTHER].concat();
+    let all = |row: &Row<'_>| Ok(Vec::from_iter(row.cells().map(str::to_owned)));
+    let table =
+        path.is_file().then(|| read_rows(path, &OWN[..2], &optional, &Columns::default(), all));
+    let (header, rows) = table?.ok()?;
+    let own = header.cells.into_iter().enumerate().filter(|(_, (_, column))| column.is_none());
+    let (places, titles): (Vec<_>, Vec<_>) = own.map(|(at, (title, _))| (at, title)).unzip();
+    let corrections = (!titles.is_empty()).then(|| read_corrections(path))?.ok()?;
+    let notes = corrections.iter().zip(rows).filter_map(|(correction, row)| {
+        let own = places.iter().map(|&at| row.get(at).cloned().unwrap_or_default());
+        Some((cells(correction).ok()?, own.collect()))
+    });
+    Some((titles, notes.collect()))
+}
+
+fn cells(correction: &Correction) -> Result<Cells> {
     let (person, relation) = match correction.statement() {
         Statement::Name(_, name)
             if name == NOBODY || name.trim().is_empty() || name.contains(['\n', '\r']) =>
@@ -140,11 +174,12 @@ fn cells(correction: &Correction) -> Result<[String; 11]> {
         }
         Statement::Name(_, name) => (name.as_str(), ""),
         Statement::Nobody(_) => (NOBODY, ""),
+        Statement::Same([a, b]) if a == b && correction.group().is_some() => ("", ""),
         Statement::Same(_) => ("", "same"),
         Statement::Different(_) => ("", "different"),
     };
-    let stretch =
-        |place: usize| correction.stretches().get(place).map(stretch_cells).unwrap_or_default();
+    let stretches = &correction.stretches()[..if relation.is_empty() { 1 } else { 2 }];
+    let stretch = |place: usize| stretches.get(place).map(stretch_cells).unwrap_or_default();
     Ok(in_columns([0, 1].map(stretch), [person, correction.group().unwrap_or_default(), relation]))
 }
 
@@ -158,11 +193,11 @@ fn stretch_cells(stretch: &Stretch) -> [String; 4] {
     ]
 }
 
-fn header() -> [String; 11] {
+fn header() -> Cells {
     in_columns([OWN, OTHER].map(|names| names.map(str::to_owned)), SAID)
 }
 
-fn in_columns([own, other]: [[String; 4]; 2], said: [&str; 3]) -> [String; 11] {
+fn in_columns([own, other]: [[String; 4]; 2], said: [&str; 3]) -> Cells {
     let mut cells = own.into_iter().chain(said.map(str::to_owned)).chain(other);
     std::array::from_fn(|_| cells.next().unwrap_or_default())
 }

@@ -50,13 +50,19 @@ pub fn write_csv(
     path: &Path,
     rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>,
 ) -> Result<()> {
-    write_atomically(path, |file| {
-        let mut table = csv::Writer::from_writer(file);
-        for row in rows {
-            table.write_record(row.into_iter().map(formulas::escape))?;
-        }
-        table.flush()
-    })
+    write_atomically(path, |file| write_csv_to(file, rows))
+}
+
+/// Writes a table as [`write_csv`] does, to any writer.
+pub fn write_csv_to(
+    writer: impl Write,
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>,
+) -> io::Result<()> {
+    let mut table = csv::Writer::from_writer(writer);
+    for row in rows {
+        table.write_record(row.into_iter().map(formulas::escape))?;
+    }
+    table.flush()
 }
 
 /// Creates a folder and those above it. On Unix only their owner may enter the new ones.

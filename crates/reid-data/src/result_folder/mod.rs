@@ -94,6 +94,15 @@ impl ResultFolder {
         ledger.settle(&self.names)
     }
 
+    /// Lets `write` write some files of a result anew. The others stay.
+    pub fn amend(&self, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+        let mut ledger = Ledger::read(&self.path)?;
+        self.check_against(&ledger, &self.real_inputs())?;
+        ledger.expect(&self.names)?;
+        write(&self.path)?;
+        ledger.settle(&self.names)
+    }
+
     fn check_against(&self, ledger: &Ledger, inputs: &HashSet<PathBuf>) -> Result<()> {
         if let Some(file) = self.path.ancestors().find(|path| path.exists() && !path.is_dir()) {
             return Err(Error::io(file, "this is a file; name a folder"));

@@ -1,5 +1,7 @@
 //! Reads and writes the tables of a result's folder.
 
+mod lines;
+
 use std::path::Path;
 
 use reid_core::{Result, Span, Time};
@@ -8,6 +10,9 @@ use crate::columns::Columns;
 use crate::files::write_csv;
 use crate::table::{Row, read_rows};
 use crate::time::parse_time;
+
+pub use crate::files::write_csv_to;
+pub use lines::{correction_from_line, correction_to_line};
 
 const YES_OR_NO: [(&str, bool); 7] = [
     ("true", true),
