@@ -86,14 +86,18 @@ impl Links {
                 }
                 labels.clone()
             };
+            let corrected = |labels: &Labels| {
+                let kept = gallery.map_or(Ok(Vec::new()), |own| own.0.corrections_for(labels));
+                kept.map(|kept| linking.clone().with_corrections(kept))
+            };
+            let link_footage = |own: &Footage| corrected(own.crops().labels())?.link_footage(own);
             let mut links = match &tracks.content {
-                Content::Site(site) => linking.link_footage(&Footage::read(site, &cx)?),
-                Content::Footage(footage) => linking.link_footage(footage),
-                Content::Crops(crops) => {
-                    linking.link(&crops.clone().with_labels(settled(crops.labels()))?)
-                }
+                Content::Site(site) => link_footage(&Footage::read(site, &cx)?),
+                Content::Footage(footage) => link_footage(footage),
+                Content::Crops(crops) => corrected(crops.labels())?
+                    .link(&crops.clone().with_labels(settled(crops.labels()))?),
                 Content::Embeddings(own) => {
-                    linking.link_embeddings(own.rows(), &settled(own.labels()))
+                    corrected(own.labels())?.link_embeddings(own.rows(), &settled(own.labels()))
                 }
             }?;
             gallery.iter().try_for_each(|gallery| links.index(&gallery.0, &cx))?;

@@ -37,6 +37,7 @@ mod model;
 mod pipeline;
 #[cfg(feature = "report")]
 pub mod report;
+pub mod saved;
 pub mod two_stage;
 
 pub use evaluation::{Comparison, Entry, EntryKind, Scoreboard};

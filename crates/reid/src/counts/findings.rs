@@ -19,7 +19,7 @@ const VERSION: u64 = 1;
 pub struct Findings {
     floors: Vec<([String; 2], f64)>,
     routes: Vec<([String; 2], f64)>,
-    count_range: Option<RangeInclusive<usize>>,
+    pub(super) count_range: Option<RangeInclusive<usize>>,
     pub(super) time_zone: Option<TimeZone>,
 }
 

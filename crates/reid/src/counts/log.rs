@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use reid_core::{Error, Result, Time};
 use reid_counts::{Counting, Counts, Person, TimeZone, Visits, Zone};
 use reid_gallery::Filter;
+use reid_track::review::People;
 
 use super::findings::Findings;
 use crate::gallery::Gallery;
@@ -18,8 +20,12 @@ pub struct SiteLog {
     pub(super) zones: Vec<Zone>,
     #[cfg_attr(not(feature = "images"), expect(dead_code))]
     pub(super) folder: Option<PathBuf>,
+    /// Who is who, unless that is as the folder's tables say.
+    pub(super) people: Option<Arc<People>>,
     #[cfg(feature = "images")]
-    pub(super) boxes: std::sync::OnceLock<Result<super::boxes::Boxes>>,
+    pub(super) paths: Arc<std::sync::OnceLock<Result<super::boxes::Paths>>>,
+    #[cfg(feature = "images")]
+    pub(super) boxes: std::sync::OnceLock<Result<Visits>>,
 }
 
 impl SiteLog {
@@ -30,6 +36,9 @@ impl SiteLog {
             findings,
             zones: Vec::new(),
             folder: None,
+            people: None,
+            #[cfg(feature = "images")]
+            paths: Arc::default(),
             #[cfg(feature = "images")]
             boxes: std::sync::OnceLock::new(),
         }
@@ -87,9 +96,9 @@ impl SiteLog {
     pub fn count(&self, counting: &Counting) -> Result<Counts> {
         #[cfg(feature = "images")]
         if !counting.zones().is_empty()
-            && let Some(boxes) = self.boxes()?
+            && let Some((visits, _)) = self.boxes()?
         {
-            return counting.count(&boxes.visits);
+            return counting.count(visits);
         }
         counting.count(&self.visits)
     }

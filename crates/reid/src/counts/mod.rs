@@ -22,7 +22,7 @@ mod zones;
 pub use findings::Findings;
 #[cfg(feature = "images")]
 pub(crate) use folder::zones_in;
-pub use folder::{FILES, write_tables};
+pub use folder::{FILES, ZONES, write_tables};
 pub use log::SiteLog;
 pub use reid_counts::*;
 pub use zones::{read_zones, write_zones};

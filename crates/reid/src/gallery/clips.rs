@@ -17,6 +17,17 @@ const MARGIN_SECONDS: f64 = 1.0;
 const SAMPLE_BYTES: u64 = 1 << 18;
 
 impl Gallery {
+    /// Opens one of a gallery's [videos](Self::videos). One that is gone or has changed is
+    /// [`ErrorKind::NotFound`].
+    pub fn open_video(stored: &VideoFile) -> Result<Video> {
+        let path = Path::new(stored.path());
+        if !path.exists() || digest_of(path).as_deref() != stored.digest() {
+            let message = format!("{} is gone, or is another video now", stored.path());
+            return Err(Error::new(ErrorKind::NotFound, message));
+        }
+        Video::open(path, stored.fps())
+    }
+
     /// Writes a clip of each of `visits` into `folder`, as `PERSON-N-CAMERA.mp4`, and returns the
     /// files. It needs ffmpeg.
     ///
@@ -37,16 +48,13 @@ impl Gallery {
             if own.is_empty() {
                 continue;
             }
-            if digest_of(Path::new(stored.path())).as_deref() != stored.digest()
-                || !Path::new(stored.path()).exists()
-            {
-                cx.emit(&Event::Warning(&format!(
-                    "{} is gone, or is another video now",
-                    stored.path()
-                )));
-                continue;
-            }
-            let video = Video::open(stored.path(), stored.fps())?;
+            let video = match Self::open_video(stored) {
+                Err(error) if error.kind() == ErrorKind::NotFound => {
+                    cx.emit(&Event::Warning(&error.to_string()));
+                    continue;
+                }
+                video => video?,
+            };
             fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
             for (person, span) in stretches(&own) {
                 let name = format!(

@@ -28,7 +28,8 @@ impl Gallery {
         copies.extend(self.untimed_copies(&items, is_suspect)?);
         self.erase_from_model(items.iter().chain(&copies))?;
         let removals = copies.iter().map(|item| Edit::Remove(item.key().to_owned()));
-        Ok(removals.chain(copied_visits.into_iter().map(Edit::RemoveVisit)).collect())
+        let removals = removals.chain(copied_visits.into_iter().map(Edit::RemoveVisit));
+        Ok(removals.chain(self.notes_to_erase(&items, &visits)?).collect())
     }
 
     /// Release 0.2 stored a track under a new number each time that it was linked. These are the

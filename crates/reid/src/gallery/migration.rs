@@ -109,6 +109,7 @@ impl Gallery {
         let groups = self.groups()?.into_iter();
         edits.extend(groups.map(|(person, group)| Edit::SetGroup { person, group: Some(group) }));
         edits.extend(self.videos()?.into_iter().map(Edit::Video));
+        edits.extend(self.store.notes()?.into_iter().map(Edit::Note));
         edits.push(Edit::SetRetention(new.retention()?.or(self.retention()?)));
         new.store.write(new.space(), &edits, cx).map(drop)
     }

@@ -3,6 +3,7 @@
 mod batch;
 #[cfg(feature = "images")]
 mod clips;
+mod corrections;
 mod erasing;
 #[cfg(feature = "images")]
 mod files;

@@ -1,5 +1,6 @@
 //! Erases a person from the folder of a result.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
@@ -10,11 +11,14 @@ use reid_data::results::{read_visitors, read_visits, write_visits};
 use reid_data::{Dataset, KeptRecording, Reader, ResultFolder, write_corrections};
 use reid_track::review::Leg;
 
-use super::files::{CORRECTIONS, MODEL, PEOPLE, VISITS, corrections_for};
 use super::footage::Footage;
 use super::kept_looks::KeptLooks;
+use super::updating::{people_in, update};
 use crate::counts::{self, SiteLog};
 use crate::model::Model;
+use crate::saved::{
+    self, CORRECTIONS, GIVEN, HISTORY, Lock, MODEL, PEOPLE, PROPOSAL, SavedResult, VISITS,
+};
 
 /// What the head of each of our reports holds.
 const REPORT_MARK: &str = r#"<meta name="generator" content="reid">"#;
@@ -53,6 +57,10 @@ pub fn erase_person(folder: impl AsRef<Path>, person: &str, cx: &Context) -> Res
             "this is no result that keeps its recordings or crops; delete it, or link anew";
         return Err(Error::input(problem).at(folder.display()));
     }
+    let (_corrections, tables) = (Lock::corrections(folder)?, Lock::tables(folder)?);
+    if !saved::is_up_to_date(folder)? {
+        update(folder, &tables)?;
+    }
     let (number, name) = number_and_name(folder, person)?;
     let all = read_visits(&folder.join(VISITS), |row| {
         let [person, camera, track] = [row.person, row.camera, row.track].map(str::to_owned);
@@ -74,14 +82,17 @@ pub fn erase_person(folder: impl AsRef<Path>, person: &str, cx: &Context) -> Res
     let rows = people.concat();
     footage.map(|own| own.erase_crops(|row| is_theirs(&rows[row]))).transpose()?;
     KeptLooks::remove_from(folder)?;
-    erase_corrections(folder, &name, &theirs)?;
     remove_reports(folder).map_err(|cause| Error::io(folder, cause))?;
 
-    let names =
-        recordings.iter().map(KeptRecording::file_name).chain([VISITS]).chain(counts::FILES);
+    let names = recordings
+        .iter()
+        .map(KeptRecording::file_name)
+        .chain([VISITS, PROPOSAL, GIVEN])
+        .chain(counts::FILES);
     let names =
         names.chain(manifest.exists().then_some(PEOPLE)).chain(keeps_model.then_some(MODEL));
     names.fold(ResultFolder::new(folder), ResultFolder::with_file).write(|folder| {
+        erase_corrections(folder, &name, &theirs)?;
         for (recording, people) in recordings.iter().zip(&people) {
             let people = Vec::from_iter(people.iter().map(|own| own.filter(|_| !is_theirs(own))));
             recording.write_rows(folder.join(recording.file_name()), &people)?;
@@ -114,21 +125,6 @@ fn number_and_name(folder: &Path, person: &str) -> Result<(Option<usize>, String
     Ok((number.parse().ok(), name.to_owned()))
 }
 
-/// The second column of a recording's file.
-fn people_in(folder: &Path, recording: &KeptRecording) -> Result<Vec<Option<usize>>> {
-    let path = folder.join(recording.file_name());
-    let text = fs::read_to_string(&path).map_err(|cause| Error::io(&path, cause))?;
-    let person = |line: &str| {
-        let mut cells = line.split([',', ';', '\t', ' ']).filter(|cell| !cell.is_empty());
-        cells.nth(1)?.parse::<i64>().ok().map(|number| usize::try_from(number).ok())
-    };
-    let people = Vec::from_iter(text.lines().filter_map(person));
-    match people.len() == recording.row_count() {
-        true => Ok(people),
-        false => Err(Error::io(&path, "it no longer has the rows of its recording; link anew")),
-    }
-}
-
 /// Whether there is a model that can stay.
 fn erase_from_model(
     path: &Path,
@@ -155,20 +151,36 @@ fn erase_from_model(
     Ok(true)
 }
 
-/// Their boxes stay, so a later run must be told that those are nobody.
+/// Takes them out of the proposal and the corrections. Their boxes stay, so a later run must be told
+/// that those are nobody.
 fn erase_corrections(folder: &Path, name: &str, visits: &[Visit]) -> Result<()> {
-    let mut corrections = corrections_for(Some(folder), None)?;
-    corrections.retain(|correction| match correction.statement() {
+    let (mut result, history) = (SavedResult::open(folder)?, folder.join(HISTORY));
+    let mut corrections = result.corrections()?;
+    let people = result.corrected(&corrections)?;
+    let stretches = Vec::from_iter(visits.iter().map(Visit::stretch));
+    let is_shown = |leg: &&Leg| stretches.iter().any(|own| leg.seconds_in(own).is_some());
+    let numbers =
+        HashSet::<_>::from_iter(people.legs().iter().filter(is_shown).filter_map(Leg::person));
+    let is_theirs =
+        |leg: &Leg| leg.person().map_or_else(|| is_shown(&leg), |own| numbers.contains(&own));
+    let theirs = Vec::from_iter(people.legs().iter().filter(|leg| is_theirs(leg)));
+    let stays = |correction: &Correction| match correction.statement() {
         Statement::Name(_, own) => own != name,
         Statement::Nobody(_) => true,
-        Statement::Same(pair) | Statement::Different(pair) => !pair.iter().any(|own| {
-            let span =
-                Span::between(own.start().unwrap_or(Time::MIN), own.end().unwrap_or(Time::MAX));
-            visits.iter().any(|visit| visit.meets(own.camera(), own.track(), span))
-        }),
-    });
-    corrections.extend(visits.iter().map(|own| Correction::nobody(own.stretch())));
-    write_corrections(folder.join(CORRECTIONS), &corrections)
+        Statement::Same(pair) | Statement::Different(pair) => {
+            !pair.iter().any(|own| theirs.iter().any(|leg| leg.seconds_in(own).is_some()))
+        }
+    };
+    corrections.retain(stays);
+    corrections.extend(theirs.iter().map(|leg| Correction::nobody(leg.stretch())));
+    result.given.retain(stays);
+    result.proposal = result.proposal.without(&people, is_theirs);
+    if history.exists() {
+        fs::remove_file(&history).map_err(|cause| Error::io(&history, cause))?;
+    }
+    result.save()?;
+    write_corrections(folder.join(CORRECTIONS), &corrections)?;
+    saved::note_applied(folder, &corrections)
 }
 
 fn remove_reports(folder: &Path) -> std::io::Result<()> {

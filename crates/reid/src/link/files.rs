@@ -12,13 +12,9 @@ use reid_data::{
 use super::footage::Footage;
 use super::links::Links;
 use super::marked;
+use super::updating::{QUESTIONS, update};
 use crate::counts::{self, SiteLog, zones_in};
-
-pub(super) const PEOPLE: &str = "people.csv";
-pub(super) const VISITS: &str = "visits.csv";
-const QUESTIONS: &str = "questions.csv";
-pub(super) const CORRECTIONS: &str = "corrections.csv";
-pub(super) const MODEL: &str = "site.model";
+use crate::saved::{self, CORRECTIONS, GIVEN, Lock, MODEL, PEOPLE, PROPOSAL, VISITS};
 
 /// The corrections for a result `folder`: those of `file`, and then those of its own `corrections.csv`.
 pub fn corrections_for(folder: Option<&Path>, file: Option<&Path>) -> Result<Vec<Correction>> {
@@ -106,7 +102,7 @@ impl<'a> Output<'a> {
             Origin::Manifest(path, _) => (vec![PEOPLE], vec![path]),
             Origin::Memory => (Vec::new(), Vec::new()),
         };
-        names.extend([VISITS, QUESTIONS]);
+        names.extend([VISITS, QUESTIONS, PROPOSAL, GIVEN]);
         names.extend(counts::FILES);
         names.extend(takes_model.then_some(MODEL));
         let folder = names.into_iter().fold(ResultFolder::new(folder), ResultFolder::with_file);
@@ -185,7 +181,8 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// Creates the folder, and writes its files.
+    /// Creates the folder, and writes its files. They also show those of the folder's own corrections
+    /// that linking did not have, such as an operator's while it ran.
     pub fn write(&self, links: &Links) -> Result<()> {
         self.write_with(links, |_| Ok(()))
     }
@@ -194,6 +191,7 @@ impl<'a> Output<'a> {
     pub fn write_with(&self, links: &Links, more: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         self.folder.write(|folder| {
             self.report.and_then(Path::parent).map_or(Ok(()), create_folder)?;
+            let lock = Lock::tables(folder)?;
             self.write_rows(links, folder)?;
             let footage =
                 if let Origin::Footage(footage) = self.origin { Some(footage) } else { None };
@@ -205,6 +203,11 @@ impl<'a> Output<'a> {
             }
             let time_zone = self.time_zone.iter().cloned();
             time_zone.fold(SiteLog::of_links(links), SiteLog::with_time_zone).update(folder)?;
+            links.save_proposal(folder)?;
+            if !saved::is_up_to_date(folder)? {
+                update(folder, &lock)?;
+            }
+            drop(lock);
             match (self.origin, &self.videos) {
                 (Origin::Footage(footage), Some(cx)) => footage.write_videos(links, folder, cx)?,
                 (Origin::Site(site), Some(cx)) => marked::write_site(site, links, folder, cx)?,

@@ -33,11 +33,15 @@ mod replay_site;
 mod resuming;
 mod retracing;
 mod returning;
+#[cfg(feature = "images")]
+mod saving;
 mod teaching;
 #[cfg(feature = "images")]
 mod tracking;
 #[cfg(feature = "images")]
 mod tracklets;
+#[cfg(feature = "images")]
+mod updating;
 #[cfg(feature = "images")]
 mod warnings;
 #[cfg(feature = "images")]
@@ -56,5 +60,7 @@ pub use reid_track::Evidence;
 pub use reid_track::live::{Answer, Detection, Merge};
 #[cfg(feature = "images")]
 pub use tracking::Tracking;
+#[cfg(feature = "images")]
+pub use updating::update_folder;
 #[cfg(feature = "images")]
 pub use watch::{Watch, Watched};

@@ -2,11 +2,28 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use reid_core::Span;
+use reid_core::{Result, Span};
+use reid_gallery::Edit;
 
+use super::keeping::LAST_NUMBER;
 use super::links::Links;
 use super::relinking::Holdings;
-use crate::gallery::number_named;
+use crate::gallery::{Batch, Gallery, number_named};
+
+impl Gallery {
+    /// A number for a new person, from `least` on, that no program has given out or will.
+    pub fn take_number(&self, least: usize) -> Result<usize> {
+        loop {
+            let value = self.counter(LAST_NUMBER)?;
+            let number = value.unwrap_or(0).saturating_add(1).max(least as i64);
+            let batch = Batch::new().edit(Edit::ExpectCounter { name: LAST_NUMBER.into(), value });
+            match self.write(batch.raise_counter(LAST_NUMBER, number)) {
+                Err(_) if self.counter(LAST_NUMBER).is_ok_and(|now| now != value) => {}
+                written => return written.map(|_| number as usize),
+            }
+        }
+    }
+}
 
 impl Links {
     /// The number that each person has in the gallery, which has used those up to `last`.

@@ -1,4 +1,4 @@
-//! What a result was made from, as far as a gallery must know it.
+//! What a result was made from, as far as a gallery or a folder must know it.
 
 use std::collections::{HashMap, HashSet};
 
@@ -17,6 +17,11 @@ pub(super) struct Provenance {
     /// The tracks that a pin or a correction names.
     pub(super) corrected: HashSet<TrackName>,
     pub(super) videos: Vec<VideoFile>,
+    #[cfg_attr(not(feature = "images"), expect(dead_code))]
+    pub(super) corrections: Vec<Correction>,
+    /// The track of each row, unless the rows are boxes.
+    #[cfg_attr(not(feature = "images"), expect(dead_code))]
+    pub(super) row_tracks: Vec<String>,
 }
 
 impl Provenance {
@@ -34,6 +39,15 @@ impl Provenance {
             let span = tracks.entry(name).or_default();
             *span = span.iter().copied().chain(source.span).reduce(Span::with);
         }
-        Self { tracks, corrected: corrected.collect(), videos: Vec::new() }
+        let mut row_tracks = Vec::new();
+        if material.tracklets.iter().all(|own| own.sightings().is_empty()) {
+            row_tracks.resize(material.row_count, String::new());
+            for (tracklet, source) in material.tracklets.iter().zip(&material.sources) {
+                let (name, _) = &material.names[tracklet.track()];
+                source.rows.iter().for_each(|&row| row_tracks[row].clone_from(name));
+            }
+        }
+        let (corrected, corrections) = (corrected.collect(), corrections.to_vec());
+        Self { tracks, corrected, videos: Vec::new(), corrections, row_tracks }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use reid::link::corrections_for;
-use reid::{Context, Linking, Links, Model};
+use reid::{Context, Labels, Linking, Links, Model};
 
 use super::args::Link;
 use crate::console::Console;
@@ -73,11 +73,18 @@ impl Link {
     }
 
     pub(super) fn link(&self, linking: &Linking, tracks: &Tracks) -> Result<Links> {
+        let corrected = |labels: &Labels| {
+            self.corrections_of_gallery(labels).map(|own| linking.clone().with_corrections(own))
+        };
         let links = match tracks {
             Tracks::Site(_) => unreachable!("`read_videos` has made footage of it"),
-            Tracks::Footage(footage) => linking.link_footage(footage)?,
-            Tracks::Crops(dataset) => linking.link(dataset)?,
-            Tracks::Embeddings(own, labels) => linking.link_embeddings(own.rows(), labels)?,
+            Tracks::Footage(footage) => {
+                corrected(footage.crops().labels())?.link_footage(footage)?
+            }
+            Tracks::Crops(dataset) => corrected(dataset.labels())?.link(dataset)?,
+            Tracks::Embeddings(own, labels) => {
+                corrected(labels)?.link_embeddings(own.rows(), labels)?
+            }
         };
         Ok(self.pipeline.source.iter().try_fold(links, |links, name| links.for_source(name))?)
     }

@@ -4,7 +4,9 @@ use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Read;
 
-use reid::{Batch, Context, ErrorKind, Gallery, Links, Location, Model, Preset};
+use reid::{
+    Batch, Context, Correction, ErrorKind, Gallery, Labels, Links, Location, Model, Preset,
+};
 
 use super::args::Link;
 use crate::console::Console;
@@ -19,16 +21,24 @@ const HASHED_BYTES: u64 = 1 << 20;
 impl Link {
     /// The model of an existing gallery, unless it is better to learn one.
     pub(super) fn model_of_gallery(&self) -> Result<Option<Model>> {
-        let gallery = match self.gallery.as_ref().map(Gallery::open) {
-            None => return Ok(None),
-            Some(Err(error)) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            Some(opened) => opened?,
-        };
+        let Some(gallery) = self.existing_gallery()? else { return Ok(None) };
         let is_untrained = gallery.model().name() == Preset::Descriptive.name();
         // Only learning again gives the very result of the run that made the gallery.
         let is_rerun = gallery.counter(LEARNED_FROM)? == Some(self.hash_of_input());
         let learns = !self.online && (self.pipeline.is_chosen() || is_untrained || is_rerun);
         Ok((!learns).then(|| gallery.model().clone()))
+    }
+
+    /// What an operator has said in the gallery of these very crops.
+    pub(super) fn corrections_of_gallery(&self, labels: &Labels) -> Result<Vec<Correction>> {
+        Ok(self.existing_gallery()?.map_or(Ok(Vec::new()), |own| own.corrections_for(labels))?)
+    }
+
+    fn existing_gallery(&self) -> Result<Option<Gallery>> {
+        match self.gallery.as_ref().map(Gallery::open).transpose() {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            opened => Ok(opened?),
+        }
     }
 
     /// Calls `save` with the final result. The gallery comes last, so a failure adds nothing to it.

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use reid_core::{Image, Result, Span, Time};
-use reid_gallery::{Edit, Filter, Record};
+use reid_gallery::{Filter, Record};
 use reid_track::live::{Answer, ClockOffsets, Frame, Ledger, LiveLinker, Merge};
 
 use super::track_names::TrackNames;
 use crate::gallery::{Batch, Gallery};
-use crate::link::keeping::{LAST_NUMBER, item, number_named, visit};
+use crate::link::keeping::{item, number_named, visit};
 use crate::model::Appearance;
 
 /// A leg gives the gallery this many views, of up to that many that its track has at hand.
@@ -169,16 +169,7 @@ fn clock_counters(camera: &str) -> [String; 2] {
 impl Ledger for Keeper {
     /// The gallery hears of a number before anybody else does, so a kill cannot make it be reused.
     fn take_number(&mut self, least: usize) -> Result<usize> {
-        let Some(gallery) = &self.gallery else { return Ok(least) };
-        loop {
-            let value = gallery.counter(LAST_NUMBER)?;
-            let number = value.unwrap_or(0).saturating_add(1).max(least as i64);
-            let batch = Batch::new().edit(Edit::ExpectCounter { name: LAST_NUMBER.into(), value });
-            match gallery.write(batch.raise_counter(LAST_NUMBER, number)) {
-                Err(_) if gallery.counter(LAST_NUMBER).is_ok_and(|now| now != value) => {}
-                written => return written.map(|_| number as usize),
-            }
-        }
+        self.gallery.as_ref().map_or(Ok(least), |gallery| gallery.take_number(least))
     }
 
     fn keep(&mut self, answer: &Answer) -> Result<()> {
