@@ -9,6 +9,7 @@ mod connections;
 mod copies;
 mod damage;
 mod days;
+mod desk;
 mod erasure;
 mod files;
 mod frames;

@@ -2,6 +2,7 @@
 
 mod adapting;
 mod comparison;
+mod desk;
 mod evidence;
 mod films;
 mod kept;
