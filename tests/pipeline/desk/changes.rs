@@ -185,7 +185,7 @@ fn erasure_reaches_the_proposal_and_the_history_and_renumbers_nobody() {
     let (folder, desk) = linked();
     let all = journeys(&desk);
     desk.change(&name(&all[0], "Secret")).unwrap();
-    change_and_check(&desk, 2, [&all[0], &all[1]]);
+    change_and_check(&desk, 2, [&desk.journey("Secret").unwrap(), &all[1]]);
     change_and_check(&desk, 2, [&all[1], &all[0]]);
     desk.change(&Change::NotAPerson { person: all[2].person.key.clone() }).unwrap();
     let (mut others, cx) = (journeys(&desk), Context::new());

@@ -116,7 +116,7 @@ fn update_rows(
             legs.into_iter().map(|leg| (old.contains_key(&place_of(&leg)), leg)).collect()
         });
         match legs.iter().find(|(_, leg)| leg.has(*time)) {
-            Some((_, leg)) if before[at].is_some() => people[at] = leg.visitor(),
+            Some((true, leg)) if before[at].is_some() => people[at] = leg.visitor(),
             Some((false, leg)) => unclaimed.extend(leg.visitor().map(|person| (at, person))),
             _ => {}
         }
@@ -125,6 +125,7 @@ fn update_rows(
     let boxed =
         rows.iter().zip(&people).filter_map(|((_, row), person)| Some((row.frame(), (*person)?)));
     let mut boxed = HashSet::<_>::from_iter(boxed.filter(|own| frames.contains(&own.0)));
+    unclaimed.sort_by_key(|&(at, _)| before[at].is_none());
     for (at, person) in unclaimed {
         people[at] = boxed.insert((rows[at].1.frame(), person)).then_some(person);
     }
