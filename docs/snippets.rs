@@ -1,49 +1,37 @@
-//! Compiles and runs the Rust snippets of the manual as tests.
+//! Runs the manual's Rust programs as doc tests.
 #![cfg(doctest)]
 
 #[doc = include_str!("../README.md")]
 struct Readme;
 
-#[doc = include_str!("counts.md")]
-struct Counts;
-
-#[doc = include_str!("corrections.md")]
-struct Corrections;
-
-#[doc = include_str!("descriptors.md")]
-struct Descriptors;
-
-#[doc = include_str!("evaluation.md")]
-struct Evaluation;
-
-#[doc = include_str!("galleries.md")]
-struct Galleries;
-
-#[doc = include_str!("getting-started.md")]
-struct GettingStarted;
-
-#[doc = include_str!("linking.md")]
-struct Linking;
-
-#[doc = include_str!("live.md")]
-struct Live;
+#[doc = include_str!("../docs/rust.md")]
+struct Rust;
 
 #[cfg(feature = "networks")]
-#[doc = include_str!("networks.md")]
-struct Networks;
-
-#[doc = include_str!("tracks.md")]
-struct Tracks;
-
-#[doc = include_str!("two-stage-search.md")]
-struct TwoStageSearch;
-
-#[cfg(feature = "networks")]
-#[doc = include_str!("video.md")]
+#[doc = include_str!("../docs/video.md")]
 struct Video;
 
-#[doc = include_str!("writing-a-learner.md")]
-struct WritingALearner;
-
-#[doc = include_str!("video-files.md")]
-struct VideoFiles;
+/// That page's program needs videos and a detector, so it is only compiled there, and runs here. The
+/// command's test `every_block_is_run` holds the two copies equal.
+///
+#[cfg_attr(all(unix, real_data, ffmpeg, feature = "networks"), doc = "```")]
+#[cfg_attr(not(all(unix, real_data, ffmpeg, feature = "networks")), doc = "```ignore")]
+/// let (data, folder) = (std::env::var("REID_DATA").unwrap(), tempfile::tempdir().unwrap());
+/// std::env::set_current_dir(&folder).unwrap();
+/// let (detector, video) = ("yolox_nano.onnx", "sites/stadtmitte/view.mp4");
+/// for (name, file) in [(detector, detector), ("door.mp4", video), ("hall.mp4", video)] {
+///     std::os::unix::fs::symlink(format!("{data}/{file}"), name).unwrap();
+/// }
+/// {
+/// use reid::{Linking, OnnxDetector, link::Footage};
+///
+/// fn main() -> reid::Result<()> {
+///     let detector = OnnxDetector::open("yolox_nano.onnx")?;
+///     let footage = Footage::from_videos(["door.mp4", "hall.mp4"], detector)?;
+///     println!("{} people", Linking::default().link_footage(&footage)?.person_count());
+///     Ok(())
+/// }
+/// main().unwrap();
+/// }
+/// ```
+struct VideoOnRealFiles;

@@ -1,5 +1,5 @@
 //! The two-stage search. With `--nocapture`, the tests print the figures of
-//! `docs/two-stage-search.md`.
+//! `docs/accuracy.md`, and some more.
 
 mod feedback;
 mod galleries;
