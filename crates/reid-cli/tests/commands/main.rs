@@ -10,6 +10,7 @@ mod galleries;
 mod gallery_search;
 mod gallery_upkeep;
 mod linking;
+mod manual;
 mod models;
 mod outputs;
 mod own_data;
