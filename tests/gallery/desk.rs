@@ -61,13 +61,11 @@ fn visit(desk: &Desk, person: &str, place: usize) -> VisitId {
 fn contents(gallery: &Gallery) -> impl PartialEq + std::fmt::Debug + use<> {
     let (visits, records) =
         (gallery.visits(&Filter::new()).unwrap(), gallery.records(&Filter::new()).unwrap());
-    let numbers =
-        gallery.former_names().unwrap().into_iter().filter(|own| own.0.parse::<usize>().is_ok());
     (
         visits,
         records,
         gallery.groups().unwrap(),
-        Vec::from_iter(numbers),
+        gallery.former_names().unwrap(),
         gallery.corrections().unwrap(),
     )
 }
@@ -103,7 +101,7 @@ fn changes_hold_through_linking_again_and_are_undone(place: &Place) {
         &|| Change::Group { person: visit(&desk, "2", 0), group: Some("staff".into()) },
         &|| Change::Merge { person: visit(&desk, "2", 0), other: visit(&desk, "anna", 0) },
         &|| Change::Detach { visit: visit(&desk, "3", 1) },
-        &|| Change::Split { visit: visit(&desk, "4", 1), time: at(35.0) },
+        &|| Change::Split { visit: visit(&desk, "4", 1), time: at(34.0) },
         &|| Change::NotAPerson { person: visit(&desk, "5", 0) },
         &|| Change::NotAPersonVisit { visit: visit(&desk, "6", 0) },
     ];
@@ -121,7 +119,7 @@ fn changes_hold_through_linking_again_and_are_undone(place: &Place) {
         let visits = gallery.visits(&Filter::new()).unwrap();
         Vec::from_iter(visits.iter().map(|own| format!("{} at {}", own.person(), own.start())))
     };
-    let expected = "anna at 0,anna at 3,anna at 10,anna at 13,3 at 20,11 at 23,4 at 30,4 at 33,12 at 35,6 at 53,7 at 60,7 at 63,8 at 70,8 at 73";
+    let expected = "anna at 0,anna at 3,anna at 10,anna at 13,3 at 20,11 at 23,4 at 30,4 at 33,12 at 34,6 at 53,7 at 60,7 at 63,8 at 70,8 at 73";
     assert_eq!(
         (people().join(","), &*gallery.groups().unwrap()["anna"]),
         (expected.into(), "staff")

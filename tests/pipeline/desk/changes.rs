@@ -109,12 +109,7 @@ fn each_change_does_what_it_says_and_undoing_all_gives_the_first_result() {
     }
     assert_eq!(desk.undo(None).unwrap_err().kind(), ErrorKind::NotFound);
     desk.flush().unwrap();
-    assert_eq!(RESULTS.map(|name| read(&folder, name))[..5], first[..5]);
-    let differing = |name: &str, first: &str| {
-        read(&folder, name).lines().zip(first.lines()).filter(|(a, b)| a != b).count()
-    };
-    // Of two boxes on one person, the other may be the one that is kept.
-    assert!(differing("cam00.txt", &first[5]) + differing("cam01.txt", &first[6]) <= 4);
+    assert_eq!(RESULTS.map(|name| read(&folder, name)), first);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use reid::saved::MODEL;
+use reid::link::model_of_folder;
 use reid::track::review::Leg;
 use reid::{Context, Gallery, Image, Item, Model, Pipeline, Preset, Result};
 
@@ -19,14 +19,14 @@ const DESCRIBED_AT_ONCE: usize = 256;
 
 #[derive(Debug)]
 pub(super) struct Index {
-    model: PathBuf,
+    folder: PathBuf,
     /// The codes, and the crop of each key.
     contents: Mutex<Option<(Gallery, HashMap<String, Crop>)>>,
 }
 
 impl Index {
     pub(super) fn new(folder: &Path) -> Self {
-        Self { model: folder.join(MODEL), contents: Mutex::default() }
+        Self { folder: folder.to_owned(), contents: Mutex::default() }
     }
 
     pub(super) fn including(&self, legs: &[&Leg], media: &Media, cx: &Context) -> Result<Gallery> {
@@ -62,11 +62,10 @@ impl Index {
         crop.as_ref().map(Crop::load).transpose()
     }
 
-    /// A folder that was linked with a model from elsewhere, or by embeddings, has none for crops.
+    /// A folder that was linked by embeddings has none for crops.
     fn model(&self) -> Result<Model> {
-        let own = self.model.exists().then(|| Model::load(&self.model)).transpose()?;
-        own.filter(|model| model.extractor().is_some())
-            .map_or_else(|| Pipeline::preset(Preset::Descriptive).untrained(), Ok)
+        let own = model_of_folder(&self.folder)?.filter(|model| model.extractor().is_some());
+        own.map_or_else(|| Pipeline::preset(Preset::Descriptive).untrained(), Ok)
     }
 }
 

@@ -108,6 +108,13 @@ impl<'a> Draft<'a> {
         }
         self.edits.extend(forgetting(&name, self.gallery)?);
         self.edits.push(Edit::Merge { from: label.clone(), into: name.clone() });
+        // A name that was a mistake must not lead to them when its true bearer is erased.
+        let retired = |name: &String, person: &String| {
+            name.parse::<u32>().is_err().then(|| (name.clone(), person.clone()))
+        };
+        self.edits
+            .extend(retired(&label, &name).map(|(name, person)| Edit::ForgetName { name, person }));
+        self.step.former_names[1].extend(retired(&name, &label));
         self.step.renamed = Some([label, name]);
         Ok(())
     }

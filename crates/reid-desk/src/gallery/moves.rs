@@ -27,7 +27,7 @@ pub(super) struct Step {
     items: Vec<(String, String, Option<String>)>,
     /// As they were before.
     pub(super) groups: Vec<(String, Option<String>)>,
-    /// Each former name with its person: those that were there before, and those that a merge made.
+    /// Each former name with its person: those that were there before, and those that undoing must forget.
     pub(super) former_names: [Vec<(String, String)>; 2],
 }
 

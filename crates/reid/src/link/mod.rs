@@ -59,6 +59,8 @@ pub use online::Linker;
 pub use reid_track::Evidence;
 pub use reid_track::live::{Answer, Detection, Merge};
 #[cfg(feature = "images")]
+pub use saving::model_of_folder;
+#[cfg(feature = "images")]
 pub use tracking::Tracking;
 #[cfg(feature = "images")]
 pub use updating::update_folder;

@@ -17,7 +17,7 @@ use crate::pipeline::{Input, time_of};
 const CLEAR_SHARE: f32 = 0.7;
 
 /// Later ones would be outdated by the answers to these.
-const MOST_QUESTIONS: usize = 100;
+pub(super) const MOST_QUESTIONS: usize = 100;
 
 /// A solution with its corrections.
 pub(super) struct Corrected<'a> {

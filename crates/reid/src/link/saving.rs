@@ -1,12 +1,25 @@
-//! Saves what corrections need of a result.
+//! What a folder keeps of a result beside its tables.
 
 use std::path::Path;
 
 use reid_core::{Correction, Result};
 use reid_track::review::{Known, Leg, Proposal};
 
+use super::kept_looks;
 use super::links::Links;
-use crate::saved::{self, CORRECTIONS, SavedResult};
+use crate::model::Model;
+use crate::saved::{self, CORRECTIONS, MODEL, SavedResult};
+
+/// The model by which a result's `folder` was linked: its own, or else the one that was given and is
+/// kept with its recordings.
+pub fn model_of_folder(folder: impl AsRef<Path>) -> Result<Option<Model>> {
+    let own = folder.as_ref().join(MODEL);
+    if own.exists() {
+        return Model::load(own).map(Some);
+    }
+    let kept = kept_looks::read_in(folder.as_ref());
+    kept.map(|state| Model::from_bytes(state.bytes("model")?, &crate::registry())).transpose()
+}
 
 impl Links {
     /// The corrections that linking had: those from elsewhere, and those of the `folder`'s own file.

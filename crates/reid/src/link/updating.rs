@@ -5,19 +5,17 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use reid_core::{Error, Result, Span, Time};
+use reid_core::{Error, Result, Time};
 use reid_data::results::write_visits;
 use reid_data::{KeptRecording, Reader, ResultFolder, write_questions};
 use reid_track::review::{Leg, People, journeys};
 
+use super::proposing::MOST_QUESTIONS;
 use super::tracklets::numbered_track;
 use crate::counts::{self, SiteLog};
 use crate::saved::{self, Lock, PEOPLE, PROPOSAL, SavedResult, VISITS};
 
 pub(super) const QUESTIONS: &str = "questions.csv";
-
-/// Later ones would be outdated by the answers to these.
-const MOST_QUESTIONS: usize = 100;
 
 /// Writes the tables and the rows of a result's `folder` anew, by its corrections and zones as they
 /// are now. Nothing is linked again, so the model and marked videos stay as they are. So do the rows
@@ -46,16 +44,17 @@ pub(super) fn update(folder: &Path, _tables: &Lock) -> Result<()> {
             update_manifest(&result, &people, &tracks)?;
         }
         let before = saved::proposal_of_tables(folder)?;
-        let [old, new] = [before.legs(), people.legs()].map(visitors);
-        let changed = [(&old, &new), (&new, &old)]
-            .map(|(a, b)| a.iter().filter(|own| b.get(own.0) != Some(own.1)));
-        let changed = Vec::from_iter(changed.into_iter().flatten().map(|own| own.0));
+        let before = if was_interrupted { &[][..] } else { before.legs() };
+        let changed = changed_visits(before, people.legs());
         for (number, own) in recordings.iter().enumerate() {
-            let is_in_it = |(camera, _, span): &&Place<'_>| {
-                *camera == own.camera() && span.is_none_or(|span| span.overlaps(own.span()))
+            let is_in_it = |leg: &&&Leg| {
+                leg.camera() == own.camera()
+                    && leg.span().is_none_or(|span| span.overlaps(own.span()))
             };
-            if was_interrupted || changed.iter().any(is_in_it) {
-                update_rows(folder, (&recordings, number), &tracks, &old)?;
+            let concerned =
+                HashSet::from_iter(changed.iter().filter(is_in_it).filter_map(|leg| leg.person()));
+            if was_interrupted || !concerned.is_empty() {
+                update_rows(folder, (&recordings, number), &tracks, &concerned)?;
             }
         }
         let legs = journeys(people.legs()).into_iter().flatten().map(|at| &people.legs()[at]);
@@ -73,19 +72,20 @@ pub(super) fn update(folder: &Path, _tables: &Lock) -> Result<()> {
 }
 
 type Tracks<'a> = HashMap<(&'a str, &'a str), &'a [Leg]>;
-type Place<'a> = (&'a str, &'a str, Option<Span>);
 
 fn by_track(legs: &[Leg]) -> Tracks<'_> {
     let tracks = legs.chunk_by(|a, b| (a.track(), a.camera()) == (b.track(), b.camera()));
     tracks.map(|own| ((own[0].camera(), own[0].track()), own)).collect()
 }
 
-fn place_of(leg: &Leg) -> Place<'_> {
-    (leg.camera(), leg.track(), leg.visit_span())
-}
-
-fn visitors(legs: &[Leg]) -> HashMap<Place<'_>, usize> {
-    legs.iter().filter_map(|leg| Some((place_of(leg), leg.visitor()?))).collect()
+/// The visits that only one of two results has, or that they give to different people.
+fn changed_visits<'a>(before: &'a [Leg], after: &'a [Leg]) -> Vec<&'a Leg> {
+    let key = |leg: &'a Leg| (leg.visitor(), leg.camera(), leg.track(), leg.visit_span());
+    let only_in = |own: &'a [Leg], other: &'a [Leg]| {
+        let other = HashSet::<_>::from_iter(other.iter().map(key));
+        own.iter().filter(move |leg| leg.visitor().is_some() && !other.contains(&key(leg)))
+    };
+    only_in(before, after).chain(only_in(after, before)).collect()
 }
 
 /// The name of the leg's person, or else their number. Nobody's is empty.
@@ -94,46 +94,39 @@ fn label(people: &People, leg: &Leg) -> String {
     leg.visitor().map(label).unwrap_or_default()
 }
 
-/// The `old` visits keep the boxes that linking chose for them. A new one takes each box of its track
-/// in a frame where its person has no other.
+/// As in linking, each of those who are `concerned` has one box in a frame: that of their clearest
+/// leg. The others keep the boxes that they have.
 fn update_rows(
     folder: &Path,
     (recordings, number): (&[KeptRecording], usize),
     tracks: &Tracks<'_>,
-    old: &HashMap<Place<'_>, usize>,
+    concerned: &HashSet<usize>,
 ) -> Result<()> {
-    let (recording, name_of) =
-        (&recordings[number], numbered_track(recordings.iter().map(KeptRecording::camera), number));
-    let (before, mut legs_of) = (people_in(folder, recording)?, HashMap::new());
-    let (mut people, mut unclaimed) = (vec![None; before.len()], Vec::new());
-    let rows = recording.rows()?;
-    for (at, (time, row)) in rows.iter().enumerate() {
+    let (recording, cameras) = (&recordings[number], recordings.iter().map(KeptRecording::camera));
+    let (name_of, mut legs_of) = (numbered_track(cameras, number), HashMap::new());
+    let (mut people, mut claims) = (people_in(folder, recording)?, Vec::new());
+    for (at, (time, row)) in recording.rows()?.into_iter().enumerate() {
         let Some(track) = row.track() else { continue };
-        let legs: &Vec<_> = legs_of.entry(track).or_insert_with(|| {
-            let legs = tracks
+        let legs: &Vec<Leg> = legs_of.entry(track).or_insert_with(|| {
+            tracks
                 .get(&(recording.camera(), &*name_of(track)))
-                .map_or(Vec::new(), |own| own.to_vec());
-            legs.into_iter().map(|leg| (old.contains_key(&place_of(&leg)), leg)).collect()
+                .map_or(Vec::new(), |own| own.to_vec())
         });
-        match legs.iter().find(|(_, leg)| leg.has(*time)) {
-            Some((true, leg)) if before[at].is_some() => people[at] = leg.visitor(),
-            Some((false, leg)) => unclaimed.extend(leg.visitor().map(|person| (at, person))),
-            _ => {}
+        let leg = legs.iter().find(|leg| leg.has(time));
+        match leg.and_then(|leg| Some((leg.visitor()?, leg.clear_seconds()))) {
+            Some((person, _)) if !concerned.contains(&person) => {}
+            claim => {
+                claims.extend(claim.map(|(person, clarity)| (clarity, person, row.frame(), at)));
+                people[at] = None;
+            }
         }
     }
-    let frames = HashSet::<_>::from_iter(unclaimed.iter().map(|&(at, _)| rows[at].1.frame()));
-    let boxed =
-        rows.iter().zip(&people).filter_map(|((_, row), person)| Some((row.frame(), (*person)?)));
-    let mut boxed = HashSet::<_>::from_iter(boxed.filter(|own| frames.contains(&own.0)));
-    unclaimed.sort_by_key(|&(at, _)| before[at].is_none());
-    for (at, person) in unclaimed {
-        people[at] = boxed.insert((rows[at].1.frame(), person)).then_some(person);
+    claims.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut boxed = HashSet::new();
+    for (_, person, frame, at) in claims {
+        people[at] = boxed.insert((person, frame)).then_some(person);
     }
-    if people == before {
-        Ok(())
-    } else {
-        recording.write_rows(folder.join(recording.file_name()), &people)
-    }
+    recording.write_rows(folder.join(recording.file_name()), &people)
 }
 
 /// A row keeps its person where the legs cannot tell.
