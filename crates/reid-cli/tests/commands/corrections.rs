@@ -130,3 +130,20 @@ fn an_answered_question_is_a_correction_and_is_not_asked_again() {
         assert!(!site.read("out/questions.csv").contains(first));
     }
 }
+
+#[test]
+fn corrections_count_before_linking_and_a_gallerys_hold_when_it_links_again() {
+    let (site, link) = (crate::linking::filmed("door"), format!("{LINK} --gallery site.reid"));
+    site.run(&link);
+    site.write("out/corrections.csv", "camera,track,group\ndoor,5,Staff\n");
+    assert_eq!(site.json("counts out")["staff"], 1);
+
+    let gallery = reid::Gallery::open(site.path("site.reid")).unwrap();
+    let has_track =
+        || gallery.visits(&reid::Filter::new()).unwrap().into_iter().find(|own| own.track() == "9");
+    let visit = has_track().unwrap();
+    let stretch = reid::Stretch::new("door", "9").since(visit.start()).until(visit.end());
+    gallery.write(reid::Batch::new().add_correction(&reid::Correction::nobody(stretch))).unwrap();
+    site.run(&link);
+    assert_eq!((has_track(), gallery.groups().unwrap().len()), (None, 1));
+}

@@ -3,6 +3,7 @@
 mod draft;
 mod editing;
 mod look_alikes;
+mod loose;
 mod moves;
 mod reading;
 
@@ -39,7 +40,8 @@ impl Stored {
             .path()
             .and_then(|path| path.file_name())
             .map(|name| name.to_string_lossy().into_owned());
-        let (reading, look_alikes, turn) = Default::default();
+        let (reading, (look_alikes, turn)) =
+            (Mutex::new(Reading::new(location.clone())), Default::default());
         Self {
             gallery,
             title: file.unwrap_or_else(|| location.to_string()),

@@ -1,12 +1,13 @@
 //! Keeps up with a gallery that others are writing.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use reid::track::review::Leg;
-use reid::{Filter, Gallery, Item, Result, Span, Visit};
+use reid::{Filter, Gallery, Item, Location, Result, Span, Visit};
 
+use super::loose::Loose;
 use super::moves::Step;
 use crate::site::{Identity, Site, hash};
 use crate::source::stretch_of;
@@ -15,23 +16,23 @@ use crate::source::stretch_of;
 pub(super) const CHANGES: &str = "changes";
 
 /// Nothing tells that a linker has written, so each call reads the visits again. Beyond this many,
-/// a reading is good for a while. So is one of the items, which takes far longer.
-const FEW_ROWS: usize = 5000;
-const VISITS_LAST: Duration = Duration::from_secs(2);
-const ITEMS_LAST: Duration = Duration::from_secs(60);
+/// a reading is good for a while.
+const FEW_VISITS: usize = 5000;
+const PAUSE: Duration = Duration::from_secs(2);
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Reading {
     site: Arc<Site>,
     /// When that was read, and at which count of changes.
     read: Option<(Instant, Option<i64>)>,
-    /// The items of people who have no visits, such as those who were only enrolled.
-    loose: Vec<Item>,
-    /// When all items were read, and how many there were.
-    items_read: Option<(Instant, usize)>,
+    loose: Loose,
 }
 
 impl Reading {
+    pub(super) fn new(location: Location) -> Self {
+        Self { site: Arc::default(), read: None, loose: Loose::new(location) }
+    }
+
     pub(super) fn last(&self) -> Arc<Site> {
         self.site.clone()
     }
@@ -39,30 +40,18 @@ impl Reading {
     /// Makes the next call read again, with the items of these people.
     pub(super) fn outdate(&mut self, people: &[String], gallery: &Gallery) -> Result<()> {
         self.read = None;
-        self.loose.retain(|item| people.iter().all(|own| Some(own.as_str()) != item.person()));
-        for person in HashSet::<_>::from_iter(people) {
-            self.loose.extend(gallery.items(&Filter::new().with_person(person))?);
-        }
-        Ok(())
+        self.loose.renew(people, gallery)
     }
 
     pub(super) fn current(&mut self, gallery: &Gallery) -> Result<Arc<Site>> {
         let changes = gallery.counter(CHANGES)?;
         let is_recent =
-            self.read.is_some_and(|(when, then)| then == changes && when.elapsed() < VISITS_LAST);
-        if is_recent && self.site.legs.len() > FEW_ROWS {
+            self.read.is_some_and(|(when, then)| then == changes && when.elapsed() < PAUSE);
+        if is_recent && self.site.legs.len() > FEW_VISITS {
             return Ok(self.last());
         }
-        if self
-            .items_read
-            .is_none_or(|(when, count)| count <= FEW_ROWS || when.elapsed() > ITEMS_LAST)
-        {
-            self.loose = gallery.items(&Filter::new())?;
-            self.items_read = Some((Instant::now(), self.loose.len()));
-        }
         let (visits, groups) = (gallery.visits(&Filter::new())?, gallery.groups()?);
-        let visitors = HashSet::<_>::from_iter(visits.iter().map(Visit::person));
-        self.loose.retain(|item| item.person().is_some_and(|person| !visitors.contains(person)));
+        let loose = self.loose.besides(&visits, gallery)?;
         let undo = gallery
             .history()?
             .last()
@@ -71,11 +60,11 @@ impl Reading {
 
         let seen =
             visits.iter().map(|own| hash((own.person(), own.camera(), own.track(), own.span())));
-        let seen = seen.chain(self.loose.iter().map(|own| hash((own.key(), own.person()))));
+        let seen = seen.chain(loose.iter().map(|own| hash((own.key(), own.person()))));
         let version =
             format!("{:016x}", hash((seen.fold(0, u64::wrapping_add), &groups, &undo, changes)));
         if version != self.site.version {
-            let mut site = site_of(&visits, &self.loose, &groups);
+            let mut site = site_of(&visits, loose, &groups);
             (site.version, site.undo) = (version, undo);
             self.site = Arc::new(site);
         }
