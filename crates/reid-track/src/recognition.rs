@@ -15,7 +15,7 @@ use crate::statistics::{highest, median, probability, tail_scale};
 
 /// The share of people expected to be both known and dressed as they were. Clothes change
 /// overnight, so it is far below the share who come back.
-const RECOGNIZABLE_SHARE: f32 = 0.12;
+const RECOGNIZABLE_SHARE: f32 = 0.15;
 
 /// The rank of the rival that sets a person's level. The match and one piece of a split person may
 /// lie above it.
@@ -33,6 +33,9 @@ const BEST_TRACKS_SHARE: f32 = 0.3;
 const USUAL_LEVEL: f32 = 0.5;
 const USUAL_SCALE: f32 = 0.25;
 const GUESS_WEIGHT: f32 = 20.0;
+
+/// A pair's own scale is noisy, so it has this share beside that of all people.
+const OWN_SCALE_SHARE: f32 = 0.3;
 
 /// For a metric that is not Euclidean, the scale is guessed as this share of the usual distance.
 const USUAL_SCALE_OF_DISTANCE: f32 = 0.1;
@@ -95,7 +98,11 @@ pub fn recognize(
     for (newcomer, nearest) in of_newcomers.iter().enumerate() {
         for &(known, likeness) in nearest.iter().take(RANK) {
             let Ok(place) = candidates.binary_search(&known) else { continue };
-            let level = people.level(nearest).midpoint(people.level(&of_candidates[place]));
+            let both = [nearest, &of_candidates[place]];
+            let [level, other_level] = both.map(|own| people.level(own));
+            let [own, other] = both.map(|own| scale_of(own).unwrap_or(scale));
+            let level = level.midpoint(other_level);
+            let scale = scale + OWN_SCALE_SHARE * (own.midpoint(other) - scale);
             let log_odds = prior + at_level + (likeness - level) / scale;
             matches.extend((log_odds > 0.0).then_some(Match { newcomer, known, log_odds }));
         }
@@ -187,12 +194,16 @@ impl<'a> People<'a> {
         let levels = all.clone().map(|nearest| self.level(nearest).abs());
         let by_distance = USUAL_SCALE_OF_DISTANCE * median(levels.collect()).unwrap_or(0.0);
         let guess = if self.is_cosine { USUAL_SCALE } else { by_distance };
-        let measured =
-            all.filter_map(|own| tail_scale(&Vec::from_iter(own.iter().map(|near| near.1)), RANK));
+        let measured = all.filter_map(scale_of);
         let add = |(sum, weight), own| (sum + own, weight + 1.0);
         let (sum, weight) = measured.fold((guess * GUESS_WEIGHT, GUESS_WEIGHT), add);
         (sum / weight).max(f32::MIN_POSITIVE)
     }
+}
+
+/// `None` if there are too few other people to tell.
+fn scale_of(nearest: &Nearest) -> Option<f32> {
+    tail_scale(&Vec::from_iter(nearest.iter().map(|near| near.1)), RANK)
 }
 
 /// The first tracklet, with the mean code of all.
