@@ -233,7 +233,8 @@ impl Gallery {
 
     /// The videos that linking took visits from, by start and camera.
     pub fn videos(&self) -> Result<Vec<VideoFile>> {
-        self.store.videos()
+        // A row that covers no time is what is left of a video whose start was corrected.
+        Ok(self.store.videos()?.into_iter().filter(|own| own.span().seconds() > 0.0).collect())
     }
 
     /// The highest value that [`Batch::raise_counter`] has given the counter `name`. Counters

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use reid_core::{CameraId, Context, Matrix, Result, Side, Span};
-use reid_gallery::{Edit, Filter, Item, Record, Visit, time_at};
+use reid_gallery::{Edit, Filter, Item, Record, VideoFile, Visit, time_at};
 
 use super::links::{Links, Views};
 use super::relinking::Holdings;
@@ -25,7 +25,8 @@ impl Links {
     /// of them or none.
     ///
     /// Those whom the gallery holds get its numbers, names and groups, and the others get numbers
-    /// that it has not used. Footage that it holds already is replaced. Other footage under the same
+    /// that it has not used. Footage that it holds already is replaced, also from a start that
+    /// was a little off. Other footage under the same
     /// cameras, tracks and times is refused. The gallery goes on with its own model, whichever linked.
     pub fn index(&mut self, gallery: &Gallery, cx: &Context) -> Result<()> {
         self.index_after(gallery, cx, |_| Ok(()))
@@ -130,8 +131,11 @@ impl Links {
         for (&person, group) in &self.groups {
             batch = batch.set_group(self.name_of(person), Some(group));
         }
-        let batch =
-            self.provenance.videos.iter().cloned().map(Edit::Video).fold(batch, Batch::edit);
+        // Only expiry removes a video's row, so the old one of a moved video is left to cover no time.
+        let moved = holdings.moved_videos.iter();
+        let moved = moved.map(|own| VideoFile::new(own.camera(), own.span().start().into(), ""));
+        let videos = moved.chain(self.provenance.videos.iter().cloned());
+        let batch = videos.map(Edit::Video).fold(batch, Batch::edit);
         let last = numbers.values().copied().max().unwrap_or(0);
         self.add_legs(batch.raise_counter(LAST_NUMBER, last as i64), codes, gallery, &holdings)
     }

@@ -22,6 +22,8 @@ pub(super) struct Holdings {
     /// The places of the records and of the visits that the run replaces.
     pub(super) replaced_records: HashSet<usize>,
     pub(super) replaced_visits: HashSet<usize>,
+    /// The stored videos that the run gives another start.
+    pub(super) moved_videos: Vec<VideoFile>,
     /// For a person of the run and a stored one, how many pictures they share.
     pub(super) shared_pictures: HashMap<(usize, String), usize>,
 }
@@ -41,7 +43,7 @@ impl Holdings {
         run.retrace(
             &Retracing { links, codes, usual_distance, records: &records, visits: &visits },
             &videos,
-        );
+        )?;
         run.check(&visits, &videos)?;
 
         let is_replaced =
@@ -60,10 +62,18 @@ impl Holdings {
                     || run.untimed_repeats.contains(&(track, person)))
         };
         let replaced_records = (0..records.len()).filter(is_replaced).collect();
-        let mut shared_pictures = run.shared_pictures;
+        let Run { mut shared_pictures, moved_videos, .. } = run;
         shared_pictures
             .retain(|(_, person), _| numbers.get(person).is_some() || linked.contains(&**person));
-        Ok(Self { records, visits, numbers, replaced_records, replaced_visits, shared_pictures })
+        Ok(Self {
+            records,
+            visits,
+            numbers,
+            replaced_records,
+            replaced_visits,
+            moved_videos,
+            shared_pictures,
+        })
     }
 }
 
@@ -76,6 +86,7 @@ struct Run<'a> {
     repeating: HashSet<&'a str>,
     /// The spans in which a camera's very video is stored. Another tracker may have followed it.
     same_videos: Vec<(&'a str, Span)>,
+    moved_videos: Vec<VideoFile>,
     /// Tracks without times, each with a stored person whose picture it repeats.
     untimed_repeats: HashSet<(Track<'a>, &'a str)>,
     shared_pictures: HashMap<(usize, String), usize>,
@@ -91,10 +102,11 @@ impl<'a> Run<'a> {
             let Some(span) = span else { continue };
             run.tracks.entry(track).and_modify(|own| *own = own.with(span)).or_insert(span);
         }
-        for video in run.videos {
-            let is_it = |own: &VideoFile| starts_with(own, video) && own.digest() == video.digest();
-            if video.digest().is_some() && stored.iter().any(is_it) {
-                run.same_videos.push((video.camera(), frames_of(video)));
+        for video in run.videos.iter().filter(|own| own.digest().is_some()) {
+            let same = stored.iter().filter(|own| own.digest() == video.digest());
+            for own in same.filter(|own| overlaps(own, video)) {
+                run.same_videos.push((video.camera(), frames_of(own)));
+                run.moved_videos.extend((!starts_with(own, video)).then(|| own.clone()));
             }
         }
         run.compare_pictures(links, codes, records);
@@ -102,20 +114,22 @@ impl<'a> Run<'a> {
     }
 
     /// Takes over the videos of which the gallery has the tracks, though it knows no `stored` video there.
-    fn retrace(&mut self, retracing: &Retracing<'_>, stored: &[VideoFile]) {
-        for video in self.videos {
-            let is_then = |own: &VideoFile| {
-                own.camera() == video.camera() && frames_of(own).overlaps(frames_of(video))
-            };
-            if stored.iter().any(is_then) {
+    /// Fails where other tracks fill most of such a video's time, as they would stay beside the run's.
+    fn retrace(&mut self, retracing: &Retracing<'_>, stored: &[VideoFile]) -> Result<()> {
+        let unknown = self.videos.iter().filter(|new| !stored.iter().any(|own| overlaps(own, new)));
+        for video in unknown {
+            let Some(people) = retracing.of(video) else {
+                if retracing.is_filled(video) && !self.repeating.contains(video.camera()) {
+                    return Err(other_pictures(video.camera()));
+                }
                 continue;
-            }
-            let Some(people) = retracing.of(video) else { continue };
+            };
             self.same_videos.push((video.camera(), frames_of(video)));
             for (leg, person) in people {
                 *self.shared_pictures.entry((leg.person, person.to_owned())).or_default() += 1;
             }
         }
+        Ok(())
     }
 
     /// A camera repeats itself if half of the legs that meet stored views share a picture with them.
@@ -174,14 +188,20 @@ impl<'a> Run<'a> {
             };
             self.videos.iter().any(is_other) && !self.repeating.contains(own.camera())
         });
-        let Some(camera) = visit.map(Visit::camera).or(video.map(VideoFile::camera)) else {
-            return Ok(());
-        };
-        Err(Error::input(format!(
-            "the gallery already holds other pictures of the camera `{camera}` at the same times; for \
-             another day, give each recording its `start`, or each crop its date and time"
-        )))
+        let camera = visit.map(Visit::camera).or(video.map(VideoFile::camera));
+        camera.map_or(Ok(()), |camera| Err(other_pictures(camera)))
     }
+}
+
+fn other_pictures(camera: &str) -> Error {
+    Error::input(format!(
+        "the gallery already holds other pictures or tracks of the camera `{camera}` at the same times; \
+         for another day, give each recording its `start`, or each crop its date and time"
+    ))
+}
+
+fn overlaps(a: &VideoFile, b: &VideoFile) -> bool {
+    a.camera() == b.camera() && frames_of(a).overlaps(frames_of(b))
 }
 
 fn starts_with(a: &VideoFile, b: &VideoFile) -> bool {

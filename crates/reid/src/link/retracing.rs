@@ -76,6 +76,15 @@ impl<'a> Retracing<'a> {
         (votes > 0).then(|| people.collect())
     }
 
+    /// Whether stored visits reach over more than half of `video`'s time.
+    pub(super) fn is_filled(&self, video: &VideoFile) -> bool {
+        let (frames, own) = (frames_of(video), |own: &&Visit| own.camera() == video.camera());
+        let spans = self.visits.iter().filter(own).map(Visit::span);
+        spans.filter(|span| span.overlaps(frames)).reduce(Span::with).is_some_and(|span| {
+            span.end().min(frames.end()) - span.start().max(frames.start()) > frames.seconds() / 2.0
+        })
+    }
+
     /// As a share of the usual one.
     fn least_distance(&self, legs: &[&Leg], records: &[&Record]) -> Option<f32> {
         let views = legs.iter().flat_map(|leg| &leg.views).map(|&view| self.codes.row(view));
