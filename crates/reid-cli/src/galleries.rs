@@ -1,6 +1,7 @@
 //! Opening a gallery, for every command that takes one.
 
-use reid::{Gallery, Location};
+use reid::data::ImageFile;
+use reid::{Gallery, Image, Location, person_in};
 
 use crate::console::Console;
 use crate::failure::{Failure, Result};
@@ -20,6 +21,16 @@ pub(crate) fn watched(gallery: Gallery, console: &Console) -> Result<Gallery> {
         );
     }
     Ok(gallery.with_context(console.context()))
+}
+
+/// Fails if `image`, which was read from `file`, is a whole frame. Its code would be nobody's.
+pub(crate) fn check_is_crop(file: &ImageFile, image: &Image) -> Result {
+    person_in(image.view(), None, None).map(drop).map_err(|_| {
+        Failure::Work(format!(
+            "{} is a whole frame, not a crop; cut the person out of it",
+            file.key()
+        ))
+    })
 }
 
 /// Fails unless the gallery holds the embeddings of the network `source`.

@@ -115,6 +115,7 @@ impl Identify {
         let (mut images, mut bytes) = (Vec::new(), 0);
         for file in files {
             let image = file.load()?;
+            galleries::check_is_crop(file, &image)?;
             bytes += image.rgb().len();
             images.push(image);
             if self.each && (images.len() == BATCH || bytes >= BATCH_BYTES) {

@@ -95,6 +95,10 @@ impl Index {
                 .map(|file| self.person.iter().fold(file, |file, name| file.with_person(name))),
         );
         let people = self.grouped(files.iter().map(ImageFile::person))?;
+        for file in files.iter().filter(|_| self.person.is_some()) {
+            // One that cannot be read is named later.
+            file.load().iter().try_for_each(|image| galleries::check_is_crop(file, image))?;
+        }
         let gallery =
             self.open(None, console)?.with_crops(!self.no_crops).with_crop_limit(CROP_LIMIT);
         let (changes, failures) =

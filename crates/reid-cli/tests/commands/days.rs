@@ -39,6 +39,7 @@ fn people_return_are_found_with_clips_and_expire() {
         .unwrap();
     let region = row.bounding_box().bounds().map(|side| side.to_string()).join(",");
 
+    site.fails(1, "index g frame.png --person anna", &["whole frame"]);
     site.run("index g anna.png --person anna --group staff");
     let monday = site.json("link monday.csv --preset fast --gallery g -o monday");
     assert_has(&site.read("monday/visitors.csv"), &[",anna,staff,"]);
