@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use reid_core::{Context, Error, ErrorKind, Event, Result, Span, Time};
-use reid_data::Video;
+use reid_data::{Video, create_folder};
 use reid_gallery::{VideoFile, Visit};
 
 use super::Gallery;
@@ -55,7 +55,7 @@ impl Gallery {
                 }
                 video => video?,
             };
-            fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
+            create_folder(folder)?;
             for (person, span) in stretches(&own) {
                 let name = format!(
                     "{}-{:02}-{}.mp4",
