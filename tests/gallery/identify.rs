@@ -259,13 +259,14 @@ fn false_matches_on_viper_are_as_asked() {
     let mut lights = vec![[AS_IT_IS; 2]];
     lights.extend([GRAY, DIM_LIGHT].into_iter().flat_map(|light| [[light, AS_IT_IS], [light; 2]]));
     let identified = check_rates("VIPeR", &[0.01, 0.1], &lights);
-    assert!(identified >= 0.28, "{identified}");
+    assert!(identified >= 0.35, "{identified}");
 }
 
 #[test]
 #[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
 fn false_matches_on_prid_are_as_asked() {
-    check_rates("prid_2011", &[0.1], &[[AS_IT_IS; 2], [DIM_LIGHT; 2]]);
+    let identified = check_rates("prid_2011", &[0.1], &[[AS_IT_IS; 2]]);
+    assert!(identified >= 0.21, "{identified}");
 }
 
 /// A name, and what becomes of a pixel.
