@@ -40,12 +40,13 @@ fn the_stored_sqlite_gallery_is_whole() {
     assert_whole(&Gallery::open(&copy).unwrap());
 }
 
-pub(crate) fn dumped_url(server: &str) -> String {
-    format!("{server}{}gallery={DUMPED_GALLERY}", if server.contains('?') { '&' } else { '?' })
+pub(crate) fn url_of(gallery: &str) -> String {
+    let server = std::env::var("REID_POSTGRES_URL").unwrap();
+    format!("{server}{}gallery={gallery}", if server.contains('?') { '&' } else { '?' })
 }
 
-/// Runs a dump of the gallery `name`, and gives the server's URL.
-pub(crate) fn restore(name: &str, dump: &Path) -> String {
+/// Runs a dump of the gallery `name`.
+pub(crate) fn restore(name: &str, dump: &Path) {
     // Two transactions cannot create the extension at once.
     static TURN: Mutex<()> = Mutex::new(());
     let (_turn, server) = (TURN.lock(), std::env::var("REID_POSTGRES_URL").unwrap());
@@ -53,12 +54,11 @@ pub(crate) fn restore(name: &str, dump: &Path) -> String {
     client.batch_execute("CREATE EXTENSION IF NOT EXISTS vector").unwrap();
     client.batch_execute(&format!("DROP SCHEMA IF EXISTS {name} CASCADE")).unwrap();
     client.batch_execute(&fs::read_to_string(dump).unwrap()).unwrap();
-    server
 }
 
 #[test]
 #[cfg_attr(not(postgres_server), ignore = "set REID_POSTGRES_URL to a server with pgvector")]
 fn the_stored_postgres_dump_is_whole() {
-    let server = restore(DUMPED_GALLERY, &fixture("gallery.sql"));
-    assert_whole(&Gallery::open(dumped_url(&server)).unwrap());
+    restore(DUMPED_GALLERY, &fixture("gallery.sql"));
+    assert_whole(&Gallery::open(url_of(DUMPED_GALLERY)).unwrap());
 }

@@ -7,6 +7,7 @@ mod galleries;
 mod models;
 mod record;
 mod version_2;
+mod version_3;
 
 use std::path::{Path, PathBuf};
 

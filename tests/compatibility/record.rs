@@ -18,7 +18,7 @@ use crate::{CROPS, crops, fixture, galleries, models};
 
 const FOR_COVARIANCES: [&str; 2] = ["forstner", "log-euclidean"];
 
-fn people(count: usize) -> Result<Dataset> {
+pub(crate) fn people(count: usize) -> Result<Dataset> {
     let dataset = Scene::new().with_people(count).with_cameras(2).with_shots(1).dataset()?;
     let label =
         |index: usize| Label::new((index / 2).to_string()).with_camera(["a", "b"][index % 2]);
@@ -132,10 +132,7 @@ fn missing_files() -> Result<()> {
         let gallery = record_gallery(fixture("gallery.reid").to_str().unwrap(), model.clone())?;
         fs::write(fixture("gallery.json"), format!("{}\n", galleries::answer(&gallery))).unwrap();
         // `pg_dump --inserts --no-owner --schema` of this gallery gives `gallery.sql`.
-        record_gallery(
-            &galleries::dumped_url(&std::env::var("REID_POSTGRES_URL").unwrap()),
-            model,
-        )?;
+        record_gallery(&galleries::url_of(galleries::DUMPED_GALLERY), model)?;
     }
     Ok(())
 }

@@ -2,17 +2,19 @@
 //! a descriptor, and galleries with tracks and visits.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use reid::data::Site;
 use reid::features::Fusion;
 use reid::metric::Xqda;
 use reid::{
-    Batch, Context, Filter, Gallery, Item, Label, Linker, Model, Pipeline, Query, Result, Time,
-    Visit, time_at,
+    Batch, Context, Dataset, Filter, Gallery, Item, Label, Linker, Linking, Model, Pipeline, Query,
+    Result, Time, Visit, time_at,
 };
 use serde_json::{Value, json};
 
+use crate::galleries::url_of;
+use crate::record::people;
 use crate::{assert_same, crops, fixture, models, stored_answer};
 
 const DUMPED_GALLERY: &str = "release_2";
@@ -21,7 +23,7 @@ fn file(name: &str) -> PathBuf {
     fixture("../v2").join(name)
 }
 
-fn model_answer(model: &Model) -> Value {
+pub(crate) fn model_answer(model: &Model) -> Value {
     let routes = model.travel_times().into_iter().flat_map(|times| times.routes());
     let routes =
         routes.map(|route| json!([route.cameras(), route.likeliest_gap(), route.evidence(60.0)]));
@@ -34,7 +36,7 @@ fn model_answer(model: &Model) -> Value {
     json!([models::answer(model), Vec::from_iter(routes), Vec::from_iter(joins), unseen])
 }
 
-fn gallery_answer(gallery: &Gallery) -> Value {
+pub(crate) fn gallery_answer(gallery: &Gallery) -> Value {
     let (all, crops) = (Filter::new(), crops());
     let items = gallery.items(&all).unwrap();
     let items = items.iter().map(|own| {
@@ -84,6 +86,50 @@ fn a_model_with_a_joined_network_gives_its_stored_answers() {
     assert_model("joined");
 }
 
+/// The tracks of `site`, under the names that the stored models have for its cameras.
+fn tracks_of(site: &Site) -> Result<Dataset> {
+    let tracks = site.unlabeled()?;
+    let renamed = |label: &Label| {
+        let camera = ["a", "b", "c"][label.camera().unwrap()[3..].parse::<usize>().unwrap()];
+        label.clone().with_camera(camera)
+    };
+    tracks.clone().with_labels(tracks.labels().as_slice().iter().map(renamed).collect())
+}
+
+/// Release 0.2's command trained it on the 150 people of seed 1, with `--features dense-color --learner
+/// banded-xqda --set max-dim=80 --camera-means`.
+#[test]
+fn its_model_still_links() {
+    let site = Site::new().with_people(30);
+    let (truth, tracks) = (site.dataset().unwrap(), tracks_of(&site).unwrap());
+    let links = Linking::new(Model::load(file("linking.model")).unwrap()).link(&tracks).unwrap();
+    let (truth, people) = (truth.labels().as_slice(), links.people());
+    let pairs = (0..truth.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+    let joined = pairs.filter(|&(a, b)| {
+        truth[a].camera() != truth[b].camera() && people[a].is_some() && people[a] == people[b]
+    });
+    let (right, wrong): (Vec<_>, Vec<_>) =
+        joined.partition(|&(a, b)| truth[a].person() == truth[b].person());
+    let [right, wrong] = [right.len(), wrong.len()];
+    assert!(right >= 400 && right > 4 * wrong, "{right} pairs are right, and {wrong} wrong");
+}
+
+#[test]
+fn its_calibration_judges_each_query_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::copy(file("gallery.reid"), folder.path().join("copy")).unwrap();
+    let stored = Gallery::open(folder.path().join("copy")).unwrap();
+    let gallery = Gallery::in_memory(stored.model().clone()).unwrap();
+    let crops = people(20).unwrap().load(&Vec::from_iter(0..40), &Context::new()).unwrap();
+    let item = |person: usize| Item::new(person.to_string()).with_person(person.to_string());
+    gallery.add_all((0..).map(item).zip(crops.iter().step_by(2))).unwrap();
+    let queries = || crops.iter().skip(1).step_by(2);
+    let together = gallery.identify_all(queries(), 0.1, &Filter::new()).unwrap();
+    let alone = queries().map(|query| gallery.identify(query, 0.1).unwrap().threshold());
+    let together = together.iter().map(|own| own.threshold());
+    assert_same(&Value::from_iter(together), &Value::from_iter(alone), "thresholds");
+}
+
 #[test]
 fn the_stored_sqlite_gallery_is_whole() {
     let folder = tempfile::tempdir().unwrap();
@@ -91,23 +137,21 @@ fn the_stored_sqlite_gallery_is_whole() {
     assert_whole(Gallery::open(folder.path().join("copy")).unwrap());
 }
 
-fn dumped_url() -> String {
-    let server = std::env::var("REID_POSTGRES_URL").unwrap();
-    format!("{server}{}gallery={DUMPED_GALLERY}", if server.contains('?') { '&' } else { '?' })
-}
-
 #[test]
 #[cfg_attr(not(postgres_server), ignore = "set REID_POSTGRES_URL to a server with pgvector")]
 fn the_stored_postgres_dump_is_whole() {
     crate::galleries::restore(DUMPED_GALLERY, &file("gallery.sql"));
-    assert_whole(Gallery::open(dumped_url()).unwrap());
+    assert_whole(Gallery::open(url_of(DUMPED_GALLERY)).unwrap());
 }
 
 fn record(name: &str, make: impl FnOnce() -> Result<Model>) -> Result<()> {
-    let path = file(&format!("{name}.model"));
+    record_at(&file(&format!("{name}.model")), make)
+}
+
+pub(crate) fn record_at(path: &Path, make: impl FnOnce() -> Result<Model>) -> Result<()> {
     if !path.exists() {
         let model = make()?;
-        model.save(&path)?;
+        model.save(path)?;
         fs::write(path.with_extension("json"), format!("{}\n", model_answer(&model))).unwrap();
     }
     Ok(())
@@ -134,13 +178,7 @@ fn record_gallery(location: &str, model: Model) -> Result<Gallery> {
 #[test]
 #[ignore = "writes the stored files that are missing"]
 fn missing_files() -> Result<()> {
-    let tracks = Site::new().with_people(300).with_frames(2).unlabeled()?;
-    let renamed = |label: &Label| {
-        let camera = ["a", "b", "c"][label.camera().unwrap()[3..].parse::<usize>().unwrap()];
-        label.clone().with_camera(camera)
-    };
-    let tracks =
-        tracks.clone().with_labels(tracks.labels().as_slice().iter().map(renamed).collect())?;
+    let tracks = tracks_of(&Site::new().with_people(300).with_frames(2))?;
     let early =
         (0..tracks.len()).filter(|&at| tracks.labels().as_slice()[at].camera() != Some("b"));
     let early = tracks.select(&Vec::from_iter(early));
@@ -158,7 +196,7 @@ fn missing_files() -> Result<()> {
         let gallery = record_gallery(file("gallery.reid").to_str().unwrap(), model.clone())?;
         fs::write(file("gallery.json"), format!("{}\n", gallery_answer(&gallery))).unwrap();
         // `pg_dump --inserts --no-owner --schema` of this gallery gives `gallery.sql`.
-        record_gallery(&dumped_url(), model)?;
+        record_gallery(&url_of(DUMPED_GALLERY), model)?;
     }
     Ok(())
 }
