@@ -68,7 +68,14 @@ impl Graph {
     ) -> impl Iterator<Item = Edge> {
         let (few, many) = if a.len() <= b.len() { (a, b) } else { (b, a) };
         few.iter().flat_map(move |&item| {
-            let across = self.0[item].iter().filter(|edge| many.binary_search(&edge.0).is_ok());
+            // Both lists ascend, so most edges fall before the next member and need no search.
+            let mut rest = many;
+            let across = self.0[item].iter().filter(move |&&(other, _)| {
+                if rest.first().is_some_and(|&next| next < other) {
+                    rest = &rest[rest.partition_point(|&member| member < other)..];
+                }
+                rest.first() == Some(&other)
+            });
             across.map(move |&(other, own)| ([item, other], own))
         })
     }
