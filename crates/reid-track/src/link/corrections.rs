@@ -77,6 +77,11 @@ impl Corrections {
         self.name(tracklet).is_some() || self.same.as_flattened().contains(&tracklet.track())
     }
 
+    /// Whether anything has been said of its track.
+    pub(super) fn speaks_of(&self, tracklet: &Tracklet) -> bool {
+        self.vouches_for(tracklet) || self.different.as_flattened().contains(&tracklet.track())
+    }
+
     /// The edges of names, and of pins as two people.
     pub(super) fn edges(&self, pieces: &Pieces) -> Vec<Edge> {
         let mut last_of = HashMap::new();

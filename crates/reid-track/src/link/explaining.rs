@@ -49,6 +49,12 @@ impl Decision {
     pub fn evidence(&self) -> &Evidence {
         &self.evidence
     }
+
+    /// The same among more tracklets, where its own have these `places`.
+    pub(super) fn placed(self, places: &[usize]) -> Self {
+        let alternatives = self.alternatives.into_iter().map(|own| own.placed(places)).collect();
+        Self { tracklets: self.tracklets.map(|at| places[at]), alternatives, ..self }
+    }
 }
 
 pub(super) struct Explainer<'a> {

@@ -7,6 +7,8 @@
 //! 2. The prior, looks and travel times are learned from the people that they themselves find.
 //! 3. The solver joins whatever is more likely than not, and lets parts change sides.
 //! 4. Scraps, duplicates and things that never move are left to nobody.
+//!
+//! Long footage takes these steps in windows of time, whose people are then joined.
 
 mod corrections;
 mod evidence;
@@ -22,9 +24,11 @@ mod routes;
 mod scorer;
 mod settling;
 mod site;
+mod stitching;
 mod sure;
 mod survey;
 mod tree;
+mod windows;
 
 use std::ops::RangeInclusive;
 
@@ -117,6 +121,9 @@ impl Problem<'_> {
     /// Links the tracklets.
     pub fn solve(&self, cx: &Context) -> Result<Solution> {
         self.check()?;
+        if let Some(windows) = windows::Windows::of(self.tracklets) {
+            return stitching::solve(self, &windows, cx);
+        }
         let mut site = Site::of(self, cx)?;
         let (mut beliefs, found) = learning::learn(&site, cx)?;
         let has_boxes = self.tracklets.iter().any(|own| !own.sightings().is_empty());

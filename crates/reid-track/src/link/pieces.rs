@@ -141,7 +141,7 @@ fn divided(range: &Range<usize>, at: usize) -> [Range<usize>; 2] {
 }
 
 /// Some tracklets of one track as one, without their boxes.
-fn pooled<'a>(tracklets: impl IntoIterator<Item = &'a Tracklet>) -> Tracklet {
+pub(super) fn pooled<'a>(tracklets: impl IntoIterator<Item = &'a Tracklet>) -> Tracklet {
     let (mut code, mut total, mut seconds, mut span, mut first) =
         (Vec::new(), 0.0, 0.0, None, None);
     for own in tracklets {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use reid_core::{Context, FittedCue, Result, Tracklet};
 
 use super::graph::Graph;
+use super::windows::Windows;
 use crate::solver::{Group, Odds, merged};
 
 /// The log odds from which a group is pure enough to learn from.
@@ -17,6 +18,13 @@ pub fn sure_groups(
     cues: &[Arc<dyn FittedCue>],
     cx: &Context,
 ) -> Result<Vec<Vec<usize>>> {
+    if let Some(windows) = Windows::of(tracklets) {
+        let each = windows.map("grouping", tracklets, |own, cx| sure_groups(own, cues, cx), cx)?;
+        let placed = each.into_iter().flat_map(|(places, groups)| {
+            groups.into_iter().map(|group| group.into_iter().map(|at| places[at]).collect())
+        });
+        return Ok(placed.collect());
+    }
     let graphs = cues.iter().filter_map(|cue| Graph::of_cue(&**cue, tracklets).transpose());
     let graphs: Vec<_> = graphs.collect::<Result<_>>()?;
     joined(&Graph::sum(tracklets.len(), graphs.iter()), SURE, cx)
