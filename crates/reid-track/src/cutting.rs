@@ -27,6 +27,9 @@ pub(crate) const HIGH_CONFIDENCE: f32 = 0.8;
 /// Two crops show each tracklet of a track that has up to this many, and one of a longer track.
 const MOST_SHOWN_TWICE: usize = 30;
 
+/// Where crops are thinned, none is spent on less clear sight than this.
+const FAINTEST_SECONDS: f32 = 0.1;
+
 /// A box that a tracker follows in one frame.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct TrackedBox {
@@ -65,6 +68,7 @@ pub struct Cut {
     shown: Vec<usize>,
     sightings: Vec<Sighting>,
     clear_seconds: f32,
+    is_after_gap: bool,
 }
 
 impl Cut {
@@ -86,6 +90,13 @@ impl Cut {
     /// The seconds for which it shows a whole person, and nobody in front.
     pub fn clear_seconds(&self) -> f32 {
         self.clear_seconds
+    }
+
+    /// Whether any of its boxes is in a frame of this width and height. A tracker may go on predicting
+    /// a box after its person has left.
+    pub fn is_inside(&self, [width, height]: [usize; 2]) -> bool {
+        let frame = BoundingBox::new(0.0, 0.0, width as f32, height as f32);
+        self.sightings.iter().any(|own| frame.shared_area(own.bounds()) > 0.0)
     }
 
     /// Its boxes, in frames that are `frame_height` pixels high.
@@ -121,8 +132,13 @@ pub fn cut(boxes: &[TrackedBox]) -> Vec<Cut> {
             let own = &places[range.clone()];
             let is_long = own.len() as f64 * step > 0.6 * TRACKLET_SECONDS;
             let parts = own.chunks(own.len().div_ceil(1 + usize::from(may_show_two && is_long)));
+            let gap = range
+                .start
+                .checked_sub(1)
+                .map(|last| sightings[last + 1].time() - sightings[last].time());
             Cut {
                 track,
+                is_after_gap: gap.is_some_and(|gap| gap > longest_blink(step)),
                 boxes: own.iter().map(|own| own.0).collect(),
                 shown: parts.filter_map(|part| clearest(part, |at| boxes[at].has_crop)).collect(),
                 sightings: sightings[range].to_vec(),
@@ -131,6 +147,26 @@ pub fn cut(boxes: &[TrackedBox]) -> Vec<Cut> {
         })
     };
     tracks.into_iter().flat_map(of_track).collect()
+}
+
+/// The boxes that show each of a track's `cuts`. With a `thinning` above 1, only the clearest of so
+/// many is shown, by one box. Each run between gaps has its own, as it may be of somebody else.
+pub fn thinned(cuts: &[Cut], thinning: usize) -> Vec<&[usize]> {
+    if thinning <= 1 {
+        return cuts.iter().map(Cut::shown).collect();
+    }
+    let runs = cuts.chunk_by(|_, next| !next.is_after_gap);
+    let parts = runs.flat_map(|run| run.chunks(run.len().div_ceil(run.len().div_ceil(thinning))));
+    let mut shown = Vec::new();
+    for part in parts {
+        let is_seen = part.iter().map(Cut::clear_seconds).sum::<f32>() >= FAINTEST_SECONDS;
+        let places = (0..part.len()).filter(|&at| is_seen && !part[at].shown.is_empty());
+        let clearest =
+            places.max_by(|&a, &b| part[a].clear_seconds.total_cmp(&part[b].clear_seconds));
+        shown
+            .extend((0..part.len()).map(|at| &part[at].shown[..usize::from(Some(at) == clearest)]));
+    }
+    shown
 }
 
 /// Some detectors are never very sure, and their people must not all become scraps.
@@ -184,10 +220,14 @@ pub(crate) fn frame_seconds<'a>(tracks: impl IntoIterator<Item = &'a [Sighting]>
     median(steps.collect()).map(f64::from)
 }
 
+fn longest_blink(frame_seconds: f64) -> f64 {
+    LONGEST_BLINK.max(1.5 * frame_seconds)
+}
+
 /// The places of each tracklet among a track's `sightings`, which are in order of time and usually
 /// `frame_seconds` apart.
 fn tracklets(sightings: &[Sighting], frame_seconds: f64) -> Vec<Range<usize>> {
-    let blink = LONGEST_BLINK.max(1.5 * frame_seconds);
+    let blink = longest_blink(frame_seconds);
     let (mut tracklets, mut start) = (Vec::new(), 0);
     for run in sightings.chunk_by(|a, b| b.time() - a.time() <= blink) {
         let seconds = run[run.len() - 1].time() - run[0].time();
@@ -213,6 +253,7 @@ mod tests {
         let expected = [0..10, 10..20, 20..30, 30..35].map(Vec::from_iter);
         assert!(cuts.iter().map(Cut::boxes).eq(&expected));
         assert_eq!([cuts[0].shown(), cuts[3].shown()], [&[2, 7][..], &[32]]);
+        assert_eq!(thinned(&cuts, 4), [&[][..], &[], &[22], &[32]]);
         assert!(
             cuts[0].sightings(100)[0].feet().is_some() && cuts[0].sightings(30)[0].feet().is_none()
         );

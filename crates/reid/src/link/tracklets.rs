@@ -1,18 +1,16 @@
 //! Turns kept recordings into the linker's material.
 
-use std::collections::HashMap;
-
-use reid_core::{BoundingBox, Label, Result, Sighting, Span, Time, Tracklet};
+use reid_core::{Label, Result, Sighting, Span, Time, Tracklet};
 use reid_data::{Dataset, KeptCrop, KeptRecording};
 use reid_track::Track;
-use reid_track::cutting::{Cut, cut};
+use reid_track::cutting::{Cut, cut, thinned};
 
 use super::material::{Material, Source};
 use super::tracking::tracked_box;
 use crate::pipeline::Timeline;
 
 /// The codes of about this many crops fit in memory. Longer footage uses fewer of each track.
-const MOST_CROPS: usize = 100_000;
+const MOST_CROPS: usize = 250_000;
 
 /// The place of a row in its recording, and its time.
 type TimedRow = (usize, Time);
@@ -34,8 +32,11 @@ pub(super) fn of(recordings: &[KeptRecording]) -> Result<(Dataset, Material, Vec
         recordings.iter().map(KeptRecording::crop_count).sum::<usize>().div_ceil(MOST_CROPS);
     let (mut crops, mut crop_rows, mut tracks, mut first_row) = (vec![], vec![], vec![], 0);
     for (number, recording) in recordings.iter().enumerate() {
-        let kept =
-            HashMap::<_, _>::from_iter(recording.crops()?.into_iter().map(|own| (own.row(), own)));
+        let mut kept = vec![None; recording.row_count()];
+        for crop in recording.crops()? {
+            let row = crop.row();
+            kept[row] = Some(crop);
+        }
         let (rows, cuts) = cuts_of(recording, &kept)?;
         let name_of = numbered_track(recordings.iter().map(KeptRecording::camera), number);
         for own in cuts.chunk_by(|a, b| a.track() == b.track()) {
@@ -44,18 +45,16 @@ pub(super) fn of(recordings: &[KeptRecording]) -> Result<(Dataset, Material, Vec
                 let images = (crops.len()..crops.len() + shown.len()).collect();
                 for (row, time) in shown.iter().map(|&at| rows[at]) {
                     let (key, label) = key_and_label(recording.camera(), &name, time);
-                    crops.push((key, kept[&row].clone(), label));
+                    crops.extend(kept[row].take().map(|crop| (key, crop, label)));
                     crop_rows.push(first_row + row);
                 }
                 let sightings = cut.sightings(recording.frame_size()[1]);
                 let rows = cut.boxes().iter().map(|&at| first_row + rows[at].0).collect();
-                let span = Span::of(sightings.iter().map(|own| own.time()));
-                let is_inside = sightings.iter().any(|own| is_inside(*own, recording.frame_size()));
-                (
-                    sightings,
-                    if is_inside { cut.clear_seconds() } else { 0.0 },
-                    Source { rows, images, span },
-                )
+                let ends = sightings.first().into_iter().chain(sightings.last());
+                let span = Span::of(ends.map(|own| own.time()));
+                let is_inside = cut.is_inside(recording.frame_size());
+                let seconds = if is_inside { cut.clear_seconds() } else { 0.0 };
+                (sightings, seconds, Source { rows, images, span })
             };
             let tracklets = own.iter().zip(thinned(own, thinning)).map(tracklet).collect();
             let camera = cameras.partition_point(|name| name.as_str() < recording.camera());
@@ -88,34 +87,13 @@ pub(super) fn key_and_label(camera: &str, track: &str, time: Time) -> (String, L
 /// The rows that have a track, and the tracklets among those.
 fn cuts_of(
     recording: &KeptRecording,
-    crops: &HashMap<usize, KeptCrop>,
+    crops: &[Option<KeptCrop>],
 ) -> Result<(Vec<TimedRow>, Vec<Cut>)> {
     let rows = recording.rows()?.into_iter().enumerate().filter_map(|(place, (time, row))| {
-        Some(((place, time), tracked_box(time, row)?.with_crop(crops.contains_key(&place))))
+        Some(((place, time), tracked_box(time, row)?.with_crop(crops[place].is_some())))
     });
     let (rows, boxes): (Vec<_>, Vec<_>) = rows.unzip();
     Ok((rows, cut(&boxes)))
-}
-
-/// The boxes that show each of a track's `cuts`. With a `thinning` above 1, only the clearest of so
-/// many is shown, by one box.
-fn thinned(cuts: &[Cut], thinning: usize) -> impl Iterator<Item = &[usize]> {
-    cuts.chunks(thinning.max(1)).flat_map(move |own| {
-        let merit =
-            |at: usize| if own[at].shown().is_empty() { -1.0 } else { own[at].clear_seconds() };
-        let clearest = (0..own.len()).max_by(|&a, &b| merit(a).total_cmp(&merit(b)));
-        own.iter().enumerate().map(move |(at, cut)| match cut.shown() {
-            shown if thinning <= 1 => shown,
-            [first, ..] if Some(at) == clearest => std::slice::from_ref(first),
-            _ => &[],
-        })
-    })
-}
-
-/// A tracker may go on predicting a box after its person has left the frame.
-fn is_inside(sighting: Sighting, [width, height]: [usize; 2]) -> bool {
-    let frame = BoundingBox::new(0.0, 0.0, width as f32, height as f32);
-    frame.shared_area(sighting.bounds()) > 0.0
 }
 
 /// The order owes nothing to the rows, or to the tracker's numbers.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use reid_core::{Context, Event, Image, ImageView, Result, Time};
 use reid_data::{Recording, RecordingWriter, TrackRow};
-use reid_track::cutting::{Cut, TrackedBox, cut};
+use reid_track::cutting::{TrackedBox, cut};
 use reid_track::tracking::track_again;
 
 use super::Progress;
@@ -15,19 +15,13 @@ const LARGEST_CROP: [usize; 2] = [192, 384];
 /// Reads only the frames in which a tracklet shows best.
 pub(super) fn crop(
     recording: &mut Recording,
+    crops_per_second: usize,
     writer: &mut RecordingWriter<'_>,
     progress: &Progress<'_>,
     cx: &Context,
 ) -> Result<()> {
     mend_numbers(recording, cx)?;
-    let (rows, mut places, mut boxes) = (recording.rows(), Vec::new(), Vec::new());
-    for (place, &row) in rows.iter().enumerate() {
-        boxes.extend(
-            tracked_box(recording.time_of(row.frame()), row).inspect(|_| places.push(place)),
-        );
-    }
-    let shown =
-        HashSet::<_>::from_iter(cut(&boxes).iter().flat_map(Cut::shown).map(|&at| places[at]));
+    let (rows, shown) = (recording.rows(), shown_rows(recording, crops_per_second));
     let mut frames =
         BTreeMap::from_iter(shown.iter().map(|&place| (rows[place].frame(), Vec::new())));
     for (place, row) in rows.iter().enumerate() {
@@ -48,6 +42,20 @@ pub(super) fn crop(
         progress.reach(frame.time())?;
     }
     Ok(())
+}
+
+/// The places of the rows that show each tracklet best: at most `count` for each.
+fn shown_rows(recording: &Recording, count: usize) -> HashSet<usize> {
+    let (places, boxes): (Vec<_>, Vec<_>) = (recording.rows().iter().enumerate())
+        .filter_map(|(place, &row)| {
+            Some((place, tracked_box(recording.time_of(row.frame()), row)?))
+        })
+        .unzip();
+    cut(&boxes)
+        .iter()
+        .flat_map(|own| own.shown().iter().take(count))
+        .map(|&at| places[at])
+        .collect()
 }
 
 fn mend_numbers(recording: &mut Recording, cx: &Context) -> Result<()> {

@@ -11,21 +11,20 @@ use reid_track::tracking::{BoxTracker, LOOK_SECONDS};
 use super::Progress;
 use super::cropping::small_enough;
 
-/// Each track keeps its clearest crop of every so many seconds, which gives a tracklet about two.
-const CROP_SECONDS: f64 = 0.5;
-
 const FRAMES_PER_THREAD: usize = 4;
 
 /// Gives `recording` its rows: a box in every frame from each track's first look to its last.
 pub(super) fn track(
     recording: &mut Recording,
     detector: &dyn Detector,
+    crops_per_second: usize,
     writer: &mut RecordingWriter<'_>,
     progress: &Progress<'_>,
     cx: &Context,
 ) -> Result<()> {
     let mut frames = recording.video()?.sample(LOOK_SECONDS.recip(), cx);
-    let (mut gate, mut follower, mut boxes) = (MotionGate::new(), Follower::default(), Vec::new());
+    let mut follower = Follower { crops_per_second, ..Follower::default() };
+    let (mut gate, mut boxes) = (MotionGate::new(), Vec::new());
     while frames.remaining() > 0 {
         let batch = frames.by_ref().take(FRAMES_PER_THREAD * rayon::current_num_threads());
         let batch = batch.map(|frame| frame.map(|own| (gate.has_changed(own.image()), own)));
@@ -52,7 +51,9 @@ struct Follower {
     rows: Vec<TrackRow>,
     /// The rows of the last look.
     last: Vec<TrackRow>,
-    /// The number of the stretch of [`CROP_SECONDS`], and each track's best clarity, row and crop in it.
+    /// A second has this many stretches, in each of which a track keeps its clearest crop.
+    crops_per_second: usize,
+    /// The number of the stretch, and each track's best clarity, row and crop in it.
     stretch: u64,
     clearest: BTreeMap<u64, (f32, usize, Image)>,
 }
@@ -75,7 +76,7 @@ impl Follower {
         }));
         self.rows.extend(between(&self.last, &rows));
 
-        let stretch = (frame.time().seconds() / CROP_SECONDS) as u64;
+        let stretch = (frame.time().seconds() * self.crops_per_second as f64) as u64;
         if std::mem::replace(&mut self.stretch, stretch) != stretch {
             self.keep_crops(writer)?;
         }

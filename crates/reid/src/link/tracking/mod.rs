@@ -3,7 +3,7 @@
 mod cropping;
 mod detecting;
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,6 +13,10 @@ use reid_data::{KeptRecording, Recording, RecordingWriter, SiteFile, Spool};
 
 use super::warnings::with_warnings;
 pub(super) use cropping::{small_enough, tracked_box};
+
+/// A site with more seconds of video than this keeps half as many crops, which are still more than
+/// linking describes on a busy one.
+const LONG_SITE_SECONDS: f64 = 8.0 * 3600.0;
 
 /// Reads each of a site's videos once, and keeps what linking needs of it.
 ///
@@ -68,14 +72,16 @@ impl Tracking {
         let fingerprints: Vec<_> = fingerprints.collect::<Result<_>>()?;
 
         // A video that cannot be read should show before hours go into the others.
-        let mut lengths = HashMap::new();
+        let lengths = known.iter().map(|own| (own.fingerprint().to_owned(), own.span().seconds()));
+        let (mut lengths, mut unread) = (HashMap::<_, _>::from_iter(lengths), 0.0);
         for (recording, fingerprint) in site.recordings().iter().zip(&fingerprints) {
-            let is_known = known.iter().any(|own| own.fingerprint() == fingerprint);
-            if !is_known && !lengths.contains_key(fingerprint) {
-                lengths.insert(fingerprint, recording.video()?.seconds());
+            if let Entry::Vacant(new) = lengths.entry(fingerprint.clone()) {
+                unread += *new.insert(recording.video()?.seconds());
             }
         }
-        let mut progress = Progress { done: 0.0, total: lengths.values().sum(), cx: &self.cx };
+        let is_long = fingerprints.iter().map(|own| lengths[own]).sum::<f64>() > LONG_SITE_SECONDS;
+        let crops_per_second = if is_long { 1 } else { 2 };
+        let mut progress = Progress { done: 0.0, total: unread, cx: &self.cx };
         let (mut spool, mut all) = (None, Vec::new());
         for (row, fingerprint) in fingerprints.iter().enumerate() {
             let mut kept = match known.iter().find(|own| own.fingerprint() == fingerprint) {
@@ -84,8 +90,8 @@ impl Tracking {
                     kept.placed(site, row)
                 }
                 None => {
-                    let kept =
-                        self.read(&site.recordings()[row], fingerprint, &mut spool, &progress)?;
+                    let recording = (&site.recordings()[row], &**fingerprint);
+                    let kept = self.read(recording, crops_per_second, &mut spool, &progress)?;
                     progress.done += kept.span().seconds();
                     kept.placed(site, row)
                 }
@@ -120,8 +126,8 @@ impl Tracking {
 
     fn read(
         &self,
-        recording: &Recording,
-        fingerprint: &str,
+        (recording, fingerprint): (&Recording, &str),
+        crops_per_second: usize,
         spool: &mut Option<Spool>,
         progress: &Progress<'_>,
     ) -> Result<KeptRecording> {
@@ -133,8 +139,15 @@ impl Tracking {
         };
         let mut writer = RecordingWriter::new(spool)?;
         let ((), later) = with_warnings(&self.cx, |cx| match detector {
-            Some(detector) => detecting::track(&mut recording, detector, &mut writer, progress, cx),
-            None => cropping::crop(&mut recording, &mut writer, progress, cx),
+            Some(detector) => detecting::track(
+                &mut recording,
+                detector,
+                crops_per_second,
+                &mut writer,
+                progress,
+                cx,
+            ),
+            None => cropping::crop(&mut recording, crops_per_second, &mut writer, progress, cx),
         })?;
         warnings.extend(later);
         writer.finish(&recording, fingerprint.to_owned(), warnings)
