@@ -16,35 +16,49 @@ const ROUND_SECONDS: [u32; 19] = [
     172_800,
 ];
 
-/// Outlines for an SVG box of 100 by 100, and the labels around it.
+/// What to draw in a box of 100 by 100, and the labels around it.
 #[derive(Debug)]
-pub(crate) struct Chart {
-    pub(crate) area: String,
-    pub(crate) line: String,
+pub struct Chart {
+    /// From left to right.
+    pub bars: Vec<Bar>,
+    /// The height of a line across each bar, if there is one. The bars then leave no gaps.
+    pub means: Vec<f64>,
     /// Values, each with its height.
-    pub(crate) levels: Vec<(usize, f64)>,
-    pub(crate) labels: Vec<(String, f64)>,
+    pub levels: Vec<(usize, f64)>,
+    /// Texts, each with its place along the bottom.
+    pub labels: Vec<(String, f64)>,
     /// How long a step or a bar is.
-    pub(crate) step: String,
+    pub step: String,
+}
+
+/// A bar of a [`Chart`], which stands on the bottom.
+#[derive(Debug, Clone, Copy)]
+pub struct Bar {
+    /// Where it starts.
+    pub left: f64,
+    /// Where it ends.
+    pub right: f64,
+    /// How high it is.
+    pub height: f64,
 }
 
 impl Chart {
     /// The peak as an area and the mean as a line.
-    pub(crate) fn of_occupancy(counts: &Counts, place: &Place) -> Option<Self> {
+    pub fn of_occupancy(counts: &Counts, place: &Place) -> Option<Self> {
         let (periods, whole, zone) = (counts.periods(), whole(counts)?, counts.time_zone());
         let (levels, top) = levels(place.peak_occupancy());
         let together = periods.len().div_ceil(MOST_STEPS);
-        let (mut area, mut line) = ("M0 100".to_owned(), String::new());
+        let (mut bars, mut means) = (Vec::new(), Vec::new());
         for (spans, own) in periods.chunks(together).zip(place.occupancy().chunks(together)) {
             let peak = own.iter().copied().map(Occupancy::peak).max().unwrap_or(0) as f64;
             let mean = own.iter().copied().map(Occupancy::mean).sum::<f64>() / own.len() as f64;
-            let [peak, mean] = [peak, mean].map(|value| 100.0 - 100.0 * value / top);
-            let right = along(whole, spans[spans.len() - 1].end());
-            area += &format!("V{peak:.1}H{right:.2}");
-            line += &format!("{}{mean:.1}H{right:.2}", if line.is_empty() { "M0 " } else { "V" });
+            let [left, right] =
+                [spans[0].start(), spans[spans.len() - 1].end()].map(|time| along(whole, time));
+            bars.push(Bar { left, right, height: 100.0 * peak / top });
+            means.push(100.0 * mean / top);
         }
         let step = duration(periods[0].seconds() * together as f64);
-        Some(Self { area: area + "V100Z", line, levels, labels: time_labels(whole, zone), step })
+        Some(Self { bars, means, levels, labels: time_labels(whole, zone), step })
     }
 
     /// How many of the visitors' stays began when.
@@ -65,7 +79,7 @@ impl Chart {
     }
 
     /// How many stays were how long. The last bar takes the longest twentieth too.
-    pub(crate) fn of_dwells(sorted: &[f64]) -> Option<Self> {
+    pub fn of_dwells(sorted: &[f64]) -> Option<Self> {
         let reach = *sorted.get(sorted.len() * 19 / 20)?;
         let step = round_seconds(reach / 12.0);
         let last = (reach / step) as usize;
@@ -86,10 +100,28 @@ impl Chart {
         let (levels, top) = levels(heights.iter().copied().max().unwrap_or(0));
         let bars = heights.iter().enumerate().map(|(bar, &height)| {
             let margin = 0.08 * (left(bar + 1) - left(bar));
-            let (from, to) = (left(bar) + margin, left(bar + 1) - margin);
-            format!("M{from:.2} 100V{:.1}H{to:.2}V100Z", 100.0 - 100.0 * height as f64 / top)
+            let height = 100.0 * height as f64 / top;
+            Bar { left: left(bar) + margin, right: left(bar + 1) - margin, height }
         });
-        Self { area: bars.collect(), line: String::new(), levels, labels, step: duration(step) }
+        Self { bars: bars.collect(), means: Vec::new(), levels, labels, step: duration(step) }
+    }
+
+    /// The bars as an SVG path.
+    pub(crate) fn area(&self) -> String {
+        let top = |bar: &Bar| format!("V{:.1}H{:.2}", 100.0 - bar.height, bar.right);
+        let apart = |bar: &Bar| format!("M{:.2} 100{}V100Z", bar.left, top(bar));
+        match self.means.is_empty() {
+            true => self.bars.iter().map(apart).collect(),
+            false => format!("M0 100{}V100Z", String::from_iter(self.bars.iter().map(top))),
+        }
+    }
+
+    /// The means as an SVG path.
+    pub(crate) fn line(&self) -> String {
+        let steps = self.bars.iter().zip(&self.means).enumerate().map(|(at, (bar, mean))| {
+            format!("{}{:.1}H{:.2}", if at == 0 { "M0 " } else { "V" }, 100.0 - mean, bar.right)
+        });
+        steps.collect()
     }
 }
 

@@ -16,6 +16,7 @@ mod tests;
 mod travel;
 mod wording;
 
+pub use chart::{Bar, Chart};
 pub use client::ClientPage;
 pub use evaluation::{EvaluationPage, Example, Score};
 pub use heat::CameraView;

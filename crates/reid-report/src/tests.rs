@@ -92,10 +92,10 @@ fn a_chart_steps_with_the_occupancy_and_is_labeled_in_the_time_zone() {
     let counts = Counting::new().with_time_zone(zone).with_every(7200.0).count(&visits);
     let counts = counts.unwrap();
     let chart = Chart::of_occupancy(&counts, counts.site()).unwrap();
-    assert_eq!(chart.area, "M0 100V50.0H50.00V0.0H100.00V100Z");
-    assert_eq!(chart.line, "M0 50.0H50.00V37.5H100.00");
+    assert_eq!(chart.area(), "M0 100V50.0H50.00V0.0H100.00V100Z");
+    assert_eq!(chart.line(), "M0 50.0H50.00V37.5H100.00");
     let labels = [("22:00", 0.0), ("23:00", 25.0), ("14 Mar", 50.0), ("01:00", 75.0)];
     assert_eq!(chart.labels, labels.map(|(text, left)| (text.to_owned(), left)));
-    let arrivals = Chart::of_arrivals(&counts).unwrap().area;
+    let arrivals = Chart::of_arrivals(&counts).unwrap().area();
     assert!(arrivals.matches("V0.0").count() == 2 && arrivals.contains("M50.33 100V0.0"));
 }
