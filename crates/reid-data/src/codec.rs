@@ -43,6 +43,13 @@ pub fn decode_image(bytes: &[u8]) -> Result<Image> {
     Image::new(rgb, width, height)
 }
 
+/// The width and height that an image file's header states, before any rotation. Nothing is decoded,
+/// so a caller can set a lower limit than [`limits::IMAGE_PIXELS`].
+pub fn image_size(bytes: &[u8]) -> Result<[usize; 2]> {
+    let (width, height) = open(bytes)?.0.dimensions();
+    Ok([width as usize, height as usize])
+}
+
 /// Encodes the pixels, without the mask, as a PNG file.
 pub fn encode_png<'a>(image: impl Into<ImageView<'a>>) -> Result<Vec<u8>> {
     let image = image.into().to_image();
@@ -115,7 +122,7 @@ pub(crate) fn has_image_header(path: &Path) -> bool {
     is_small && reader.is_ok_and(|reader| reader.into_dimensions().is_ok())
 }
 
-fn decode(bytes: &[u8]) -> Result<DynamicImage> {
+fn open(bytes: &[u8]) -> Result<(impl ImageDecoder, ImageFormat)> {
     if bytes.is_empty() {
         return Err(Error::new(ErrorKind::Damaged, "the file is empty"));
     }
@@ -126,10 +133,12 @@ fn decode(bytes: &[u8]) -> Result<DynamicImage> {
     budget.max_alloc = Some(2 * DECODED_BYTES);
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(budget);
+    Ok((reader.into_decoder().map_err(|cause| explain(cause, format))?, format))
+}
 
+fn decode(bytes: &[u8]) -> Result<DynamicImage> {
     // `ImageReader::decode` would ignore the rotation, and this route checks no size.
-    let explain = |cause| explain(cause, format);
-    let mut decoder = reader.into_decoder().map_err(explain)?;
+    let (mut decoder, format) = open(bytes)?;
     let (width, height) = decoder.dimensions();
     check_size(width.into(), height.into())?;
     limits::check(decoder.total_bytes(), "decoded bytes", DECODED_BYTES)?;
@@ -137,7 +146,7 @@ fn decode(bytes: &[u8]) -> Result<DynamicImage> {
         return Err(cut_short());
     }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(|cause| explain(cause, format))?;
     if format == ImageFormat::Jpeg && ends_in_gray(&image) {
         decode_strictly(bytes).map_err(|cause| cut_short().with_source(cause))?;
     }

@@ -67,7 +67,9 @@ mod video;
 pub use audit::Audit;
 pub use benchmark::Benchmark;
 #[cfg(feature = "images")]
-pub use codec::{decode_image, encode_jpeg, encode_png, read_image, scale_to_fit, write_png};
+pub use codec::{
+    decode_image, encode_jpeg, encode_png, image_size, read_image, scale_to_fit, write_png,
+};
 pub use corrections::{read_corrections, write_corrections, write_questions};
 pub use dataset::Dataset;
 pub use embeddings::Embeddings;
