@@ -14,6 +14,7 @@ mod pipeline_args;
 mod preview;
 mod query_args;
 mod reader_args;
+mod signals;
 #[cfg(unix)]
 mod telemetry;
 mod time;

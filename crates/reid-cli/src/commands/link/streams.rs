@@ -2,19 +2,18 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::SystemTime;
 
 use reid::data::{ResultFolder, Stream, StreamEvent};
 use reid::link::{Watch, Watched, corrections_for};
 use reid::{Correction, Linker};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::args::Link;
 use super::events::Events;
 use crate::console::Console;
 use crate::failure::{Failure, Result};
+use crate::signals::stop_on_signal;
 
 const VISITS: &str = "visits.csv";
 const CORRECTIONS: &str = "corrections.csv";
@@ -90,17 +89,6 @@ fn play(seen: &Watched, linker: &mut Linker, events: &mut Events<'_>) -> Result 
     let people = linker.update(seen.camera(), time.seconds(), frame.view(), seen.detections())?;
     events.news(linker)?;
     events.arrivals(seen, *time, &people, linker)
-}
-
-/// A flag that the first signal raises. The second ends the program at once.
-fn stop_on_signal() -> Result<Arc<AtomicBool>> {
-    let stop = Arc::<AtomicBool>::default();
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_shutdown(signal, 1, stop.clone())
-            .and_then(|_| signal_hook::flag::register(signal, stop.clone()))
-            .map_err(|cause| Failure::Work(format!("cannot listen for signals: {cause}")))?;
-    }
-    Ok(stop)
 }
 
 /// The corrections of a folder and of a file, to which somebody may add rows while the streams run.
