@@ -67,7 +67,18 @@ impl Counts {
 
     /// All figures as one object, with times in seconds.
     pub fn to_json(&self) -> String {
-        let counts = json!({
+        let mut counts = self.figures();
+        counts["people"] = self.people.iter().map(person_json).collect();
+        format!("{counts:#}")
+    }
+
+    /// The same on one line, without the list of people, which grows with the crowd.
+    pub fn to_json_without_people(&self) -> String {
+        self.figures().to_string()
+    }
+
+    fn figures(&self) -> Value {
+        json!({
             "visitors": self.visitor_count(),
             "returning": self.returning_count(),
             "new": self.visitor_count() - self.returning_count(),
@@ -80,9 +91,7 @@ impl Counts {
             "occupancy": occupancy_json(&self.site, &self.periods),
             "places": Value::from_iter(self.places.iter().map(|own| place_json(own, &self.periods))),
             "flows": Value::from_iter(self.flows.iter().map(flow_json)),
-            "people": Value::from_iter(self.people.iter().map(person_json)),
-        });
-        format!("{counts:#}")
+        })
     }
 }
 
