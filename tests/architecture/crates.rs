@@ -43,6 +43,17 @@ fn algorithm_crates_depend_only_on_core_and_linalg() {
 }
 
 #[test]
+fn only_the_command_depends_on_the_server() {
+    let packages = packages();
+    let users = |of: &str| {
+        let users = packages.iter().filter(|(_, needs)| needs.iter().any(|name| name == of));
+        Vec::from_iter(users.map(|(name, _)| name.as_str()))
+    };
+    assert_eq!(users("reid-serve"), ["reid-cli"]);
+    assert_eq!([users("axum"), users("plotters")], [["reid-serve"]; 2]);
+}
+
+#[test]
 fn only_linalg_calls_faer() {
     let users = packages().into_iter().filter(|(_, needs)| needs.iter().any(|name| name == "faer"));
     assert_eq!(users.map(|(name, _)| name).collect::<Vec<_>>(), ["reid-linalg"]);

@@ -121,6 +121,11 @@ fn the_command_has_no_circle() {
 }
 
 #[test]
+fn the_server_has_no_circle() {
+    assert_one_way("crates/reid-serve/src/lib.rs");
+}
+
+#[test]
 fn the_data_crate_has_no_circle() {
     assert_one_way("crates/reid-data/src/lib.rs");
 }

@@ -37,6 +37,7 @@ Start here:
   reid link site.csv -o people --report people.html
                                              who is who, and how many came?
   reid counts people --report visitors.html  how long did they stay, and where?
+  reid serve people                          see, correct and search them in a browser
   reid train site.csv -o site.model          learn a model, with labels or without
   reid eval people/ --report eval.html       how well does it rank my labeled crops?
   reid index lobby.reid crops/ --model site.model

@@ -13,6 +13,8 @@ mod link;
 mod migrate;
 mod remove;
 mod search;
+#[cfg(feature = "serve")]
+mod serve;
 mod track;
 mod train;
 
@@ -29,6 +31,8 @@ pub(crate) enum Command {
     Track(track::Track),
     Link(link::Link),
     Counts(counts::Counts),
+    #[cfg(feature = "serve")]
+    Serve(serve::Serve),
     Embed(embed::Embed),
     Index(index::Index),
     Search(search::Search),
@@ -49,6 +53,8 @@ impl Command {
             Self::Track(command) => command.run(console),
             Self::Link(command) => command.run(console),
             Self::Counts(command) => command.run(console),
+            #[cfg(feature = "serve")]
+            Self::Serve(command) => command.run(console),
             Self::Embed(command) => command.run(console),
             Self::Index(command) => command.run(console),
             Self::Search(command) => command.run(console),

@@ -15,6 +15,8 @@ mod models;
 mod outputs;
 mod own_data;
 mod results;
+#[cfg(feature = "serve")]
+mod serving;
 mod stored_json;
 mod streams;
 mod tracking;
