@@ -119,4 +119,12 @@ fn the_demo_writes_a_report_and_its_next_steps_work() {
     assert_eq!(steps.len(), 4);
     steps.into_iter().for_each(|step| drop(site.run(step)));
     assert_has(&site.read("try/hits.html"), &[" items"]);
+
+    #[cfg(feature = "serve")]
+    {
+        let offered = printed.out.trim_end().rsplit_once("reid serve ").unwrap().1;
+        let summary = crate::serving::Served::start(&site, offered).get("api/site").json();
+        assert_eq!([&summary["has_pictures"], &summary["has_videos"]], [true, cfg!(ffmpeg)]);
+        assert_eq!(printed.out.contains("install ffmpeg"), !cfg!(ffmpeg));
+    }
 }

@@ -1,3 +1,6 @@
+#[cfg(feature = "serve")]
+mod page;
+
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -18,7 +21,8 @@ Examples:
   reid demo --out try-reid
 
 It needs no data and no network. It draws a day at a site with three cameras, writes it as a manifest \
-of tracks and as a tree of labeled crops, links the tracks into people, and writes a report.";
+of tracks and as a tree of labeled crops, links the tracks into people, and writes a report. Then it \
+films a few more people, if ffmpeg is installed, and offers to show them in the browser.";
 
 /// Try it on generated people
 #[derive(Debug, Args)]
@@ -66,7 +70,10 @@ impl Demo {
             links.person_count(),
             100.0 * idf1,
             report.display()
-        ))
+        ))?;
+        #[cfg(feature = "serve")]
+        page::offer(&self.out, &linked, console)?;
+        Ok(())
     }
 }
 

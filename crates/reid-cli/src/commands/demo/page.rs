@@ -1,0 +1,69 @@
+//! The end of the demo: a generated film, and the operator's page on it.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use reid::data::{Film, SiteFile};
+use reid::link::{Footage, Origin, Output, Tracking, corrections_for};
+use reid::{Linking, Pipeline, Preset};
+use reid_desk::Desk;
+
+use super::quoted;
+use crate::commands::serve::serve;
+use crate::console::{Console, printable};
+use crate::failure::Result;
+
+/// Offers the page on a film in `folder`, or on the result `of_crops` if no video can be written.
+pub(super) fn offer(folder: &Path, of_crops: &Path, console: &Console) -> Result {
+    let film = Film::new().with_people(14).with_seconds(90.0).with_fps(8.0).with_rooms(&[2, 1]);
+    let (videos, result) = (folder.join("film"), folder.join("filmed"));
+    let site: PathBuf = match film.write_videos(&videos, &console.context()) {
+        Ok(truth) => {
+            let found = link(&videos.join("site.csv"), &result, console)?;
+            console.print(format_args!(
+                "\nThree cameras also filmed {} generated people, and reid found {found}.",
+                truth.person_count()
+            ))?;
+            result
+        }
+        Err(error) => {
+            console.print(format_args!(
+                "\nThe demo has no video: {}",
+                printable(&error.to_string())
+            ))?;
+            of_crops.into()
+        }
+    };
+    console.print(format_args!(
+        "See and correct them in the browser with: reid serve {}",
+        quoted(&site)
+    ))?;
+    match is_accepted(console) {
+        true => serve(Desk::open(site)?, None, console),
+        false => Ok(()),
+    }
+}
+
+/// Gives the number of people. Corrections from an earlier look at the page hold.
+fn link(site_file: &Path, result: &Path, console: &Console) -> Result<usize> {
+    let tracking = Tracking::new().with_context(console.context()).with_folder(result);
+    let footage = Footage::new(tracking.run(&SiteFile::list(site_file)?)?)?;
+    let output = Output::new(result, Origin::Footage(&footage), true);
+    output.check()?;
+    let links = Linking::learning(Pipeline::preset(Preset::Fast))
+        .with_corrections(corrections_for(Some(result), None)?)
+        .with_context(console.context())
+        .link_footage(&footage)?;
+    output.write(&links)?;
+    Ok(links.person_count())
+}
+
+/// Only a person at a terminal is asked.
+fn is_accepted(console: &Console) -> bool {
+    if !(io::stdin().is_terminal() && io::stdout().is_terminal() && io::stderr().is_terminal()) {
+        return false;
+    }
+    console.note("Start it now? [Y/n]");
+    let answer = io::stdin().lines().next().and_then(io::Result::ok);
+    answer.is_some_and(|answer| ["", "y", "yes"].contains(&&*answer.trim().to_lowercase()))
+}
