@@ -4,7 +4,7 @@ import { apiUrl } from "../shared/api.js";
 import { h, svg } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
 
-/** @import { Camera, Size, Zone } from "../shared/types.js" */
+/** @import { Camera, Zone } from "../shared/types.js" */
 
 /** @param {Camera} camera */
 export function cameraFrame({ name, has_frame }) {
@@ -22,15 +22,15 @@ export function cameraFrame({ name, has_frame }) {
 
 /**
  * @param {Zone} zone
- * @param {Size} size The frame's
+ * @param {number} fontSize In the frame's pixels
  */
-export function zoneShape({ name, corners, is_ignored }, size) {
+export function zoneShape({ name, corners, is_ignored }, fontSize) {
   /** @param {0 | 1} axis */
   const middle = (axis) => corners.reduce((sum, corner) => sum + corner[axis], 0) / corners.length;
   return svg(
     "g",
     { class: is_ignored ? "zone ignored" : "zone" },
     svg("polygon", { points: corners.join(" ") }),
-    svg("text", { x: middle(0), y: middle(1), "font-size": Math.max(...size) / 45 }, name),
+    svg("text", { x: middle(0), y: middle(1), "font-size": fontSize }, name),
   );
 }

@@ -49,7 +49,7 @@ export function describeCamera({ person_count, visit_count, zones, recordings })
 function cameraTile(camera) {
   const { name, size, zones } = camera;
   const layer = size && overlay(size);
-  if (size) layer?.append(...zones.map((zone) => zoneShape(zone, size)));
+  if (size) layer?.append(...zones.map((zone) => zoneShape(zone, Math.max(...size) / 28)));
   const link = h(
     "a",
     { class: "tile", id: `camera-${name}`, href: address("cameras", name) },

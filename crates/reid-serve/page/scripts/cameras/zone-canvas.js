@@ -53,7 +53,7 @@ export function createZoneCanvas(frame, size, { onDrawn, onMoved, onDraft }) {
     const [cx, cy] = cursor;
     fill(
       layer,
-      ...shown.map((zone) => zoneShape(zone, size)),
+      ...shown.map((zone) => zoneShape(zone, Math.max(...size) / 45)),
       draft && svg("polygon", { class: "draft", points: [...draft, cursor].join(" ") }),
       ...corners.map(handle),
       draft && svg("circle", { class: "cursor", cx, cy, r: 1.6 * radius }),

@@ -1,4 +1,4 @@
-// The overview's headline figures and tables.
+// The overview's headline figures and its table.
 
 import { h } from "../shared/dom.js";
 import { table } from "../shared/layout.js";
@@ -7,7 +7,7 @@ import { dotted, duration, number } from "../shared/words.js";
 
 /** @import { Counts, Figures, Flow, Place } from "../shared/types.js" */
 
-const MOST_FLOWS = 12;
+const MOST_FLOWS = 7;
 
 /** @param {Counts} counts */
 export function headlines(counts) {
@@ -32,7 +32,7 @@ export function headlines(counts) {
 /** @param {Place[]} places */
 export function placeTable(places) {
   const rows = places.map((place) => [
-    named(place.name, place.kind),
+    placeName(place),
     number(place.visitors),
     dwell(place),
     peak(place),
@@ -40,15 +40,13 @@ export function placeTable(places) {
   return table(["Place", "Visitors", "Median dwell", "Peak"], rows);
 }
 
-/** @param {Flow[]} flows */
-export function flowTable(flows) {
+/**
+ * The chart of flows in words.
+ * @param {Flow[]} flows
+ */
+export function describeFlows(flows) {
   const busiest = flows.toSorted((a, b) => b.walks - a.walks).slice(0, MOST_FLOWS);
-  const rows = busiest.map((flow) => [
-    named(`${flow.from} → ${flow.to}`, flow.kind),
-    number(flow.walks),
-    duration(Math.max(0, flow.median_seconds)),
-  ]);
-  return table(["Way", "Walks", "Median time"], rows);
+  return busiest.map(({ from, to, walks }) => `${from} to ${to}: ${number(walks)}`).join(", ");
 }
 
 /**
@@ -60,11 +58,8 @@ function headline(label, figure, detail) {
   return h("div", { class: "card" }, h("dt", {}, label), h("dd", {}, figure), h("dd", {}, detail));
 }
 
-/**
- * @param {string} name
- * @param {Place["kind"]} kind
- */
-function named(name, kind) {
+/** @param {Place} place */
+function placeName({ name, kind }) {
   return h("span", {}, name, " ", kind === "zone" && h("span", { class: "tag" }, "zone"));
 }
 

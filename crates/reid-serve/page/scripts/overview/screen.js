@@ -7,10 +7,10 @@ import { card, heading, notice } from "../shared/layout.js";
 import { chosenPeriod, periodFilter } from "../shared/period.js";
 import { site } from "../shared/site.js";
 import { period } from "../shared/time.js";
-import { counted, dotted, duration, people } from "../shared/words.js";
+import { dotted, duration, people } from "../shared/words.js";
 import { chart } from "./chart.js";
 import { downloadMenu } from "./downloads.js";
-import { flowTable, headlines, placeTable } from "./figures.js";
+import { describeFlows, headlines, placeTable } from "./figures.js";
 
 /** @import { Parameters } from "../shared/api.js" */
 /** @import { Choice } from "../shared/controls.js" */
@@ -38,7 +38,7 @@ export function overviewScreen() {
   const flows = chart("flows", 200, "Nobody walked from one place to another.");
   const notices = h("div", { class: "notices" });
   const figures = h("dl", { class: "headlines" });
-  const tables = h("div", { class: "columns" });
+  const places = h("div");
   const legend = h(
     "p",
     { class: "legend" },
@@ -59,9 +59,9 @@ export function overviewScreen() {
         "div",
         { class: "columns" },
         card("Dwell", h("p", {}, "Stays by their length"), dwell.element),
-        card("Flows", h("p", {}, "Walks on the busiest ways"), flows.element),
+        card("Flows", h("p", {}, "Walks, and their median time"), flows.element),
       ),
-      tables,
+      places,
     ),
     async load({ query, signal }) {
       timeFilter.show(query);
@@ -73,9 +73,8 @@ export function overviewScreen() {
       fillList(notices, site().notices, notice);
       fill(figures, ...headlines(counts));
       fill(
-        tables,
+        places,
         counts.places.length > 0 && card("Cameras and zones", null, placeTable(counts.places)),
-        counts.flows.length > 0 && card("Busiest ways", null, flowTable(counts.flows)),
       );
 
       const place = counts.places.find((own) => placeKey(own) === query.place);
@@ -91,10 +90,7 @@ export function overviewScreen() {
         median === null ? null : chosen,
         `Stays by their length, with a median of ${duration(median ?? 0)}`,
       );
-      flows.show(
-        counts.flows.length > 0 ? chosen : null,
-        `Walks on ${counted(counts.flows.length, "way")}, as in the table below`,
-      );
+      flows.show(counts.flows.length > 0 ? chosen : null, describeFlows(counts.flows));
     },
   };
 }

@@ -1,8 +1,7 @@
 // Changes to a whole person.
 
-import { address, currentAddress } from "../shared/address.js";
 import { api } from "../shared/api.js";
-import { forgetSteps, save } from "../shared/changes.js";
+import { forgetSteps } from "../shared/changes.js";
 import { button, field } from "../shared/controls.js";
 import { openDialog } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
@@ -10,10 +9,11 @@ import { crop } from "../shared/pictures.js";
 import { changeSite, site } from "../shared/site.js";
 import { toast, toastError } from "../shared/toast.js";
 import { counted, nameOf } from "../shared/words.js";
+import { leave, saveAndFollow } from "./following.js";
 import { askForMatch } from "./merge.js";
 
 /** @import { Shortcut } from "../shared/screen.js" */
-/** @import { Change, Person } from "../shared/types.js" */
+/** @import { Person } from "../shared/types.js" */
 
 /** @param {() => Person | undefined} current */
 export function personActions(current) {
@@ -75,8 +75,7 @@ function askToMerge(person) {
 
 /** @param {Person} person */
 function deny(person) {
-  const change = /** @type {const} */ ({ kind: "not_a_person", person: person.key });
-  save(change, () => leave(person, address("people"))).catch(toastError);
+  saveAndFollow(person, { kind: "not_a_person", person: person.key }).catch(toastError);
 }
 
 /** @param {Person} person */
@@ -86,7 +85,7 @@ function askToErase(person) {
       const { erased_visits } = await api.erase(person);
       forgetSteps();
       toast(`Erased one person, with ${counted(erased_visits, "visit")}`);
-      leave(person, address("people"));
+      leave(person, null);
     });
   const warning = h(
     "div",
@@ -105,26 +104,4 @@ function askToErase(person) {
     content: [h("div", { class: "beside" }, crop(person.key), warning)],
     submit: { label: "Erase for good", run, isDangerous: true },
   });
-}
-
-/**
- * A merge can change a person's number, and a name their address.
- * @param {Person} person
- * @param {Change} change
- */
-function saveAndFollow(person, change) {
-  return save(change, (changed) => {
-    if (changed.person && changed.person !== person.id) {
-      leave(person, address("people", changed.person, currentAddress().query));
-    }
-  });
-}
-
-/**
- * Goes on from a person's address that is no more, unless the operator has gone on already.
- * @param {Person} person
- * @param {string} next
- */
-function leave(person, next) {
-  if (currentAddress().item === person.id) location.replace(next);
 }

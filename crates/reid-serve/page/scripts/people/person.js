@@ -52,7 +52,7 @@ export function personScreen(id) {
     if (!journey || !selected) return;
     timeline.show(journey.visits, selected);
     list.show(journey.visits, selected);
-    tools.show(selected, journey.visits.length);
+    tools.show(selected, journey.person);
   }
 
   /** @param {number} time */
@@ -83,15 +83,23 @@ export function personScreen(id) {
     if (neighbor) select(neighbor);
   }
 
-  /** @param {AbortSignal} signal */
-  async function fetchJourney(signal) {
+  /**
+   * A visit outlives a merge or a run of `link`, which a person's number may not. So a link to a
+   * visit opens whoever has it now, and a person whose number has gone is found by their key.
+   * @param {string | undefined} linked
+   * @param {AbortSignal} signal
+   */
+  async function fetchJourney(linked, signal) {
+    const byId = { person: id };
+    const [first, second] = journey
+      ? [byId, { visit: journey.person.key }]
+      : [linked && { visit: linked }, byId];
     try {
-      return await api.journey({ person: id }, signal);
+      if (first) return await api.journey(first, signal);
     } catch (error) {
-      // They may have been merged or renamed since the last load.
-      if (!journey || !hasStatus(error, 404)) throw error;
-      return api.journey({ visit: journey.person.key }, signal);
+      if (!hasStatus(error, 404)) throw error;
     }
+    return api.journey(second, signal);
   }
 
   return {
@@ -103,7 +111,7 @@ export function personScreen(id) {
       h(
         "div",
         { class: "journey" },
-        h("div", { class: "card" }, player.element, timeline.element, tools.element),
+        h("div", { class: "card" }, player.element, tools.element, timeline.element),
         list.element,
       ),
     ),
@@ -117,13 +125,13 @@ export function personScreen(id) {
     ],
     close: player.close,
     async load({ query, cause, signal }) {
-      const found = await fetchJourney(signal).catch((error) => {
+      const found = await fetchJourney(query.visit, signal).catch((error) => {
         if (!signal.aborted) player.pause();
         throw error;
       });
       const { person, visits } = found;
       if (person.id !== id) {
-        location.replace(address("people", person.id, query));
+        location.replace(address("people", person.id, journey ? {} : query));
         return;
       }
       if (person.key !== journey?.person.key) fill(portrait, crop(person.key));

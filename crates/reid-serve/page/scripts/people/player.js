@@ -15,8 +15,8 @@ import { createReel } from "./reel.js";
 
 /** Over a longer gap between two boxes, the person was not in sight. */
 const LONGEST_GAP_SECONDS = 1;
-/** A box also stands for the rest of its frame. */
-const FRAME_SECONDS = 0.1;
+/** A box stands still for as long as its frame may be shown. */
+const FRAME_SECONDS = 0.15;
 
 /**
  * @param {object} listeners
@@ -181,8 +181,9 @@ export function createPlayer({ onTime, onRest, onEnd }) {
 function boxAt(boxes, time) {
   const index = boxes.findLastIndex((own) => own.time <= time);
   const [before, after] = [boxes[index], boxes[index + 1]];
-  if (before && after && after.time - before.time <= LONGEST_GAP_SECONDS) {
-    const share = (time - before.time) / (after.time - before.time);
+  const gap = before && after ? after.time - before.time : Infinity;
+  if (before && after && gap > FRAME_SECONDS && gap <= LONGEST_GAP_SECONDS) {
+    const share = (time - before.time) / gap;
     /** @param {0 | 1 | 2 | 3} side */
     const between = (side) => (1 - share) * before.bounds[side] + share * after.bounds[side];
     return [between(0), between(1), between(2), between(3)];

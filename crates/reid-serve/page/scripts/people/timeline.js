@@ -82,7 +82,7 @@ function staysOf(visits) {
  */
 function drawLanes(stay, selected, onPick) {
   const cameras = new Set(stay.visits.map(({ camera }) => camera));
-  return [...cameras].flatMap((camera) => {
+  return [...cameras].sort().flatMap((camera) => {
     const visits = stay.visits.filter((own) => own.camera === camera);
     const bars = visits.map(({ id, span }) => {
       const bar = h("span", { class: id === selected.id && "selected", title: period(span) });

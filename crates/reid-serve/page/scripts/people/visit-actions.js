@@ -2,29 +2,31 @@
 
 import { address } from "../shared/address.js";
 import { apiUrl } from "../shared/api.js";
-import { save } from "../shared/changes.js";
 import { button } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 import { download } from "../shared/download.js";
 import { site } from "../shared/site.js";
 import { toastError } from "../shared/toast.js";
+import { saveAndFollow } from "./following.js";
 
-/** @import { Change, Visit } from "../shared/types.js" */
+/** @import { Change, Person, Visit } from "../shared/types.js" */
 /** @import { Player } from "./player.js" */
 
 /** @param {Player} player */
 export function visitActions(player) {
   /** @type {Visit | undefined} */
   let visit;
+  /** @type {Person | undefined} */
+  let person;
   let isSaving = false;
 
   /** @param {(visit: Visit) => Change} change */
   const saving = (change) => async () => {
     // The second click of a double click would hit the visit that is selected next.
-    if (!visit || isSaving) return;
+    if (!visit || !person || isSaving) return;
     isSaving = true;
     player.pause();
-    await save(change(visit)).catch(toastError);
+    await saveAndFollow(person, change(visit)).catch(toastError);
     isSaving = false;
   };
   const split = button(
@@ -72,13 +74,13 @@ export function visitActions(player) {
     ),
     /**
      * @param {Visit} selected
-     * @param {number} visitCount The person's
+     * @param {Person} owner
      */
-    show(selected, visitCount) {
-      visit = selected;
+    show(selected, owner) {
+      [visit, person] = [selected, owner];
       split.hidden = !selected.span;
       // With a single visit, these two would speak of the whole person.
-      detach.disabled = deny.disabled = visitCount === 1;
+      detach.disabled = deny.disabled = owner.visit_count === 1;
       search.hidden = !site().can_search;
       clip.hidden = !site().has_videos;
     },

@@ -7,7 +7,7 @@ import { percent } from "../shared/words.js";
 
 /** @type {Record<string, [label: string, meaning: string]>} */
 const CUES = {
-  prior: ["Any two people", "The odds before any evidence"],
+  prior: ["Before any cue", "The odds that any two are one person"],
   tracker: ["Same track", "The tracker took both for one"],
   motion: ["Motion", "One starts where the other was heading"],
   "side by side": ["Side by side", "Whether one camera shows both at once"],

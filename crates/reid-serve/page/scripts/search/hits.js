@@ -13,9 +13,15 @@ import { counted, dotted, nameOf } from "../shared/words.js";
 /** @import { Query } from "../shared/screen.js" */
 /** @import { Hit, Mark, VisitId } from "../shared/types.js" */
 
+/**
+ * The marks outlive the screen, so that the operator can watch a hit and come back.
+ * @type {Map<VisitId, Mark>}
+ */
+const marks = new Map();
+/** The search that they belong to. */
+let markedSearch = "";
+
 export function createHitList() {
-  /** @type {Map<VisitId, Mark>} */
-  let marks = new Map();
   /** The marks that the ranking rests on. New ones wait, so that no hit moves under the pointer. */
   let ranked = "";
   let hitCount = 0;
@@ -101,11 +107,15 @@ export function createHitList() {
      * @param {Query} query Its marks are those of this ranking
      */
     show(hits, query) {
-      marks = new Map();
-      for (const mark of /** @type {const} */ (["like", "unlike"])) {
-        for (const visit of query[mark]?.split(",") ?? []) marks.set(visit, mark);
+      const { picture, frame, time, visit, box, like = "", unlike = "" } = query;
+      ranked = JSON.stringify({ like, unlike });
+      const search = JSON.stringify([picture, frame, time, visit, box, ranked]);
+      if (search !== markedSearch) {
+        markedSearch = search;
+        marks.clear();
+        for (const own of like.split(",").filter(Boolean)) marks.set(own, "like");
+        for (const own of unlike.split(",").filter(Boolean)) marks.set(own, "unlike");
       }
-      ranked = JSON.stringify(parameters());
       hitCount = hits.length;
       fillList(tiles, hits, tile);
       showMarks();

@@ -88,6 +88,7 @@ export function searchScreen() {
       signal.throwIfAborted();
       latest = sought && { sought, query };
       results.hidden = who.panel.hidden;
+      body.classList.toggle("boxless", !sought);
       search();
     },
   };

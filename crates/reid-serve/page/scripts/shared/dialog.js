@@ -3,6 +3,7 @@
 import { messageOf } from "./api.js";
 import { button } from "./controls.js";
 import { h } from "./dom.js";
+import { toastError } from "./toast.js";
 
 /** @import { Child } from "./dom.js" */
 
@@ -31,7 +32,8 @@ export function openDialog({ title, content, submit, isWide }) {
       await submit.run();
       dialog.close();
     } catch (error) {
-      problem.textContent = messageOf(error);
+      if (dialog.open) problem.textContent = messageOf(error);
+      else toastError(error);
     }
     confirm.ariaBusy = null;
   }

@@ -6,6 +6,7 @@ import { applyFilter } from "./filters.js";
 import { site } from "./site.js";
 import { clock, day, parseClock, wallClock } from "./time.js";
 
+/** @import { Parameters } from "./api.js" */
 /** @import { Choice } from "./controls.js" */
 /** @import { Filter } from "./filters.js" */
 /** @import { Query } from "./screen.js" */
@@ -62,17 +63,25 @@ function choices() {
   return [["", "All the time"], ...latest, ["custom", "From … until …"]];
 }
 
+/**
+ * A step that suits one period may be far too fine for the next.
+ * @param {Parameters} changes
+ */
+function applyPeriod(changes) {
+  applyFilter({ ...changes, every: null });
+}
+
 /** @param {string} choice */
 function choose(choice) {
   const { span, has_dates } = site();
   if (choice !== "custom" || !span) {
-    applyFilter({ last: choice, since: null, before: null });
+    applyPeriod({ last: choice, since: null, before: null });
     return;
   }
   const [since, before] = has_dates
     ? [span.start, span.end + 60].map((time) => wallClock(time).slice(0, 16))
     : [Math.floor(span.start), Math.floor(span.end) + 1];
-  applyFilter({ last: null, since, before });
+  applyPeriod({ last: null, since, before });
 }
 
 /**
@@ -91,7 +100,7 @@ function timeFilter(name, label) {
     input.setCustomValidity(value === null ? "Write a time such as 0:01:30." : "");
     if (input.validity.valid) {
       applied = String(value);
-      applyFilter({ [name]: applied });
+      applyPeriod({ [name]: applied });
     } else if (!site().has_dates) {
       input.reportValidity();
     }

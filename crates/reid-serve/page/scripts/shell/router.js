@@ -9,6 +9,12 @@ import { SECTIONS } from "./sections.js";
 
 /** @import { Cause, Screen } from "../shared/screen.js" */
 
+/**
+ * Those that ask more of a screen come first.
+ * @type {Cause[]}
+ */
+const CAUSES = ["address", "change", "elsewhere"];
+
 export const main = h("main", { tabindex: -1 }, busyState("Opening the site"));
 /** Stands in for the screen's body while there is none to show. */
 const standIn = h("div");
@@ -38,8 +44,9 @@ export function retryIfFailed() {
 
 /** @param {Cause} newCause */
 export async function showScreen(newCause) {
-  // A load that is cut short hands its duty on.
-  const cause = newCause === "elsewhere" && loading ? loading.cause : newCause;
+  // A load that has failed or is cut short hands its duty on.
+  const duties = [newCause, loading?.cause, hasFailed && "address"];
+  const cause = CAUSES.find((own) => duties.includes(own)) ?? newCause;
   loading?.controller.abort();
   loading = { cause, controller: new AbortController() };
   const { signal } = loading.controller;
@@ -99,9 +106,13 @@ function screenAt(name, item) {
  */
 function failureState(error, section) {
   const text = messageOf(error);
-  const state = hasStatus(error, 404)
-    ? emptyState("search", "Not found", text, linkButton("Start over", address(section)))
-    : emptyState("info", "This cannot be shown", text, button("Try again", retryIfFailed));
+  const isAddressAtFault = hasStatus(error, 400) || hasStatus(error, 404);
+  const action =
+    isAddressAtFault && location.hash !== address(section)
+      ? linkButton("Start over", address(section))
+      : button("Try again", retryIfFailed);
+  const title = hasStatus(error, 404) ? "Not found" : "This cannot be shown";
+  const state = emptyState("info", title, text, action);
   state.role = "alert";
   return state;
 }

@@ -25,11 +25,10 @@ const KEY_CAPS = { " ": "Space", ArrowLeft: "←", ArrowRight: "→" };
 
 /** @param {KeyboardEvent} event */
 export function onKey(event) {
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  const isArrow = key.startsWith("Arrow");
-  const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+  const key = keyOf(event);
+  if (!key || event.defaultPrevented) return;
   // A key that is held down must not answer questions that nobody has seen.
-  if (hasModifier || event.defaultPrevented || (event.repeat && !isArrow)) return;
+  if (event.repeat && !key.startsWith("Arrow")) return;
   if (document.querySelector("dialog[open]") || needsKey(event.target, key)) return;
 
   const shortcuts = [...(currentScreen()?.shortcuts ?? []), ...EVERYWHERE];
@@ -38,6 +37,15 @@ export function onKey(event) {
     event.preventDefault();
     shortcut.run();
   }
+}
+
+/**
+ * Keys with a modifier are the browser's, but for the usual one that undoes.
+ * @param {KeyboardEvent} event
+ */
+function keyOf({ key, ctrlKey, metaKey, altKey, shiftKey }) {
+  if (ctrlKey || metaKey || altKey) return key === "z" && !altKey && !shiftKey ? "u" : null;
+  return key.length === 1 ? key.toLowerCase() : key;
 }
 
 /**
