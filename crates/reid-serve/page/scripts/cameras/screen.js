@@ -48,12 +48,17 @@ export function describeCamera({ person_count, visit_count, zones, recordings })
 /** @param {Camera} camera */
 function cameraTile(camera) {
   const { name, size, zones } = camera;
-  const layer = size && overlay(size);
-  if (size) layer?.append(...zones.map((zone) => zoneShape(zone, Math.max(...size) / 28)));
+  const stage = h("div", { class: "stage" }, cameraFrame(camera));
+  if (size) {
+    const layer = overlay(size);
+    layer.append(...zones.map((zone) => zoneShape(zone, Math.max(...size) / 28)));
+    stage.append(layer);
+    stage.style.aspectRatio = size.join(" / ");
+  }
   const link = h(
     "a",
     { class: "tile", id: `camera-${name}`, href: address("cameras", name) },
-    h("div", { class: "stage" }, cameraFrame(camera), layer),
+    stage,
     h("strong", {}, name),
     h("small", {}, describeCamera(camera)),
   );

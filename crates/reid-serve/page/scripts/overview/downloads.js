@@ -6,15 +6,21 @@ import { icon } from "../shared/icons.js";
 
 /** @import { Parameters } from "../shared/api.js" */
 
-const TABLES = { visitors: "Visitors", occupancy: "Occupancy", flows: "Flows", visits: "Visits" };
+const FILES = [
+  { label: "Report for a client (HTML)", route: "report" },
+  { label: "Visitors (CSV)", route: "table", name: "visitors" },
+  { label: "Occupancy (CSV)", route: "table", name: "occupancy" },
+  { label: "Flows (CSV)", route: "table", name: "flows" },
+  { label: "Visits (CSV)", route: "table", name: "visits" },
+];
 
 /**
- * A menu of the tables for the chosen time.
+ * A menu of the report and the tables for the chosen time.
  * @param {() => Parameters} period
  */
 export function downloadMenu(period) {
-  const items = Object.entries(TABLES).map(([name, label]) =>
-    button(`${label} (CSV)`, () => choose(name), { kind: "quiet" }),
+  const items = FILES.map(({ label, route, name }) =>
+    button(label, () => choose(apiUrl(route, { name, ...period() })), { kind: "quiet" }),
   );
   const opener = h("summary", { class: "button" }, icon("download"), "Download");
   const menu = h(
@@ -29,10 +35,10 @@ export function downloadMenu(period) {
     opener.focus();
   }
 
-  /** @param {string} name */
-  function choose(name) {
+  /** @param {string} url */
+  function choose(url) {
     close();
-    download(apiUrl("table", { name, ...period() }), opener);
+    download(url, opener);
   }
 
   /** @param {KeyboardEvent} event */

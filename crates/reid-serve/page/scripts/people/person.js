@@ -58,7 +58,7 @@ export function personScreen(id) {
   /** @param {number} time */
   function onTime(time) {
     timeline.showTime(time);
-    tools.showTime(time);
+    tools.showTime();
   }
 
   /** @param {number} time */

@@ -57,6 +57,12 @@ export function createPlayer({ onTime, onRest, onEnd }) {
   const hasVideo = () => Boolean(playback?.segments.length);
   const box = () => (playback ? boxAt(playback.boxes, time) : undefined);
 
+  /** When the frame that is shown began, as far as the boxes tell. */
+  function frameTime() {
+    const latest = playback?.boxes.findLast((own) => own.time <= time);
+    return latest && time - latest.time < FRAME_SECONDS ? latest.time : time;
+  }
+
   /**
    * @param {Visit} next
    * @param {number | undefined} at
@@ -116,10 +122,15 @@ export function createPlayer({ onTime, onRest, onEnd }) {
     draw();
   }
 
-  function tick() {
+  /** Takes the time from the video, and tells whether any of the visit is left. */
+  function follow() {
     const end = visit?.span?.end ?? 0;
     time = Math.min(reel.advance() ?? time, end);
-    if (time < end || reel.isWaiting()) {
+    return time < end;
+  }
+
+  function tick() {
+    if (follow() || reel.isWaiting()) {
       animation = requestAnimationFrame(tick);
       draw();
     } else {
@@ -130,8 +141,13 @@ export function createPlayer({ onTime, onRest, onEnd }) {
 
   function toggle() {
     if (play.disabled) return;
-    if (isPlaying) onRest(time);
-    else if (visit?.span && time >= visit.span.end) seek(visit.span.start);
+    if (isPlaying) {
+      reel.setPlaying(false);
+      if (hasVideo()) follow();
+      onRest(time);
+    } else if (visit?.span && time >= visit.span.end) {
+      seek(visit.span.start);
+    }
     setPlaying(!isPlaying);
   }
 
@@ -158,6 +174,7 @@ export function createPlayer({ onTime, onRest, onEnd }) {
     toggle,
     box,
     hasVideo,
+    frameTime,
     time: () => time,
     isPlaying: () => isPlaying,
     pause() {

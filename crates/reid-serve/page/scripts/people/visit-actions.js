@@ -31,7 +31,7 @@ export function visitActions(player) {
   };
   const split = button(
     "Split here",
-    saving(({ id }) => ({ kind: "split", visit: id, time: player.time() })),
+    saving(({ id }) => ({ kind: "split", visit: id, time: player.frameTime() })),
     { icon: "split" },
   );
   const detach = button(
@@ -46,7 +46,7 @@ export function visitActions(player) {
   );
   const search = button("Search", searchFromHere, { icon: "search", kind: "quiet" });
   const clip = button("Clip", downloadClip, { icon: "download", kind: "quiet" });
-  split.title = "From this moment on, the visit shows somebody else";
+  split.title = "From this frame on, the visit shows somebody else";
   detach.title = "The whole visit shows somebody else";
   deny.title = "This visit is not a person";
   search.title = "Search for whoever is in this frame";
@@ -84,9 +84,8 @@ export function visitActions(player) {
       search.hidden = !site().can_search;
       clip.hidden = !site().has_videos;
     },
-    /** @param {number} time */
-    showTime(time) {
-      split.disabled = !visit?.span || time <= visit.span.start || time >= visit.span.end;
+    showTime() {
+      split.disabled = !visit?.span || player.frameTime() <= visit.span.start;
     },
   };
 }

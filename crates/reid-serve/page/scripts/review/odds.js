@@ -15,14 +15,19 @@ const CUES = {
   travel: ["Travel time", "Whether the time between them is a usual one"],
   cameras: ["Cameras", "How many people these cameras share"],
   looks: ["Looks", "How alike they look, compared with strangers"],
+  rivals: ["Others fit too", "One of the two may as well be somebody else"],
 };
 
 /** A bar of these log odds never fills its half, so that weak evidence looks weak. */
 const LEAST_SCALE = 4;
 
+/** Rivals that weigh less are not worth a row. */
+const LEAST_RIVALRY = 0.1;
+
 /** @param {Question} question */
-export function oddsPanel({ probability, prior, shares, is_linked }) {
-  const terms = prior === null ? shares : [{ cue: "prior", log_odds: prior }, ...shares];
+export function oddsPanel(question) {
+  const { probability, is_linked } = question;
+  const terms = termsOf(question);
   const scale = Math.max(LEAST_SCALE, ...terms.map(({ log_odds }) => Math.abs(log_odds)));
   const state = is_linked ? "Counted as one person now" : "Counted as two people now";
   const verdict =
@@ -43,6 +48,20 @@ export function oddsPanel({ probability, prior, shares, is_linked }) {
         h("tbody", {}, ...terms.map(({ cue, log_odds }) => cueRow(cue, log_odds, scale))),
       ),
   );
+}
+
+/**
+ * The log odds that add up to the probability. It is lower than the cues alone say where somebody
+ * else fits too.
+ * @param {Question} question
+ */
+function termsOf({ probability, prior, shares }) {
+  if (prior === null || probability === null) return shares;
+  const terms = [{ cue: "prior", log_odds: prior }, ...shares];
+  const sum = terms.reduce((total, { log_odds }) => total + log_odds, 0);
+  const rivals = Math.log(probability / (1 - probability)) - sum;
+  const hasRivals = Number.isFinite(rivals) && rivals < -LEAST_RIVALRY;
+  return hasRivals ? [...terms, { cue: "rivals", log_odds: rivals }] : terms;
 }
 
 /**

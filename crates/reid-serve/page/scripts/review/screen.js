@@ -104,8 +104,7 @@ export function reviewScreen() {
       skipped.length > 0
         ? button("Ask the skipped ones again", () => askWithout([]))
         : linkButton("See the people", address("people"));
-    const text = "No other link is in enough doubt to ask about.";
-    fill(done, !next && emptyState("check", "Nothing left to ask", text, action));
+    fill(done, !next && doneState(action));
   }
 
   return {
@@ -130,11 +129,21 @@ export function reviewScreen() {
   };
 }
 
+/** @param {HTMLElement} action */
+function doneState(action) {
+  if (site().kind === "folder" && !site().count_range) {
+    const text = "It was linked live, or by an older release. Link it anew to get questions.";
+    return emptyState("info", "This folder has no questions", text, action);
+  }
+  const text = "No other link is in enough doubt to ask about.";
+  return emptyState("check", "Nothing left to ask", text, action);
+}
+
 /** @param {Question} question */
 function drawQuestion(question) {
   const [a, b] = question.sides;
   const attributes = { class: "pair", "data-question": question.id };
-  return h("div", attributes, drawSide(a), oddsPanel(question), drawSide(b));
+  return h("div", attributes, drawSide(a), drawSide(b), oddsPanel(question));
 }
 
 /** @param {Side} side */

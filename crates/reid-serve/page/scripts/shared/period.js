@@ -60,7 +60,7 @@ function choices() {
   if (span && has_dates && day(span.start) !== day(span.end)) {
     latest.unshift(["day", `Latest day, ${day(span.end)}`]);
   }
-  return [["", "All the time"], ...latest, ["custom", "From … until …"]];
+  return [["", "All the time"], ...latest, ["custom", "Choose…"]];
 }
 
 /**

@@ -13,7 +13,7 @@ import { site } from "./site.js";
  * @param {string} [alt] Empty if the text beside it says who it is
  */
 export function crop(visit, alt = "") {
-  const element = h("span", { class: "crop" });
+  const element = h("span", { class: site().has_pictures ? "crop" : "crop unkept" });
   const showOutline = () => element.replaceChildren(icon("person"));
   if (site().has_pictures) {
     const src = apiUrl("picture", { visit });
