@@ -1,0 +1,55 @@
+import math
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from operating import Operator, button, toast
+from playwright.sync_api import Page, expect
+from sites import journeys, rows
+
+
+def press(page: Page, key: str) -> str:
+    """Presses a key, waits for another question, and gives the id of the one before."""
+    pair = page.locator(".pair")
+    before = str(pair.get_attribute("data-question"))
+    page.keyboard.press(key)
+    expect(pair).not_to_have_attribute("data-question", before)
+    return before
+
+
+def test_answers_by_key_are_saved_and_the_count_follows(operator: Operator, demo: Path) -> None:
+    folder = Path(shutil.copytree(demo / "linked", demo / "reviewed"))
+    count, corrections = len(journeys(folder)), folder / "corrections.csv"
+    page = operator.open(folder, "review")
+    tally = page.locator(".tally strong")
+    expect(tally).to_have_text(f"{count} people")
+    expect(page.locator(".views > .crop img")).to_have_count(2)
+    expect(page.get_by_role("rowheader", name="Looks")).to_be_visible()
+    shares = page.locator(".odds tbody td:last-child").all_inner_texts()
+    log_odds = sum(float(share.replace("−", "-")) for share in shares)
+    percent = re.findall(r"\d+", page.locator(".verdict").inner_text())[0]
+    assert 100 / (1 + math.exp(-log_odds)) == pytest.approx(int(percent), abs=6)
+
+    press(page, "k")
+    expect(page.get_by_text("1 skipped")).to_be_visible()
+    assert rows(corrections) == []
+
+    # Only an answer against what reid thinks changes the count.
+    relations = []
+    for _ in range(3):
+        is_linked = page.get_by_text("Counted as one person now").is_visible()
+        question = press(page, "d" if is_linked else "s")
+        relations.append("different" if is_linked else "same")
+        count += 1 if is_linked else -1
+        expect(tally).to_have_text(f"{count} people")
+        assert [row["relation"] for row in rows(corrections)] == relations
+
+    press(page, "u")
+    expect(toast(page)).to_contain_text("Undone")
+    expect(page.locator(".pair")).to_have_attribute("data-question", question)
+    assert len(rows(corrections)) == 2
+
+    button(page, "Different").click()
+    expect(toast(page)).not_to_contain_text("Undone")
+    assert rows(corrections)[-1]["relation"] == "different"
