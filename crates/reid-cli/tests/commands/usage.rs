@@ -126,5 +126,7 @@ fn the_demo_writes_a_report_and_its_next_steps_work() {
         let summary = crate::serving::Served::start(&site, offered).get("api/site").json();
         assert_eq!([&summary["has_pictures"], &summary["has_videos"]], [true, cfg!(ffmpeg)]);
         assert_eq!(printed.out.contains("install ffmpeg"), !cfg!(ffmpeg));
+        let people = summary["person_count"].as_u64().unwrap();
+        assert!(!cfg!(ffmpeg) || people.abs_diff(14) <= 3, "{people} people on the film");
     }
 }

@@ -72,7 +72,7 @@ impl Demo {
             report.display()
         ))?;
         #[cfg(feature = "serve")]
-        page::offer(&self.out, &linked, console)?;
+        page::offer(&self.out, links.model(), &linked, console)?;
         Ok(())
     }
 }

@@ -1,11 +1,11 @@
 //! The end of the demo: a generated film, and the operator's page on it.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use reid::data::{Film, SiteFile};
 use reid::link::{Footage, Origin, Output, Tracking, corrections_for};
-use reid::{Linking, Pipeline, Preset};
+use reid::{Linking, Model};
 use reid_desk::Desk;
 
 use super::quoted;
@@ -14,14 +14,16 @@ use crate::console::{Console, printable};
 use crate::failure::Result;
 
 /// Offers the page on a film in `folder`, or on the result `of_crops` if no video can be written.
-pub(super) fn offer(folder: &Path, of_crops: &Path, console: &Console) -> Result {
+///
+/// The film is too short to learn the cameras' light from, so `model` is that of the longer day.
+pub(super) fn offer(folder: &Path, model: &Model, of_crops: &Path, console: &Console) -> Result {
     let film = Film::new().with_people(14).with_seconds(90.0).with_fps(8.0).with_rooms(&[2, 1]);
     let (videos, result) = (folder.join("film"), folder.join("filmed"));
-    let site: PathBuf = match film.write_videos(&videos, &console.context()) {
+    let site = match film.write_videos(&videos, &console.context()) {
         Ok(truth) => {
-            let found = link(&videos.join("site.csv"), &result, console)?;
+            let found = link(&videos.join("site.csv"), model, &result, console)?;
             console.print(format_args!(
-                "\nThree cameras also filmed {} generated people, and reid found {found}.",
+                "\nThe cameras then filmed {} more people, and with that model reid finds {found}.",
                 truth.person_count()
             ))?;
             result
@@ -45,12 +47,12 @@ pub(super) fn offer(folder: &Path, of_crops: &Path, console: &Console) -> Result
 }
 
 /// Gives the number of people. Corrections from an earlier look at the page hold.
-fn link(site_file: &Path, result: &Path, console: &Console) -> Result<usize> {
+fn link(site_file: &Path, model: &Model, result: &Path, console: &Console) -> Result<usize> {
     let tracking = Tracking::new().with_context(console.context()).with_folder(result);
     let footage = Footage::new(tracking.run(&SiteFile::list(site_file)?)?)?;
     let output = Output::new(result, Origin::Footage(&footage), true);
     output.check()?;
-    let links = Linking::learning(Pipeline::preset(Preset::Fast))
+    let links = Linking::new(model.clone())
         .with_corrections(corrections_for(Some(result), None)?)
         .with_context(console.context())
         .link_footage(&footage)?;
