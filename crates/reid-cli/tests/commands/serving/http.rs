@@ -1,10 +1,10 @@
 //! A server that ends with its test, and a client that sends exactly what it is given.
 
-use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
 use std::time::Duration;
+use std::{env, fs};
 
 use serde_json::Value;
 
@@ -18,10 +18,13 @@ pub(crate) struct Served {
 }
 
 impl Served {
-    /// Its temporary files go to the site's folder `tmp`.
+    /// Its temporary files go to the site's folder `tmp`, and it looks for programs in `bin` first.
     pub(crate) fn start(site: &Site, what: &str) -> Self {
         fs::create_dir_all(site.path("tmp")).unwrap();
         let mut command = site.command(&format!("serve {what} --port 0"));
+        let programs = env::var_os("PATH").unwrap_or_default();
+        let programs = [site.path("bin")].into_iter().chain(env::split_paths(&programs));
+        command.env("PATH", env::join_paths(programs).unwrap());
         command.env("TMPDIR", site.path("tmp")).stdout(Stdio::piped());
         let mut process =
             command.stderr(fs::File::create(site.path("log")).unwrap()).spawn().unwrap();

@@ -9,7 +9,7 @@ use reid::{Context, Image, Time};
 use serde_json::{Value, json};
 use zip::ZipArchive;
 
-use super::http::Served;
+use super::http::{Reply, Served};
 use super::{LINK, film, list, text};
 use crate::{Site, assert_has};
 
@@ -133,4 +133,40 @@ fn clips_are_downloads_with_harmless_names_and_a_missing_one_is_listed() {
     assert!(video.0.starts_with("002-") && !video.0.contains('/') && video.1 == clip.body);
     assert!(missing.0 == "missing.txt" && missing.1.starts_with(b"001-"));
     assert_eq!(temporary_videos(&site), 0);
+}
+
+#[test]
+#[cfg_attr(not(all(unix, ffmpeg)), ignore = "needs ffmpeg and a shell")]
+fn two_encoders_run_at_once_and_hold_up_no_other_request() {
+    let site = recorded();
+    // An ffmpeg that notes each encoder, and has it wait while `hold` is there.
+    let script = r#"#!/bin/sh
+        case "$*" in *libx264*) echo >>started; while [ -e hold ]; do sleep 0.1; done;; esac
+        PATH=${PATH#*:} exec ffmpeg "$@""#;
+    for (name, text) in [("bin/ffmpeg", script), ("hold", ""), ("started", "")] {
+        site.write(name, text);
+    }
+    assert!(
+        Command::new("chmod").arg("+x").arg(site.path("bin/ffmpeg")).status().unwrap().success()
+    );
+    let served = Served::start(&site, "out");
+    let recording = served.get("api/cameras").json()["cameras"][0]["recordings"][0]["id"].clone();
+    let waiting = [0, 1, 2].map(|index| {
+        let path = format!("api/segment?recording={}&index={index}", text(&recording));
+        served.open("GET", &served.target(&path), &[])
+    });
+    let started = || site.read("started").len();
+    assert!((0..1200).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        started() >= 2
+    }));
+    served
+        .post("api/change", json!({"kind": "name", "person": served.keys()[0], "name": "anna"}))
+        .json();
+    served.get("api/frame?camera=cam00&time=1005").bytes("image/jpeg");
+    assert_eq!(started(), 2);
+
+    fs::remove_file(site.path("hold")).unwrap();
+    let frames = waiting.map(|own| h264(&site, Reply::read(own).bytes("video/mp4")).frame_count());
+    assert_eq!((frames, started()), ([20, 20, 8], 3));
 }
