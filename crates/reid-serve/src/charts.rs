@@ -97,11 +97,14 @@ fn draw_flows(flows: &[&Flow], canvas: &Canvas<'_>) -> Drawn {
         Vec::from_iter((0..).zip(flows.iter().map(|own| text(own))))
     };
     let routes = texts(&|flow| [flow.from(), flow.to()].map(|own| shown(own, letters)).join(" → "));
-    let figures = texts(&|flow| format!("{} · {}", flow.walks(), duration(flow.median_seconds())));
+    let figures = texts(&|flow| {
+        let noun = if flow.walks() == 1 { "walk" } else { "walks" };
+        format!("{} {noun} · {}", flow.walks(), duration(flow.median_seconds()))
+    });
     let rows = flows.len() as u32;
     let mut plot = ChartBuilder::on(canvas)
         .margin_left(widest(&routes) + 10)
-        .margin_right(widest(&figures).min(width / 3) + 10)
+        .margin_right(widest(&figures).min(width / 2) + 10)
         .margin_bottom(height - rows * FLOW_HEIGHT)
         .build_cartesian_2d(0..flows[0].walks(), f64::from(rows)..0.0)?;
     for ((flow, (row, route)), (_, figure)) in flows.iter().zip(routes).zip(figures) {
