@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use reid::{
-    Context, ErrorKind, Filter, Gallery, Item, Label, Labels, Linking, Matrix, Time, Visit,
+    Context, ErrorKind, Filter, Gallery, Item, Label, Labels, Linker, Linking, Matrix, Time, Visit,
 };
 use reid_desk::{Change, Desk, VisitId};
 use reid_gallery::{Edit, Note};
@@ -17,6 +17,7 @@ on_every_store!(
     notes_are_replaced_and_expire,
     changes_hold_through_linking_again_and_are_undone,
     erasure_reaches_the_corrections_and_nobody_else,
+    a_live_linker_passes_over_a_number_that_a_change_took,
     it_keeps_up_with_a_writer_and_asks_about_look_alikes,
 );
 
@@ -119,7 +120,8 @@ fn changes_hold_through_linking_again_and_are_undone(place: &Place) {
         let visits = gallery.visits(&Filter::new()).unwrap();
         Vec::from_iter(visits.iter().map(|own| format!("{} at {}", own.person(), own.start())))
     };
-    let expected = "anna at 0,anna at 3,anna at 10,anna at 13,3 at 20,11 at 23,4 at 30,4 at 33,12 at 34,6 at 53,7 at 60,7 at 63,8 at 70,8 at 73";
+    let expected = "anna at 0,anna at 3,anna at 10,anna at 13,3 at 20,11 at 23,4 at 30,\
+                    4 at 33,12 at 34,6 at 53,7 at 60,7 at 63,8 at 70,8 at 73";
     assert_eq!(
         (people().join(","), &*gallery.groups().unwrap()["anna"]),
         (expected.into(), "staff")
@@ -150,6 +152,20 @@ fn erasure_reaches_the_corrections_and_nobody_else(place: &Place) {
         ["3", "5", "6", "7", "8", "bea"].into()
     );
     assert_eq!((gallery.corrections().unwrap().len(), gallery.history().unwrap()), (1, vec![]));
+}
+
+fn a_live_linker_passes_over_a_number_that_a_change_took(place: &Place) {
+    let Some((gallery, desk)) = linked(place) else { return };
+    let mut linker = Linker::with_gallery(gallery).unwrap();
+    let detached = visit(&desk, "3", 1);
+    desk.change(&Change::Detach { visit: detached.clone() }).unwrap();
+    let label = |view: u64| {
+        Label::unnamed().with_camera("door").with_track("50").with_time(900.0 + view as f64)
+    };
+    let stranger = Matrix::new((0..3).flat_map(|view| look(50, view)).collect(), DIM).unwrap();
+    linker.replay_embeddings(&stranger, &(0..3).map(label).collect(), &Context::new()).unwrap();
+    assert_eq!(desk.summary().unwrap().person_count, PEOPLE + 2);
+    assert_eq!(desk.journey_of(&detached).unwrap().visits.len(), 1);
 }
 
 fn it_keeps_up_with_a_writer_and_asks_about_look_alikes(place: &Place) {

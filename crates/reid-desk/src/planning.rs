@@ -62,11 +62,8 @@ impl<'a> Plan<'a> {
     }
 
     pub(crate) fn add(&mut self, row: Correction) {
-        if !self
-            .rows
-            .iter()
-            .any(|own| (own.statement(), own.group()) == (row.statement(), row.group()))
-        {
+        let says_it = |own: &Correction| own.statement() == row.statement();
+        if !self.rows.iter().any(|own| says_it(own) && own.group() == row.group()) {
             self.rows.push(row.with_origin("the change cannot be made"));
         }
     }
@@ -82,15 +79,9 @@ impl<'a> Plan<'a> {
 
     fn name(&mut self, person: &Entry, name: Option<String>) -> Result<String> {
         let key = self.about(person);
-        if let Some(other) = name
-            .as_ref()
-            .and_then(|name| self.site.called(name))
-            .filter(|&own| !ptr::eq(own, person))
-        {
-            return Err(Error::input(format!(
-                "somebody else is {} already; merge the two",
-                other.title()
-            )));
+        let bearer = name.as_ref().and_then(|name| self.site.called(name));
+        if let Some(other) = bearer.filter(|&own| !ptr::eq(own, person)).map(Entry::title) {
+            return Err(Error::input(format!("somebody else is {other} already; merge the two")));
         }
         let has_rows = self.rename(person, name.as_deref());
         self.goal.is_nameless = name.is_none();
@@ -106,10 +97,10 @@ impl<'a> Plan<'a> {
     fn rename(&mut self, person: &Entry, name: Option<&str>) -> bool {
         let (key, mut has_rows) = (self.stretch(person.key), false);
         self.rows.retain_mut(|row| {
-            let Statement::Name(stretch, old) = row.statement() else { return true };
-            if Some(old) != person.who.name.as_ref() {
+            if !names(row, person) {
                 return true;
             }
+            let stretch = &row.stretches()[0];
             has_rows = true;
             let statement = match name {
                 Some(name) => Statement::Name(stretch.clone(), name.to_owned()),
@@ -128,8 +119,7 @@ impl<'a> Plan<'a> {
         let Some(group) = group else {
             return format!("Took {} out of their group", person.title());
         };
-        let is_naming = |row: &&mut Correction| matches!(row.statement(), Statement::Name(_, name) if Some(name) == person.who.name.as_ref());
-        match self.rows.iter_mut().find(is_naming) {
+        match self.rows.iter_mut().find(|row| names(row, person)) {
             Some(row) => *row = row.clone().with_group(&group),
             None => self.add(Correction::same(key.clone(), key).with_group(&group)),
         }
@@ -177,10 +167,8 @@ impl<'a> Plan<'a> {
         let only = || Error::input(format!("this is the only visit of {}", person.title()));
         let (visit, rest) = (self.stretch(leg), self.clearest_but(leg, person).ok_or_else(only)?);
         self.release(&[leg], person, Some(&rest));
-        for other in [rest.clone()]
-            .into_iter()
-            .chain(Vec::from_iter(neighbors(leg).into_iter().map(|at| self.stretch(at))))
-        {
+        let others = neighbors(leg).into_iter().map(|at| self.stretch(at));
+        for other in [vec![rest.clone()], others.collect()].concat() {
             self.add(Correction::different(visit.clone(), other));
         }
         self.goal.together =
@@ -260,7 +248,7 @@ impl<'a> Plan<'a> {
 }
 
 /// A visit up to `time`, and from then on.
-pub(crate) fn halves(leg: &Leg, time: Time) -> Result<[Stretch; 2]> {
+fn halves(leg: &Leg, time: Time) -> Result<[Stretch; 2]> {
     // Corrections tell times apart to the millisecond.
     if !leg.visit_span().is_some_and(|span| time - span.start() > 0.002 && time <= span.end()) {
         return Err(Error::input("a visit can be split only at a time within it, after its start"));
@@ -270,6 +258,10 @@ pub(crate) fn halves(leg: &Leg, time: Time) -> Result<[Stretch; 2]> {
 
 pub(crate) fn shows(site: &Site, stretch: &Stretch, person: &Entry) -> bool {
     site.find(stretch).is_some_and(|own| ptr::eq(own.1, person))
+}
+
+fn names(row: &Correction, person: &Entry) -> bool {
+    matches!(row.statement(), Statement::Name(_, name) if Some(name) == person.who.name.as_ref())
 }
 
 fn reworded(statement: Statement, group: Option<&str>) -> Correction {

@@ -12,7 +12,8 @@ use super::{FILMED, assert_counts_agree, journeys, read, write};
 #[test]
 fn the_visits_of_release_0_2_can_be_corrected() {
     let folder = tempfile::tempdir().unwrap();
-    let visits = "person,camera,track,start,end\n7,door,1,0,10\n7,hall,1,20,30\nanna,door,2,40,50\n3,hall,2,60,70\n";
+    let visits = "person,camera,track,start,end\n7,door,1,0,10\n7,hall,1,20,30\n\
+                  anna,door,2,40,50\n3,hall,2,60,70\n";
     fs::write(folder.path().join("visits.csv"), visits).unwrap();
     let desk = Desk::open(folder.path()).unwrap();
     let (summary, key) =

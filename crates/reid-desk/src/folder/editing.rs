@@ -97,7 +97,8 @@ fn achieve(plan: &mut Plan<'_>, now: &Snapshot) -> Result<(People, Site)> {
                 || plan.goal.is_in_no_group && who.group.is_some()
         }) {
             return Err(Error::input(
-                "that was not said here, but by a gallery, the data or another file of corrections; change it there",
+                "that was not said here, but by a gallery, the data or another file of \
+                 corrections; change it there",
             ));
         }
         return Ok((people, site));

@@ -45,7 +45,8 @@ impl History {
             }
             read => read.map_err(|cause| Error::io(&path, cause))?,
         };
-        let problem = "this list of changes is damaged, or from a later release; delete it, which loses only the means to undo";
+        let problem = "this list of changes is damaged, or from a later release; delete it, \
+                       which loses only the means to undo";
         let history =
             serde_json::from_slice(&bytes).ok().filter(|own: &Self| own.version == VERSION);
         history.ok_or_else(|| Error::new(ErrorKind::Damaged, problem).at(path.display()))

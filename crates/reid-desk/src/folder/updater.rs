@@ -49,6 +49,11 @@ impl Updater {
         self.failure().map_or(Ok(()), Err)
     }
 
+    /// Somebody else has brought the tables up to date.
+    pub(super) fn forget_failure(&self) {
+        *lock(&self.0.failure) = None;
+    }
+
     /// Why the last run failed.
     pub(super) fn failure(&self) -> Option<Error> {
         lock(&self.0.failure).clone()

@@ -55,8 +55,9 @@ impl Folder {
         };
         let rows = result.saved.corrections()?;
         let people = result.saved.corrected(&rows)?;
-        if !is_up_to_date(&self.path)? {
-            self.updater.request();
+        match is_up_to_date(&self.path)? {
+            true => self.updater.forget_failure(),
+            false => self.updater.request(),
         }
         let site = site_of(&people);
         Ok(latest.insert(self.assemble(stamp, result, rows, (people, site))).clone())
