@@ -6,6 +6,7 @@ mod floors;
 mod galleries;
 mod models;
 mod record;
+mod result_folder;
 mod version_2;
 mod version_3;
 
