@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use reid_core::{BoundingBox, ScoredBox, Sighting, Time};
 
-use crate::statistics::median;
+use crate::statistics::{median, quantile};
 
 pub(crate) const TRACKLET_SECONDS: f64 = 1.0;
 
@@ -171,9 +171,8 @@ pub fn thinned(cuts: &[Cut], thinning: usize) -> Vec<&[usize]> {
 
 /// Some detectors are never very sure, and their people must not all become scraps.
 fn confidence_scale(boxes: &[TrackedBox]) -> f32 {
-    let mut all = Vec::from_iter(boxes.iter().map(|own| own.confidence));
-    all.sort_unstable_by(f32::total_cmp);
-    all.get(all.len() * 9 / 10).map_or(1.0, |high| (HIGH_CONFIDENCE / high).max(1.0))
+    quantile(boxes.iter().map(|own| own.confidence).collect(), 0.9)
+        .map_or(1.0, |high| (HIGH_CONFIDENCE / high).max(1.0))
 }
 
 /// Of boxes that are about as clear, the one in the middle.

@@ -45,6 +45,6 @@ pub mod tracking;
 
 pub use cues::{Route, TravelTimes};
 pub use link::{Corrections, Decision, Evidence, Problem, Solution, sure_groups};
-pub use self_training::{Joins, Learners, SelfTrained, SelfTraining};
+pub use self_training::{Joins, Learners, SelfTrained, SelfTraining, clear_examples};
 pub use timeline::{Timeline, time_of};
 pub use track::Track;

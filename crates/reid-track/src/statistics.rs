@@ -8,9 +8,14 @@ pub(crate) fn mean(values: impl IntoIterator<Item = f32>) -> Option<f32> {
     (count > 0).then(|| (sum / count as f64) as f32)
 }
 
-pub(crate) fn median(mut values: Vec<f32>) -> Option<f32> {
-    let middle = values.len() / 2;
-    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f32::total_cmp).1)
+pub(crate) fn median(values: Vec<f32>) -> Option<f32> {
+    quantile(values, 0.5)
+}
+
+/// The value that has `share` of them below it, which must be under 1.
+pub(crate) fn quantile(mut values: Vec<f32>, share: f64) -> Option<f32> {
+    let place = (share * values.len() as f64) as usize;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(place, f32::total_cmp).1)
 }
 
 /// The probability that has these log odds.

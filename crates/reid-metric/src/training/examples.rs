@@ -36,6 +36,14 @@ impl Examples {
         }
     }
 
+    /// Those that are not among the ascending `images`, or all if that would leave none.
+    #[must_use]
+    pub fn without(&self, images: &[usize]) -> Self {
+        let is_kept = |&place: &usize| images.binary_search(&self.indices[place]).is_err();
+        let places = Vec::from_iter((0..self.len()).filter(is_kept));
+        if places.is_empty() { self.clone() } else { self.select(&places) }
+    }
+
     /// Joins `rows`, one for each image, with their layout and cameras.
     pub fn samples<'a>(&'a self, rows: &'a Matrix, layout: &Layout) -> Result<Samples<'a>> {
         Samples::new(rows).with_layout(layout)?.with_cameras(&self.cameras)

@@ -70,16 +70,18 @@ impl Recipe {
     }
 
     /// Prepares the frames of tracks, each of which `examples` gives as a person of its own. Camera
-    /// means are always taken, and nothing is tuned, since tuning would believe the pseudo-labels.
+    /// means are always taken, from those that are `typical`. Nothing is tuned, since tuning would
+    /// believe the pseudo-labels.
     pub fn prepare_tracks<'a>(
         &'a self,
         descriptors: &'a Descriptors<'a>,
         examples: &Examples,
+        typical: &Examples,
         cx: &Context,
     ) -> Result<Prepared<'a>> {
         let is_large = examples.len() > MOST_WHOLE_IMAGES;
         let reduction = self.pca_step().or_else(|| self.reduction().filter(|_| is_large));
-        let sample = examples.select(&places_to_fit(examples, is_large && reduction.is_some(), cx));
+        let sample = typical.select(&places_to_fit(typical, is_large && reduction.is_some(), cx));
         let rows = descriptors.of(&sample.indices, cx)?;
         let mut steps =
             Self { has_camera_means: true, ..self.clone() }.centering(descriptors.layout());

@@ -2,6 +2,7 @@
 
 mod camera_pair;
 mod candidates;
+mod examples;
 mod initial;
 mod joins;
 mod rounds;
@@ -18,6 +19,7 @@ use reid_core::{
 };
 
 use crate::{Timeline, TravelTimes};
+pub use examples::clear_examples;
 use initial::{EVEN_SHARE, InitialCodes};
 pub use joins::Joins;
 use rounds::Round;

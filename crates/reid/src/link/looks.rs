@@ -1,7 +1,7 @@
 //! Gets a model, and the codes by which it links.
 
 use reid_core::{Context, Label, Labels, Matrix, Result};
-use reid_track::sure_groups;
+use reid_track::{clear_examples, sure_groups};
 
 use super::cues::Fitted;
 use super::material::Material;
@@ -102,7 +102,12 @@ fn train(
         groups.iter().fold(label, |label, groups| label.with_track(groups[image].to_string()))
     });
     let (labels, images) = (Labels::from_iter(labels), material.images());
-    let linking = Some(ForLinking { images: &images, sure_groups: groups.as_deref() });
+    let sources = material.sources.iter().zip(clear_examples(&material.tracklets));
+    let mut unclear =
+        Vec::from_iter(sources.filter(|own| !own.1).flat_map(|own| own.0.images.clone()));
+    unclear.sort_unstable();
+    let linking =
+        Some(ForLinking { images: &images, sure_groups: groups.as_deref(), unclear: &unclear });
     match input {
         Input::Images(dataset) => {
             pipeline.train_for(Input::Images(&dataset.clone().with_labels(labels)?), linking)

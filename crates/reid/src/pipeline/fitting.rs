@@ -22,6 +22,8 @@ pub(crate) struct ForLinking<'a> {
     pub(crate) images: &'a [usize],
     /// The sure group of each of the input's images, where boxes tell.
     pub(crate) sure_groups: Option<&'a [usize]>,
+    /// Those of the input's images that show nobody well, in ascending order.
+    pub(crate) unclear: &'a [usize],
 }
 
 /// The codes that linking asked for.
@@ -102,7 +104,9 @@ impl Pipeline {
         linking: Option<ForLinking<'_>>,
     ) -> Result<Fitted> {
         let cx = &self.cx;
-        let prepared = self.recipe.prepare_tracks(descriptors, examples, cx)?;
+        let unclear = linking.map_or(&[][..], |own| own.unclear);
+        let prepared =
+            self.recipe.prepare_tracks(descriptors, examples, &examples.without(unclear), cx)?;
         let frames = prepared.training_set()?;
         let mut training = SelfTraining::new(timeline, &frames, cx);
         if let Some(ForLinking { sure_groups, .. }) = linking {

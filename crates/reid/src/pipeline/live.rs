@@ -57,8 +57,10 @@ impl Pipeline {
             None => Descriptors::of_embeddings(rows.view()),
         };
         let examples = Examples::of(&labels, &Vec::from_iter(0..labels.len()));
-        let (input, linking) =
-            (Input::Embeddings(rows.view(), &labels), ForLinking { images: &[], sure_groups });
+        let (input, linking) = (
+            Input::Embeddings(rows.view(), &labels),
+            ForLinking { images: &[], sure_groups, unclear: &[] },
+        );
         let fitted = self.fit((input, &descriptors), &examples, Some(linking))?;
         Ok(Model::new(&self.name, fitted.encoder)?.with_site(fitted.site))
     }
