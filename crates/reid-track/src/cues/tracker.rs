@@ -10,7 +10,7 @@ use crate::cutting::{LONGEST_BLINK, frame_seconds};
 /// Its word where nothing came between, where another box did, and after a gap.
 const FIRM: f32 = 5.0;
 const AFTER_CROSSING: f32 = 2.5;
-const AFTER_GAP: f32 = 1.0;
+const AFTER_GAP: f32 = 1.5;
 
 /// Boxes that overlap by this much can be mistaken for each other.
 const CROSSING_OVERLAP: f32 = 0.2;

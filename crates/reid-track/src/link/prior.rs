@@ -12,10 +12,6 @@ const MOST_MATCHES: f32 = 18.0;
 /// one timid pass would leave no prior for the next.
 const GUESSED_PAIRS_PER_VISIT: f32 = 0.1;
 
-/// There the odds also grow with this power of the visits per person. It would be 1 if the first
-/// visits were all known.
-const NEWCOMER_POWER: f32 = 0.8;
-
 /// Fainter evidence of neighbors is as often chance.
 const LEAST_EVIDENCE: f32 = 0.5;
 
@@ -53,9 +49,7 @@ impl Prior {
         let believed = matches / (matches + MATCHES_BY_CHANCE) / (1.0 + matches / MOST_MATCHES);
         Self {
             share,
-            odds: share
-                * per_person.powf(NEWCOMER_POWER * closeness)
-                * believed.powf(1.0 - closeness),
+            odds: share * per_person.powf(closeness) * believed.powf(1.0 - closeness),
             lone: (1.0 - closeness) * per_person.ln(),
         }
     }

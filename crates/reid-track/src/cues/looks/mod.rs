@@ -29,6 +29,10 @@ const RIVALS_SAY: f32 = 0.6;
 /// This much of a pair's shortfall counts beside its rivals, which tell a part of it already.
 const SHORTFALL_TRUST: f32 = 0.7;
 
+/// In a close company, looks that speak against a link count this much more. A tracker goes by motion,
+/// so those two cues overstate their case together, and nothing else can undo a swap.
+const EXTRA_DISSENT: f32 = 0.5;
+
 /// The evidence of looks on one site.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Looks<'a> {
@@ -62,6 +66,7 @@ impl Looks<'_> {
         } else {
             crowding
         };
-        Ok(among_few + share * (among_many - among_few))
+        let evidence = among_few + share * (among_many - among_few);
+        Ok(evidence + closeness * EXTRA_DISSENT * evidence.min(0.0))
     }
 }
