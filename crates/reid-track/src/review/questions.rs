@@ -10,9 +10,6 @@ use crate::statistics::probability;
 /// So doubt falls only with this power of the log odds.
 const DOUBT_POWER: f32 = 1.5;
 
-/// The linker misses a merge more often than it makes a wrong one, by about these log odds.
-const LEANING: f32 = 2.0;
-
 /// Whether two legs are one person, with all that belongs to each.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Question {
@@ -59,7 +56,7 @@ impl Forest<'_> {
             let ([a, b], tie, log_odds) =
                 (edge.nodes.map(|at| leg_of[at]), edge.tie?, edge.log_odds);
             let is_near_miss = !is_linked && self.proposal.ties[tie].role == Role::NearMiss;
-            let gain = stake * doubt((log_odds + LEANING) * if is_linked { 1.0 } else { -1.0 });
+            let gain = stake * doubt(if is_linked { log_odds } else { -log_odds });
             Some(Question { legs: [a?, b?], tie, is_linked, is_near_miss, log_odds, gain })
         };
         let links = self.links().filter_map(|own| question(own, true));
