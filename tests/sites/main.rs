@@ -16,11 +16,11 @@ use site::RealSite;
 /// Each site's least IDF1 in percent, and how many people may be found.
 const FLOORS: [(&str, f64, RangeInclusive<usize>); 6] = [
     ("terrace", 90.0, 9..=11),
-    ("terrace-apart", 66.0, 8..=17),
+    ("terrace-apart", 68.0, 8..=13),
     ("pets09", 87.0, 9..=12),
     ("stadtmitte", 94.5, 9..=11),
-    ("mall", 90.0, 31..=46),
-    ("grid", 85.0, 923..=1140),
+    ("mall", 90.0, 34..=46),
+    ("grid", 85.0, 923..=1127),
 ];
 
 fn check(name: &str) -> (RealSite, Links) {
@@ -72,7 +72,7 @@ fn terrace_apart() {
     let figures = format!("best first: {scores:.1?}; at random: {at_random:.1?}");
     println!("{figures}");
     assert!(scores.is_sorted_by(|before, after| *after > before - 0.5), "{figures}");
-    assert!(100.0 - scores[20] < 0.65 * (100.0 - scores[0]), "{figures}");
+    assert!(scores[20] > (scores[0] + 5.0).max(80.0), "{figures}");
     assert!(at_random.iter().all(|&own| own < scores[20]), "{figures}");
 }
 
