@@ -1,7 +1,7 @@
 //! Turns kept recordings into the linker's material.
 
 use reid_core::{Label, Result, Sighting, Span, Time, Tracklet};
-use reid_data::{Dataset, KeptCrop, KeptRecording};
+use reid_data::{Dataset, KeptCrop, KeptRecording, TrackRow};
 use reid_track::Track;
 use reid_track::cutting::{Cut, cut, thinned};
 
@@ -32,12 +32,13 @@ pub(super) fn of(recordings: &[KeptRecording]) -> Result<(Dataset, Material, Vec
         recordings.iter().map(KeptRecording::crop_count).sum::<usize>().div_ceil(MOST_CROPS);
     let (mut crops, mut crop_rows, mut tracks, mut first_row) = (vec![], vec![], vec![], 0);
     for (number, recording) in recordings.iter().enumerate() {
-        let mut kept = vec![None; recording.row_count()];
+        let rows = recording.rows()?;
+        let mut kept = vec![None; rows.len()];
         for crop in recording.crops()? {
             let row = crop.row();
             kept[row] = Some(crop);
         }
-        let (rows, cuts) = cuts_of(recording, &kept)?;
+        let (rows, cuts) = cuts_of(rows, &kept);
         let name_of = numbered_track(recordings.iter().map(KeptRecording::camera), number);
         for own in cuts.chunk_by(|a, b| a.track() == b.track()) {
             let name = name_of(own[0].track());
@@ -85,15 +86,12 @@ pub(super) fn key_and_label(camera: &str, track: &str, time: Time) -> (String, L
 }
 
 /// The rows that have a track, and the tracklets among those.
-fn cuts_of(
-    recording: &KeptRecording,
-    crops: &[Option<KeptCrop>],
-) -> Result<(Vec<TimedRow>, Vec<Cut>)> {
-    let rows = recording.rows()?.into_iter().enumerate().filter_map(|(place, (time, row))| {
+fn cuts_of(rows: Vec<(Time, TrackRow)>, crops: &[Option<KeptCrop>]) -> (Vec<TimedRow>, Vec<Cut>) {
+    let rows = rows.into_iter().enumerate().filter_map(|(place, (time, row))| {
         Some(((place, time), tracked_box(time, row)?.with_crop(crops[place].is_some())))
     });
     let (rows, boxes): (Vec<_>, Vec<_>) = rows.unzip();
-    Ok((rows, cut(&boxes)))
+    (rows, cut(&boxes))
 }
 
 /// The order owes nothing to the rows, or to the tracker's numbers.
