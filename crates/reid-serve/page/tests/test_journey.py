@@ -70,7 +70,7 @@ def test_without_videos_and_crops_it_says_so_and_does_the_rest(
     film, folder = tmp_path / "film", tmp_path / "people"
     shutil.copytree(demo / "film", film)
     site = write_dated_site(film, "2026-03-14T09:00:00+05:30")
-    reid("link", site, "--model", demo / "filmed/site.model", "--no-crops", "-o", folder)
+    reid("link", site, "--model", demo / "linked/site.model", "--no-crops", "-o", folder)
     for video in film.glob("*.mp4"):
         video.unlink()
 

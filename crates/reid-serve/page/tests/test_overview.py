@@ -52,7 +52,7 @@ def test_it_keeps_up_with_a_live_linker_in_the_sites_zone(
     gallery = tmp_path / "site.reid"
 
     def link_live(start: str) -> None:
-        site, model = write_dated_site(demo / "film", start), demo / "filmed/site.model"
+        site, model = write_dated_site(demo / "film", start), demo / "linked/site.model"
         options = ["--online", "--model", str(model), "--gallery", str(gallery)]
         reid("link", site, *options, "-o", tmp_path / start[:10])
 

@@ -92,6 +92,7 @@ def test_people_are_merged_split_and_denied(operator: Operator, demo: Path, fold
     expect_visit_count(page, len(people[first]) + len(people[last]))
     operator.expects_refusals = False
 
+    expect(page.locator("video")).to_be_visible()
     slider = page.get_by_role("slider")
     slider.click()
     time = float(slider.input_value())
@@ -114,7 +115,7 @@ def test_people_are_merged_split_and_denied(operator: Operator, demo: Path, fold
 def test_a_gallerys_people_are_named_watched_and_merged(
     operator: Operator, demo: Path, tmp_path: Path
 ) -> None:
-    gallery, model = tmp_path / "site.reid", demo / "filmed/site.model"
+    gallery, model = tmp_path / "site.reid", demo / "linked/site.model"
     reid(
         "link",
         demo / "film/site.csv",

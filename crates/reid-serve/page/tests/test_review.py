@@ -53,3 +53,16 @@ def test_answers_by_key_are_saved_and_the_count_follows(operator: Operator, demo
     button(page, "Different").click()
     expect(toast(page)).not_to_contain_text("Undone")
     assert rows(corrections)[-1]["relation"] == "different"
+
+
+def test_a_question_that_another_tab_answers_stays_and_is_called_stale(
+    operator: Operator, folder: Path
+) -> None:
+    first, second = operator.open(folder, "review"), operator.open_tab("review")
+    expect(first.locator(".pair")).to_be_visible()
+    answered = press(second, "d")
+    expect(first.get_by_text("The site has changed")).to_be_visible()
+    expect(first.locator(".pair")).to_have_attribute("data-question", answered)
+    button(first, "Show the best one").click()
+    expect(first.locator(".pair")).not_to_have_attribute("data-question", answered)
+    expect(first.locator(".tally")).to_have_text(str(second.locator(".tally").text_content()))

@@ -3,7 +3,7 @@ import subprocess
 import zipfile
 from pathlib import Path
 
-from operating import Operator, button, downloaded, drag, title, toast
+from operating import Operator, button, downloaded, drag, fill_in, title, toast
 from playwright.sync_api import Locator, Page, expect
 from sites import boxes
 
@@ -98,3 +98,8 @@ def test_a_box_is_drawn_typed_or_taken_from_a_paused_frame(
     button(page, "Search").click()
     expect(page.get_by_label("Recording")).to_be_visible()
     expect(best).to_have_text(f"Person {person}")
+
+    fill_in(operator.open_tab(f"people/{person}"), "Name", "Anna")
+    expect(page.get_by_text("The site has changed")).to_be_visible()
+    button(page, "Update").click()
+    expect(best).to_have_text("Anna")

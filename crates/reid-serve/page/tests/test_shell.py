@@ -53,7 +53,7 @@ def test_two_tabs_and_a_run_of_link_lose_nothing(
     button(first, "Name").click()
     first.keyboard.type("Anna")
     fill_in(second, "Name", "Ben")
-    reid("link", demo / "film/site.csv", "--preset", "fast", "-o", folder)
+    reid("link", demo / "film/site.csv", "--model", demo / "linked/site.model", "-o", folder)
     first.keyboard.press("Enter")
     expect(title(first)).to_have_text("Anna")
     assert {row["person"] for row in rows(folder / "corrections.csv")} == {"Anna", "Ben"}

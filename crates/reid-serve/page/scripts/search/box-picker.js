@@ -17,6 +17,8 @@ export function createBoxPicker(onPick) {
   let box;
   /** @type {{from: Point, before: Bounds | undefined} | undefined} */
   let drag;
+  /** The box that was last picked. When it comes back to be shown, typing may have gone on. */
+  let picked = "";
 
   const image = h("img", { alt: "", draggable: "false" });
   const outline = svg("rect", { class: "box" });
@@ -42,7 +44,12 @@ export function createBoxPicker(onPick) {
     const input = h("input", { type: "number", min: 0, onchange: readInputs });
     return { input, element: field(label, input) };
   });
-  const pickSoon = whenSettled(() => box && onPick(box), stage);
+  const pickSoon = whenSettled(pick, stage);
+
+  function pick() {
+    picked = String(box);
+    if (box) onPick(box);
+  }
 
   /** @param {Bounds | undefined} next */
   function draw(next) {
@@ -68,7 +75,7 @@ export function createBoxPicker(onPick) {
 
   function onpointerup() {
     if (!drag) return;
-    if (box && box !== drag.before && Math.min(box[2], box[3]) >= LEAST_PIXELS) onPick(box);
+    if (box && box !== drag.before && Math.min(box[2], box[3]) >= LEAST_PIXELS) pick();
     else draw(drag.before);
     drag = undefined;
   }
@@ -120,7 +127,8 @@ export function createBoxPicker(onPick) {
      */
     async show(url, bounds) {
       if (image.getAttribute("src") !== url) image.src = url;
-      if (String(bounds) !== String(box) && !drag) draw(bounds);
+      if (String(bounds) !== picked) draw(bounds);
+      picked = String(bounds);
       await image.decode();
       size = [image.naturalWidth, image.naturalHeight];
       setSize(layer, size);
