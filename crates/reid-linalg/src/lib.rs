@@ -20,4 +20,4 @@ pub use product::{
     gram, multiply, multiply_transposed, multiply_transposed_into, scatter, transposed_multiply,
 };
 pub use rng::Rng;
-pub use sampling::{distances_among, evenly, strided, with_rows};
+pub use sampling::{distances_among, evenly, first_to_last, part_starts, strided, with_rows};

@@ -10,6 +10,19 @@ pub fn evenly<T>(values: &[T], count: usize) -> impl Iterator<Item = &T> + Clone
     (0..count).map(move |part| &values[(2 * part + 1) * values.len() / (2 * count)])
 }
 
+/// Up to `count` of the places under `len`: the first of each of that many equal parts.
+pub fn part_starts(len: usize, count: usize) -> impl Iterator<Item = usize> {
+    let count = count.min(len);
+    (0..count).map(move |part| part * len / count)
+}
+
+/// Up to `count` of `values`, evenly spaced, with the first and the last among them.
+pub fn first_to_last<T: Copy>(values: &[T], count: usize) -> Vec<T> {
+    let count = count.min(values.len());
+    let gaps = count.saturating_sub(1).max(1);
+    (0..count).map(|step| values[(step * (values.len() - 1) + gaps / 2) / gaps]).collect()
+}
+
 /// Up to `count` of `values`, from the first on, at the shortest stride that allows it.
 pub fn strided<I: ExactSizeIterator>(values: I, count: usize) -> std::iter::StepBy<I> {
     let stride = values.len().div_ceil(count).max(1);

@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use reid_core::{CameraId, Context, Error, ErrorKind, ImageView, Matrix, Metric, Result, Samples};
-use reid_linalg::distance_matrix;
+use reid_linalg::{distance_matrix, first_to_last};
 
-use super::stage::{SecondStage, first_to_last};
+use super::stage::SecondStage;
 
 /// Candidates with the pool's features for their frames, ready for any number of queries.
 #[derive(Debug)]

@@ -7,6 +7,7 @@ use reid_core::{
     BlockKind, Context, Error, ErrorKind, Extractor, FeaturePool, Feedback, Image, ImageView,
     Matrix, Refiner, Result, Samples, Scorer,
 };
+use reid_linalg::first_to_last;
 
 use super::costs::blend;
 
@@ -151,11 +152,4 @@ impl SecondStage {
     pub(super) fn mixed(&self, first: &[f32], second: &[f32]) -> Vec<f32> {
         blend(second, first, self.weight())
     }
-}
-
-/// At most `most` of `items`, evenly spaced, with the first and the last among them.
-pub(super) fn first_to_last<T: Copy>(items: &[T], most: usize) -> Vec<T> {
-    let count = items.len().min(most);
-    let gaps = count.saturating_sub(1).max(1);
-    (0..count).map(|step| items[(step * (items.len() - 1) + gaps / 2) / gaps]).collect()
 }

@@ -7,7 +7,7 @@ use reid_core::{
     Block, Component, Context, Geometry, Layout, Matrix, Metric, Registry, Result, Sample, Samples,
     Side, State,
 };
-use reid_linalg::{distance_matrix, squared_distances};
+use reid_linalg::{distance_matrix, part_starts, squared_distances};
 
 use super::Columns;
 
@@ -39,14 +39,13 @@ impl Member {
 
     /// Weighs the member so that its mean distance among the rows of `samples` is `share`.
     pub(super) fn balanced(self, share: f64, samples: &Samples<'_>, cx: &Context) -> Result<Self> {
-        let count = samples.len().min(SCALE_ROWS);
-        let chosen: Vec<usize> = (0..count).map(|index| index * samples.len() / count).collect();
+        let chosen = Vec::from_iter(part_starts(samples.len(), SCALE_ROWS));
         let rows = samples.rows().select(&chosen);
         let cameras: Vec<_> = chosen.iter().map(|&row| samples.sample(row).camera()).collect();
         let chosen = Samples::new(&rows).with_cameras(&cameras)?;
         let distances = self.distances_among(&chosen, cx)?;
         let total: f64 = distances.as_slice().iter().map(|&value| f64::from(value.abs())).sum();
-        let weight = (share * (count * count) as f64 / total) as f32;
+        let weight = (share * chosen.len().pow(2) as f64 / total) as f32;
         Ok(Self { weight: if weight.is_finite() { weight } else { share as f32 }, ..self })
     }
 

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use reid_core::{Context, Error, ErrorKind, Matrix, Metric, Result, Rows, TrainingSet};
-use reid_linalg::{Mat, gram, multiply, multiply_transposed};
+use reid_linalg::{Mat, gram, multiply, multiply_transposed, part_starts};
 
 use super::cohort::{Cohort, MOST_PEOPLE};
 use super::contrasts::Contrasts;
@@ -170,8 +170,7 @@ impl<'a> Workspace<'a> {
     ) -> Result<Vec<Task>> {
         let everyone = self.contrasts.people();
         let matched = people.iter().filter(|&&who| everyone[who].image_count() > 1).count();
-        let count = people.len().min(MOST_PEOPLE);
-        let cohort: Vec<_> = (0..count).map(|index| people[index * people.len() / count]).collect();
+        let cohort = Vec::from_iter(part_starts(people.len(), MOST_PEOPLE).map(|at| people[at]));
 
         if self.products.is_empty() {
             let scatters = Scatters::of(people, self.contrasts, self.rows, &self.mean, cx)?;
