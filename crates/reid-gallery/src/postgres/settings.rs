@@ -1,7 +1,9 @@
 //! Reads a connection string as libpq does: a URL or `name=value` words, then the environment.
 //!
 //! The driver's own parser refuses `sslrootcert`, `passfile`, the `verify` modes and our settings,
-//! and reads no variable. A mistyped password can spill into any other part, so no message quotes the string.
+//! and reads no variable. Those of sqlx and `gel-dsn` read only URLs.
+//!
+//! A mistyped password can spill into any other part, so no message quotes the string.
 
 use std::collections::BTreeMap;
 

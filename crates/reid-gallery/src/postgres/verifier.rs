@@ -1,7 +1,8 @@
 //! Whose certificates to accept.
 //!
 //! PostgreSQL's manual makes certificates that rustls's own verifier refuses: self-signed ones, ones of
-//! X.509 version 1, and ones that name their host only in the common name.
+//! X.509 version 1, and ones that name their host only in the common name. OpenSSL takes them, but
+//! needs a system library, or Perl and a long build. Chains and signatures are still left to rustls.
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
