@@ -1,5 +1,6 @@
 //! The end of the demo: a generated film, and the operator's page on it.
 
+use std::error::Error;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
@@ -29,10 +30,12 @@ pub(super) fn offer(folder: &Path, model: &Model, of_crops: &Path, console: &Con
             result
         }
         Err(error) => {
-            console.print(format_args!(
-                "\nThe demo has no video: {}",
-                printable(&error.to_string())
-            ))?;
+            let cause = error.source().and_then(|own| own.downcast_ref::<io::Error>());
+            let problem = match cause.map(io::Error::kind) {
+                Some(io::ErrorKind::NotFound) => "install ffmpeg for that".to_owned(),
+                _ => printable(&error.to_string()),
+            };
+            console.print(format_args!("\nThe demo has no video: {problem}."))?;
             of_crops.into()
         }
     };
