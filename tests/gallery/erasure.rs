@@ -160,6 +160,30 @@ fn the_first_expiry_takes_everybody_out_of_the_stored_model() {
 }
 
 #[test]
+fn each_expiry_takes_its_people_out_of_a_null_space() {
+    let place = Place::file();
+    let (gallery, rows) = of_training_people(&place, NullSpace::new());
+    let reopened = || Gallery::open(place.location()).unwrap();
+    let rows_held = || held_by(&reopened(), "anchors").unwrap().nrows();
+    let earliest = held_by(&gallery, "anchors").unwrap().view().slice(0..8).to_matrix();
+    assert!(rows_on_disk(&place, &earliest).len() >= 6);
+    gallery.expire(second(8)).unwrap();
+    assert_eq!(rows_held(), 152);
+    gallery.set_retention(Some(Duration::from_secs(143))).unwrap();
+    assert_eq!((rows_held(), rows_on_disk(&place, &earliest)), (144, vec![]));
+
+    // The first of these expires in the write that adds it, and the second ends person 4's time.
+    let items = [("old", 0, 120), ("new", 163, 156)];
+    let items = items.map(|own| (Item::new(own.0).with_time(second(own.1)), rows.row(own.2)));
+    gallery.add_all(items).unwrap();
+    assert_eq!(rows_held(), 136);
+    for person in [5, 20, 38] {
+        let hits = reopened().search(rows.row(4 * person), 4).unwrap();
+        assert!(hits.iter().all(|hit| hit.person() == Some(&person.to_string())), "{hits:?}");
+    }
+}
+
+#[test]
 #[cfg_attr(not(postgres_server), ignore = "set REID_POSTGRES_URL to a server")]
 fn removing_a_person_leaves_no_trace_in_the_files_of_tables() {
     let place = Place::server();

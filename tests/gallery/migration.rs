@@ -76,11 +76,14 @@ fn recode(place: &Place, open: fn(&str) -> Box<dyn Store>) {
     let mut recoding = Recoding::of(["door"]);
     recoding.insert(&Record::new("door 1", [1.0]), [5.0]);
     recoding.insert(&Record::new("door 2", [0.5]), [6.0]);
-    assert_eq!(store.replace_model(space, &bytes, &recoding).unwrap(), ["door 2"]);
+    let old = store.model().unwrap();
+    assert_eq!(store.replace_model(space, &old, &bytes, &recoding).unwrap().unwrap(), ["door 2"]);
     assert_eq!(codes(&gallery), [1.0; 3]);
 
     recoding.insert(&Record::new("door 2", [1.0]), [6.0]);
-    assert!(store.replace_model(space, &bytes, &recoding).unwrap().is_empty());
+    assert_eq!(store.replace_model(space, b"an earlier model", b"lost", &recoding).unwrap(), None);
+    assert_eq!((&store.model().unwrap(), codes(&gallery)), (&old, vec![1.0; 3]));
+    assert_eq!(store.replace_model(space, &old, &bytes, &recoding).unwrap(), Some(Vec::new()));
     assert_eq!(gallery.add(item("door 3"), &[1.0]).unwrap_err().kind(), ErrorKind::ModelMismatch);
     assert_eq!(gallery.search(&[0.0], 1).unwrap_err().kind(), ErrorKind::ModelMismatch);
     let reopened = place.reopen(&gallery);

@@ -31,17 +31,19 @@ pub trait Store: Debug + Send + Sync + sealed::Sealed {
     /// it before the model.
     fn revision(&self) -> Result<i64>;
 
-    /// Replaces the bytes of the model and the codes of some cameras' items, all at once. If
+    /// Replaces the `old` bytes of the model and the codes of some cameras' items, all at once. If
     /// `recoding` names a camera, the [revision](Self::revision) rises by one.
     ///
     /// Returns the keys of those cameras' items that `recoding` has no code for, or whose code
-    /// has changed since. If there are any, nothing was changed.
+    /// has changed since. If there are any, nothing was changed. Nor was it after `None`, which
+    /// means that the stored model is no longer `old`.
     fn replace_model(
         &self,
         space: CodeSpace<'_>,
+        old: &[u8],
         model: &[u8],
         recoding: &Recoding,
-    ) -> Result<Vec<String>>;
+    ) -> Result<Option<Vec<String>>>;
 
     /// Makes all of `edits` in order, or none of them. No search sees a part of them.
     fn write(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes>;

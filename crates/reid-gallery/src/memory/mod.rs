@@ -64,17 +64,21 @@ impl Store for MemoryStore {
     fn replace_model(
         &self,
         space: CodeSpace<'_>,
+        old: &[u8],
         model: &[u8],
         recoding: &Recoding,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Option<Vec<String>>> {
         self.header.check(space).and(recoding.check(space))?;
         let mut contents = lock(&self.contents);
+        if contents.model != old {
+            return Ok(None);
+        }
         space.check_revision(contents.revision)?;
         let missed = transact(&mut contents, |writer| recoding.apply(writer))?;
         if missed.is_empty() {
             (contents.model, contents.revision) = (model.to_vec(), recoding.next_revision(space));
         }
-        Ok(missed)
+        Ok(Some(missed))
     }
 
     fn write(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes> {

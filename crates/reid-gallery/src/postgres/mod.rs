@@ -139,12 +139,13 @@ impl Store for PostgresStore {
     fn replace_model(
         &self,
         space: CodeSpace<'_>,
+        old: &[u8],
         model: &[u8],
         recoding: &Recoding,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Option<Vec<String>>> {
         self.header.check(space).and(recoding.check(space)).and(writer::check_size(model))?;
         self.change(&Context::new(), &Turn::Alone, |transaction, tables| {
-            SqlWriter::new(transaction, tables)?.replace_model(space, model, recoding)
+            SqlWriter::new(transaction, tables)?.replace_model(space, old, model, recoding)
         })
     }
 

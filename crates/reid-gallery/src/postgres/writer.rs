@@ -67,9 +67,13 @@ impl<'a, 'pool> SqlWriter<'a, 'pool> {
     pub(super) fn replace_model(
         mut self,
         space: CodeSpace<'_>,
+        old: &[u8],
         model: &[u8],
         recoding: &Recoding,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Option<Vec<String>>> {
+        if self.execute("SELECT 1 FROM {}.model WHERE bytes = $1", &[(&old, Type::BYTEA)])? == 0 {
+            return Ok(None);
+        }
         space.check_revision(self.tables.revision)?;
         let missed = recoding.apply(&mut self)?;
         if missed.is_empty() {
@@ -77,7 +81,7 @@ impl<'a, 'pool> SqlWriter<'a, 'pool> {
             self.execute("UPDATE {}.model SET bytes = $1", &[(&model, Type::BYTEA)])?;
             self.execute("UPDATE {}.gallery SET revision = $1", &[(&revision, Type::INT8)])?;
         }
-        Ok(missed)
+        Ok(Some(missed))
     }
 
     /// In `sql`, `{}` stands for the gallery's schema.

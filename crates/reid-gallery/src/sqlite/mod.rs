@@ -142,11 +142,12 @@ impl Store for SqliteStore {
     fn replace_model(
         &self,
         space: CodeSpace<'_>,
+        old: &[u8],
         model: &[u8],
         recoding: &Recoding,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Option<Vec<String>>> {
         self.header.check(space).and(recoding.check(space))?;
-        self.transact(space, |writer| writer.replace_model(model, recoding))
+        self.transact(space, |writer| writer.replace_model(old, model, recoding))
     }
 
     fn write(&self, space: CodeSpace<'_>, edits: &[Edit], cx: &Context) -> Result<Changes> {

@@ -67,16 +67,22 @@ impl<'a> SqlWriter<'a> {
 
     pub(super) fn replace_model(
         mut self,
+        old: &[u8],
         model: &[u8],
         recoding: &Recoding,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Option<Vec<String>>> {
+        let mut is_old =
+            self.connection.prepare("SELECT 1 FROM model WHERE bytes = ?1").or_fail()?;
+        if !is_old.exists([old]).or_fail()? {
+            return Ok(None);
+        }
         self.check_revision()?;
         let missed = recoding.apply(&mut self)?;
         if missed.is_empty() {
             self.execute("UPDATE model SET bytes = ?1", [model])?;
             self.execute("UPDATE gallery SET revision = ?1", [recoding.next_revision(self.space)])?;
         }
-        Ok(missed)
+        Ok(Some(missed))
     }
 
     fn check_revision(&self) -> Result<()> {

@@ -47,6 +47,11 @@ pub fn without_anybody(state: &State) -> Result<Option<State>> {
     }
 }
 
+/// Whether `state` has a null space, whose rows only [`without_people`] removes.
+pub fn has_null_space(state: &State) -> bool {
+    state.kind() == NULL_SPACE || state.children().iter().any(has_null_space)
+}
+
 /// `state` without the training people that its copy `pruned` has lost.
 pub fn pruned_like(state: &State, pruned: &State) -> Result<Option<State>> {
     match (state.kind(), pruned.kind()) {
@@ -134,9 +139,6 @@ impl<'a> Sought<'a> {
 
 /// For a part in which nobody can be found by their codes.
 fn without_whoever(state: &State) -> Result<Option<State>> {
-    fn has_null_space(state: &State) -> bool {
-        state.kind() == NULL_SPACE || state.children().iter().any(has_null_space)
-    }
     if has_null_space(state) { Err(null_space::hidden_rows()) } else { without_anybody(state) }
 }
 

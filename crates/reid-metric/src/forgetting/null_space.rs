@@ -57,7 +57,7 @@ pub(super) fn pruned_like(state: &State, pruned: &State) -> Result<Option<State>
 
 pub(super) fn hidden_rows() -> Error {
     let message = "the model's null space holds its training images, and the steps after it hide \
-                   whose they are; train a model without this person, and migrate to it";
+                   whose they are; train a model without these people, and migrate to it";
     Error::new(ErrorKind::Unsupported, message)
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use reid_core::{ErrorKind, Matrix, Result, Span};
+use reid_core::{ErrorKind, Result, Span};
 use reid_gallery::{Edit, Filter, Item, Record, Visit};
 
 use super::Gallery;
@@ -26,7 +26,7 @@ impl Gallery {
         let is_suspect = |other: &str| !people.contains(other) && numbers.get(other).is_some();
         let (mut copies, copied_visits) = self.timed_copies(&items, &visits, is_suspect)?;
         copies.extend(self.untimed_copies(&items, is_suspect)?);
-        self.erase_from_model(items.iter().chain(&copies))?;
+        self.forget_people(&self.readable(items.iter().chain(&copies))?)?;
         let removals = copies.iter().map(|item| Edit::Remove(item.key().to_owned()));
         let removals = removals.chain(copied_visits.into_iter().map(Edit::RemoveVisit));
         Ok(removals.chain(self.notes_to_erase(&items, &visits)?).collect())
@@ -101,14 +101,11 @@ impl Gallery {
             .collect())
     }
 
-    fn erase_from_model<'a>(&self, items: impl Iterator<Item = &'a Item>) -> Result<()> {
-        let codes = self.readable(items)?.iter().flat_map(Record::code).copied().collect();
-        let codes = Matrix::new(codes, self.model.code_dim())?;
-        if codes.nrows() == 0 { Ok(()) } else { self.forget_people(codes.view()) }
-    }
-
     /// The records of `items`, without crops. A damaged one must not stop an erasure.
-    fn readable<'a>(&self, items: impl Iterator<Item = &'a Item>) -> Result<Vec<Record>> {
+    pub(super) fn readable<'a>(
+        &self,
+        items: impl Iterator<Item = &'a Item>,
+    ) -> Result<Vec<Record>> {
         let records = items.filter_map(|item| match self.get(item.key()) {
             Err(error) if error.kind() == ErrorKind::Damaged => None,
             found => found.map(|own| own.map(|own| own.with_crop(None))).transpose(),

@@ -5,9 +5,10 @@ use reid_data::Dataset;
 use reid_gallery::{Filter, Recoding};
 
 use super::Gallery;
+use super::forgetting::without_the_erased;
 use crate::Model;
 
-/// How often the items that others have added meanwhile are encoded too, before giving up.
+/// How often to catch up with the items that others add and the people they erase, before giving up.
 const ROUNDS: usize = 20;
 
 impl Gallery {
@@ -63,7 +64,7 @@ impl Gallery {
         let bytes = match model.to_bytes() {
             // Only a gallery in memory can have a model that cannot be saved.
             Err(error) if error.kind() == ErrorKind::Unsupported => Vec::new(),
-            bytes => self.without_the_erased(bytes?)?,
+            bytes => bytes?,
         };
         let mut keys = Vec::new();
         if !cameras.is_empty() {
@@ -73,14 +74,17 @@ impl Gallery {
         let mut recoding = Recoding::of(cameras.iter().copied());
         for _ in 0..ROUNDS {
             self.recode(&keys, &model, &mut recoding, cx)?;
-            keys = self.store.replace_model(self.space(), &bytes, &recoding)?;
-            if keys.is_empty() {
+            let old = self.store.model()?;
+            let new = without_the_erased(&bytes, &old)?;
+            let missed = self.store.replace_model(self.space(), &old, &new, &recoding)?;
+            if missed.as_ref().is_some_and(Vec::is_empty) {
                 self.model = model;
                 self.revision += i64::from(!cameras.is_empty());
                 return Ok(recoding.count());
             }
+            keys = missed.unwrap_or_default();
         }
-        let message = "another program keeps adding items of this camera; pause it, and try again";
+        let message = "another program keeps changing the gallery; pause it, and try again";
         Err(Error::new(ErrorKind::Storage, message))
     }
 

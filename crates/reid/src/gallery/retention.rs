@@ -11,7 +11,8 @@ use super::{Batch, Gallery};
 impl Gallery {
     /// Removes the items whose time is earlier than `time`, and the visits that ended earlier.
     /// Items without a time stay. With the first item, the stored model loses its codes of training
-    /// people. [`scrub`](Self::scrub) removes all their traces too.
+    /// people; a null space loses those whom the items show. [`scrub`](Self::scrub) removes all
+    /// their traces too.
     pub fn expire(&self, time: impl Into<Time>) -> Result<Changes> {
         self.write(Batch::new().expire(time))
     }

@@ -147,7 +147,7 @@ impl Gallery {
                 }
                 Edit::Merge { into, .. } => drop(grown.insert(into.clone())),
                 Edit::RemovePerson(person) => erased.push(person.as_str()),
-                Edit::Expire(time) => self.forget_before(*time)?,
+                Edit::Expire(time) => self.forget_before(*time, &edits)?,
                 _ => {}
             }
         }
