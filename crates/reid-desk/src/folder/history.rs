@@ -32,7 +32,7 @@ pub(super) struct Step {
     description: String,
     subject: Option<VisitId>,
     added: Vec<String>,
-    /// Each with the place that it had, which decides people's numbers.
+    /// Each with the place that it had, since corrections apply in order.
     removed: Vec<(usize, String)>,
 }
 

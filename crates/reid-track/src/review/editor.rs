@@ -29,8 +29,6 @@ pub(super) struct Editor<'a> {
     name_places: HashMap<&'a str, usize>,
     corrections: &'a [Correction],
     tracks: HashMap<(&'a str, &'a str), Mentions>,
-    spare_numbers: &'a [usize],
-    last_number: usize,
 }
 
 impl<'a> Editor<'a> {
@@ -45,21 +43,9 @@ impl<'a> Editor<'a> {
         let forest = Forest::of(proposal, |leg| {
             tracks.get(&(leg.camera(), leg.track())).map_or(&[], |own| &own.cuts)
         });
-        let spare_numbers = &proposal.spare_numbers[..];
-        let last_number = forest.members.keys().chain(spare_numbers).copied().max().unwrap_or(0);
         let (named, groups, name_places) = Default::default();
         let skipped = may_skip.then(Vec::new);
-        let mut editor = Self {
-            forest,
-            named,
-            groups,
-            skipped,
-            name_places,
-            corrections,
-            tracks,
-            spare_numbers,
-            last_number,
-        };
+        let mut editor = Self { forest, named, groups, skipped, name_places, corrections, tracks };
         for node in 0..editor.forest.nodes.len() {
             let leg = editor.forest.leg(node);
             if let Some(name) = leg.name.as_deref().filter(|_| leg.person.is_some()) {
@@ -80,14 +66,7 @@ impl<'a> Editor<'a> {
         for place in places.clone() {
             touched.extend(self.note(place).map_err(|error| error.at(self.title(place)))?);
         }
-        let (spare, last) = (&mut self.spare_numbers, &mut self.last_number);
-        let regrouped = self.forest.regroup(&touched, &mut || {
-            spare.split_off_first().copied().unwrap_or_else(|| {
-                *last += 1;
-                *last
-            })
-        });
-        regrouped.map_err(|objection| {
+        self.forest.regroup(&touched).map_err(|objection| {
             let place = match objection {
                 Objection::Apart(by, _) if places.contains(&by) => by,
                 _ => places.start,
@@ -262,17 +241,15 @@ impl<'a> Editor<'a> {
         for number in Vec::from_iter(numbers) {
             let is_unnamed = |nodes: &Vec<usize>| self.forest.naming(nodes).is_none();
             if self.forest.members.get(&number).is_some_and(is_unnamed) {
-                let is_free =
-                    |own: &usize| !self.name_places.contains_key(own.to_string().as_str());
-                self.last_number = (self.last_number + 1..).find(is_free).unwrap_or_default();
+                let is_free = |own: usize| !self.name_places.contains_key(own.to_string().as_str());
                 let nodes = self.forest.members.remove(&number).unwrap_or_default();
-                self.forest.give(nodes, self.last_number);
+                self.forest.add_person(nodes, is_free);
             }
         }
     }
 }
 
 /// Rows that keep one stretch from several others are applied at once, so those can stay together.
-fn part_one_stretch(a: &Correction, b: &Correction) -> bool {
+pub(super) fn part_one_stretch(a: &Correction, b: &Correction) -> bool {
     matches!((a.statement(), b.statement()), (Statement::Different([a, _]), Statement::Different([b, _])) if a == b)
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use reid_core::{Span, Time};
 
 use super::leg::Leg;
+use super::numbering::Spares;
 use super::proposal::{Proposal, Role};
 
 /// The log odds that the parts of a leg belong together, which is above those of any link.
@@ -65,6 +66,7 @@ pub(super) struct Forest<'a> {
     pub(super) edges: Vec<Edge>,
     /// The nodes of each person.
     pub(super) members: BTreeMap<usize, Vec<usize>>,
+    pub(super) spares: Spares,
     /// The alternatives to each link, and whether that has been cut.
     pub(super) alternatives: HashMap<usize, Vec<usize>>,
     pub(super) is_cut: Vec<bool>,
@@ -94,6 +96,7 @@ impl<'a> Forest<'a> {
             firsts,
             edges: Vec::new(),
             members: BTreeMap::new(),
+            spares: Spares::of(proposal),
             alternatives: HashMap::new(),
             is_cut: vec![false; proposal.ties.len()],
         };

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use reid_core::{Correction, Result, Span};
 
 use super::leg::{Leg, Trim};
+use super::numbering::Numbering;
 use super::people::People;
 use super::proposal::{Known, Proposal, Role, Tie};
 
@@ -19,6 +20,7 @@ impl Proposal {
     /// The same proposal, such that `corrections` lead to just these `visits`: with the numbers that
     /// a gallery has given their people, and with the times of their first and last boxes.
     pub fn matching(mut self, corrections: &[Correction], visits: &[Leg]) -> Result<Self> {
+        self.numbering = Numbering::default();
         let mut tracks = HashMap::<_, Vec<_>>::new();
         visits
             .iter()
@@ -51,7 +53,8 @@ impl Proposal {
     /// Two people who get one number become one. Whoever gets none is numbered after all others.
     fn renumber(&mut self, mut numbers: BTreeMap<usize, usize>) {
         let own_last = self.legs.iter().filter_map(Leg::person).max().unwrap_or(0);
-        let spare = own_last + 1..=numbers.keys().last().copied().unwrap_or(0);
+        let made = numbers.range(own_last + 1..).map(|(old, &new)| (old - own_last - 1, new));
+        self.numbering = Numbering::ByLeg(made.collect());
         let mut last = numbers.values().copied().max().unwrap_or(0);
         let mut number = |old: usize| {
             *numbers.entry(old).or_insert_with(|| {
@@ -60,7 +63,6 @@ impl Proposal {
             })
         };
         self.legs.iter_mut().for_each(|leg| leg.person = leg.person.map(&mut number));
-        self.spare_numbers = spare.map(number).collect();
     }
 
     /// A proposal that starts from `people`, which were made of this one, and knows nothing of whose
@@ -88,6 +90,6 @@ impl Proposal {
                 ties.push(Tie { legs: ends, role, ..tie.clone() });
             }
         }
-        Self { legs, ties, known, trims, spare_numbers: Vec::new() }
+        Self { legs, ties, known, trims, numbering: Numbering::default() }
     }
 }

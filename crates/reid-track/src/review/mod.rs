@@ -29,6 +29,7 @@ mod group;
 mod leg;
 mod matching;
 mod mentions;
+mod numbering;
 mod people;
 mod proposal;
 mod questions;

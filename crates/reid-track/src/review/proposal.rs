@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use reid_core::{Error, Result, Span, Time, Tracklet};
 
 use super::leg::{Leg, Trim};
+use super::numbering::Numbering;
 use crate::link::{Decision, Evidence, Solution};
 
 /// What the linker made of a [`Tie`].
@@ -91,8 +92,7 @@ pub struct Proposal {
     pub(super) known: BTreeMap<usize, Known>,
     /// Of corrected legs, each by the place of the leg that it starts in, and its span.
     pub(super) trims: BTreeMap<(usize, Span), Trim>,
-    /// The numbers of the first people whom corrections make, where those do not simply come next.
-    pub(super) spare_numbers: Vec<usize>,
+    pub(super) numbering: Numbering,
 }
 
 impl Proposal {

@@ -1,6 +1,7 @@
 //! Divides the nodes of a few people anew, after a correction: Kruskal's algorithm, in which an edge
 //! that goes against a correction is cut.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::forest::{Edge, Forest};
@@ -36,13 +37,8 @@ impl Groups {
 }
 
 impl Forest<'_> {
-    /// Regroups the people of `touched`. Whoever is new takes a number from `numbers`. It fails if
-    /// what is certain cannot all hold.
-    pub(super) fn regroup(
-        &mut self,
-        touched: &[usize],
-        numbers: &mut dyn FnMut() -> usize,
-    ) -> Result<(), Objection> {
+    /// Regroups the people of `touched`. It fails if what is certain cannot all hold.
+    pub(super) fn regroup(&mut self, touched: &[usize]) -> Result<(), Objection> {
         let people = touched.iter().filter_map(|&node| self.nodes[node].person);
         let people = BTreeSet::from_iter(people);
         let members = people.iter().flat_map(|person| &self.members[person]);
@@ -55,6 +51,7 @@ impl Forest<'_> {
         people.iter().for_each(|person| self.rejoin(*person, &mut groups));
         let mut groups = groups.all;
         groups.retain(|group| !group.is_empty());
+        groups.sort_by_key(|group| group.iter().copied().min());
         let heirs = self.heirs(&groups);
         people.iter().for_each(|person| _ = self.members.remove(person));
 
@@ -70,7 +67,7 @@ impl Forest<'_> {
         for (group, is_somebody) in new.into_iter().zip(are_somebody) {
             match self.adopter(&group, &cut) {
                 Some(person) => self.give(group, person),
-                None if is_somebody => self.give(group, numbers()),
+                None if is_somebody => self.add_person(group, |_| true),
                 None => group.iter().for_each(|&node| self.nodes[node].edges.clear()),
             }
         }
@@ -141,7 +138,8 @@ impl Forest<'_> {
             *parts.entry((person, group)).or_default() += self.nodes[node].weight();
         }
         let mut parts = Vec::from_iter(parts);
-        parts.sort_by(|a, b| b.1.total_cmp(&a.1));
+        // Rounded, since a later correction's cuts must not decide between equal parts.
+        parts.sort_by_key(|part| Reverse((part.1 * 1000.0).round() as u64));
         let (mut heirs, mut given) = (vec![None; groups.len()], BTreeSet::new());
         for ((person, group), _) in parts {
             if given.insert(person) {

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use reid_core::{Result, Span, State, Time};
 
 use super::leg::{Leg, Trim};
+use super::numbering::Numbering;
 use super::proposal::{Known, Proposal, Role, Tie};
 use crate::link::Evidence;
 
 const KIND: &str = "proposal";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 impl Proposal {
     /// Its saved form.
@@ -35,16 +36,29 @@ impl Proposal {
             out.span(span);
             out.list(if let Trim::To(seen) = trim { Some(seen) } else { None }, Writer::span);
         });
-        out.list(self.spare_numbers.iter().copied(), Writer::count);
-        State::new(KIND, VERSION).with_bytes("numbers", out.bytes)
+        let version = match &self.numbering {
+            Numbering::ByLeg(given) => {
+                out.list(given, |out, (&slot, &number)| {
+                    out.count(slot);
+                    out.count(number);
+                });
+                VERSION
+            }
+            Numbering::InOrder(given) => {
+                out.list(given.iter().copied(), Writer::count);
+                1
+            }
+        };
+        State::new(KIND, version).with_bytes("numbers", out.bytes)
     }
 
     /// Reads [that](Self::to_state).
     pub fn from_state(state: &State) -> Result<Self> {
         state.check(KIND, VERSION)?;
         let mut reader = Reader { bytes: state.bytes("numbers")?, texts: Vec::new() };
-        let proposal =
-            reader.proposal().filter(|own| reader.bytes.is_empty() && own.check().is_ok());
+        let proposal = reader
+            .proposal(state.version())
+            .filter(|own| reader.bytes.is_empty() && own.check().is_ok());
         proposal.ok_or_else(|| state.damaged("its parts do not add up"))
     }
 }
@@ -168,7 +182,7 @@ impl Reader<'_> {
         if self.count()? == 0 { Some(None) } else { read(self).map(Some) }
     }
 
-    fn proposal(&mut self) -> Option<Proposal> {
+    fn proposal(&mut self, version: u32) -> Option<Proposal> {
         let (legs, ties) = (self.list(Self::leg)?, self.list(Self::tie)?);
         let known = self.list(|own| {
             let person = own.count()?;
@@ -179,7 +193,11 @@ impl Reader<'_> {
             let leg = (own.count()?, own.span()?);
             Some((leg, own.option(Self::span)?.map_or(Trim::Duplicate, Trim::To)))
         })?;
-        Some(Proposal { legs, ties, known, trims, spare_numbers: self.list(Self::count)? })
+        let numbering = match version {
+            1 => Numbering::InOrder(self.list(Self::count)?),
+            _ => Numbering::ByLeg(self.list(|own| Some((own.count()?, own.count()?)))?),
+        };
+        Some(Proposal { legs, ties, known, trims, numbering })
     }
 
     fn leg(&mut self) -> Option<Leg> {

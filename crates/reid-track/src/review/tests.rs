@@ -3,6 +3,8 @@ use std::collections::BTreeSet;
 use reid_core::{Correction, Span, Stretch, Time};
 use reid_linalg::Rng;
 
+use super::editor::part_one_stretch;
+use super::numbering::Numbering;
 use super::proposal::Role;
 use super::*;
 use crate::Evidence;
@@ -49,7 +51,7 @@ fn two_people() -> Proposal {
 fn keeping_two_apart_cuts_the_weakest_link_between_them() {
     let apart = [Correction::different(track(0), track(3))];
     assert_eq!(numbers(&two_people(), &[]), [1, 1, 1, 1, 2, 2, 0]);
-    assert_eq!(numbers(&two_people(), &apart), [1, 1, 3, 3, 2, 2, 0]);
+    assert_eq!(numbers(&two_people(), &apart), [1, 1, 5, 5, 2, 2, 0]);
 }
 
 #[test]
@@ -74,10 +76,10 @@ fn what_is_cut_off_goes_to_a_likely_other_or_is_asked_about() {
 fn no_person_leaves_the_others_together_and_a_name_makes_somebody_of_nobody() {
     let rows =
         [Correction::nobody(track(1)), Correction::name(track(6), "anna").with_group("staff")];
-    assert_eq!(numbers(&two_people(), &rows), [1, 0, 1, 1, 2, 2, 3]);
+    assert_eq!(numbers(&two_people(), &rows), [1, 0, 1, 1, 2, 2, 9]);
     let people = two_people().corrected(&rows).unwrap();
     assert_eq!(
-        (people.name_of(3), people.group_of(3), people.name_of(1)),
+        (people.name_of(9), people.group_of(9), people.name_of(1)),
         (Some("anna"), Some("staff"), None)
     );
     let apart = [Correction::different(track(6), track(0))];
@@ -94,7 +96,7 @@ fn the_moment_of_a_split_is_the_later_parts() {
 
 #[test]
 fn a_name_that_is_a_number_stays_one_persons() {
-    assert_eq!(numbers(&two_people(), &[Correction::name(track(0), "2")]), [1, 1, 1, 1, 3, 3, 0]);
+    assert_eq!(numbers(&two_people(), &[Correction::name(track(0), "2")]), [1, 1, 1, 1, 7, 7, 0]);
 }
 
 #[test]
@@ -158,6 +160,108 @@ fn true_corrections_all_hold_and_change_only_the_people_whom_they_concern() {
     }
 }
 
+const CROWD: usize = 40;
+
+/// Tracks of several people, each of whom is a chain of links.
+fn crowd(rng: &mut Rng) -> Proposal {
+    let tracks = [0; CROWD].map(|_| (rng.below(90_000) as f64 / 97.0, Some(rng.below(8))));
+    let ties = (0..CROWD).filter_map(|own| {
+        let other = (0..own).rfind(|&other| tracks[other].1 == tracks[own].1)?;
+        Some(([own, other], rng.below(20) as f32, Role::Link))
+    });
+    proposal(&tracks, &Vec::from_iter(ties))
+}
+
+/// The person in each second of each track of a crowd, unless the rows contradict each other.
+fn seconds(proposal: &Proposal, rows: &[(Correction, [usize; 2])]) -> Option<Vec<[usize; 10]>> {
+    let people = proposal.corrected(&Vec::from_iter(rows.iter().map(|row| row.0.clone()))).ok()?;
+    let person = |leg: usize, second: usize| {
+        let time = proposal.legs[leg].span.unwrap().start().shifted(second as f64 + 0.5);
+        people.legs()[people.leg_at(leg, time)].person().unwrap_or(0)
+    };
+    Some((0..CROWD).map(|leg| std::array::from_fn(|second| person(leg, second))).collect())
+}
+
+/// A correction of a crowd, with its tracks. Most split somebody.
+fn any_row(proposal: &Proposal, rng: &mut Rng) -> (Correction, [usize; 2]) {
+    let (legs, [a, b]) = (proposal.legs(), [0; 2].map(|_| rng.below(CROWD)));
+    let own = Vec::from_iter((0..CROWD).filter(|&own| legs[own].person == legs[a].person));
+    let own = own[rng.below(own.len())];
+    let time = legs[a].span.unwrap().start().shifted(1.0 + rng.below(9) as f64);
+    match rng.below(10) {
+        0 => (Correction::same(track(a), track(b)), [a, b]),
+        1 => (Correction::nobody(track(a)), [a, a]),
+        2 => (Correction::name(track(a), &format!("person {a}")), [a, a]),
+        3..6 => (Correction::different(track(a).until(time), track(a).since(time)), [a, a]),
+        _ => (Correction::different(track(a), track(own)), [a, own]),
+    }
+}
+
+#[test]
+fn a_further_correction_renumbers_nobody_whom_it_does_not_concern() {
+    for seed in 0..40 {
+        let mut rng = Rng::new(seed);
+        let (proposal, mut rows) = (crowd(&mut rng), Vec::new());
+        let mut before = seconds(&proposal, &rows).unwrap();
+        for _ in 0..20 {
+            rows.push(any_row(&proposal, &mut rng));
+            let Some(after) = seconds(&proposal, &rows) else {
+                rows.pop();
+                continue;
+            };
+            // Rows that keep one stretch from several others are applied as one.
+            let last = rows.chunk_by(|a, b| part_one_stretch(&a.0, &b.0)).next_back().unwrap();
+            let tracks = last.iter().flat_map(|row| row.1);
+            let concerned = BTreeSet::from_iter(tracks.flat_map(|own| before[own]));
+            for (old, new) in before.as_flattened().iter().zip(after.as_flattened()) {
+                assert!(old == new || concerned.contains(old), "seed {seed}: {old} is {new}");
+            }
+            before = after;
+        }
+    }
+}
+
+#[test]
+fn taking_back_any_correction_renumbers_nobody_whom_it_does_not_concern() {
+    let mut made_and_kept = 0;
+    for seed in 0..40 {
+        let mut rng = Rng::new(seed);
+        let (proposal, mut rows) = (crowd(&mut rng), Vec::new());
+        while rows.len() < 15 {
+            rows.push(any_row(&proposal, &mut rng));
+            if seconds(&proposal, &rows).is_none() {
+                rows.pop();
+            }
+        }
+        let before = seconds(&proposal, &rows).unwrap();
+        for place in 0..rows.len() {
+            let mut rest = rows.clone();
+            let people = |tracks: [usize; 2]| tracks.map(|own| proposal.legs[own].person);
+            // It concerns its people as they were linked, and whom other rows tie to those.
+            let mut concerned = BTreeSet::from(people(rest.remove(place).1));
+            for pair in rest.iter().cycle().take(rest.len().pow(2)).map(|row| people(row.1)) {
+                if pair.iter().any(|own| concerned.contains(own)) {
+                    concerned.extend(pair);
+                }
+            }
+            let Some(after) = seconds(&proposal, &rest) else { continue };
+            for own in (0..CROWD).filter(|&own| !concerned.contains(&proposal.legs[own].person)) {
+                assert_eq!(before[own], after[own], "seed {seed}, row {place}, track {own}");
+                made_and_kept += usize::from(after[own].iter().any(|&number| number > 8));
+            }
+        }
+    }
+    assert!(made_and_kept > 1000, "{made_and_kept}");
+}
+
+#[test]
+fn a_proposal_of_version_1_goes_on_numbering_in_order() {
+    let saved = Proposal { numbering: Numbering::InOrder(vec![8]), ..two_people() }.to_state();
+    let rows = [[0, 3], [4, 5]].map(|[a, b]| Correction::different(track(a), track(b)));
+    assert_eq!(saved.version(), 1);
+    assert_eq!(numbers(&Proposal::from_state(&saved).unwrap(), &rows), [1, 1, 8, 8, 2, 9, 0]);
+}
+
 #[test]
 fn each_half_of_a_split_track_can_be_named_by_its_own_stretch() {
     let mut rows = vec![Correction::different(track(0).until(at(3.0)), track(0).since(at(3.0)))];
@@ -174,7 +278,7 @@ fn each_half_of_a_split_track_can_be_named_by_its_own_stretch() {
 #[test]
 fn a_leg_that_is_kept_from_all_its_neighbors_leaves_alone() {
     let rows = [1, 3].map(|other| Correction::different(track(2), track(other)));
-    assert_eq!(numbers(&two_people(), &rows), [1, 1, 3, 1, 2, 2, 0]);
+    assert_eq!(numbers(&two_people(), &rows), [1, 1, 5, 1, 2, 2, 0]);
 }
 
 #[test]
