@@ -239,6 +239,12 @@ fn taking_back_any_correction_renumbers_nobody_whom_it_does_not_concern() {
             let people = |tracks: [usize; 2]| tracks.map(|own| proposal.legs[own].person);
             // It concerns its people as they were linked, and whom other rows tie to those.
             let mut concerned = BTreeSet::from(people(rest.remove(place).1));
+            // The rows around it are now applied as one, if they keep one stretch from others.
+            if let ([.., above], [below, ..]) = rest.split_at(place)
+                && part_one_stretch(&above.0, &below.0)
+            {
+                concerned.extend(people(above.1));
+            }
             for pair in rest.iter().cycle().take(rest.len().pow(2)).map(|row| people(row.1)) {
                 if pair.iter().any(|own| concerned.contains(own)) {
                     concerned.extend(pair);
