@@ -1,7 +1,7 @@
-//! The folder of a result of release 0.3, whose videos are gone.
+//! The folders of results of release 0.3, whose videos are gone.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use reid::counts::{SiteLog, TimeZone};
 use reid::data::{Film, SiteFile};
@@ -15,9 +15,8 @@ use tempfile::TempDir;
 
 use crate::{assert_same, fixture, stored_answer};
 
-fn stored() -> PathBuf {
-    fixture("../v3/result")
-}
+/// With proposals of version 1 and 2.
+const RESULTS: [&str; 2] = ["../v3/result", "../v3/result-2"];
 
 fn copy(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
@@ -29,9 +28,9 @@ fn copy(from: &Path, to: &Path) {
     }
 }
 
-fn restored() -> TempDir {
+fn restored(result: &str) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    copy(&stored(), folder.path());
+    copy(&fixture(result), folder.path());
     folder
 }
 
@@ -53,61 +52,71 @@ fn answer(folder: &Path) -> Value {
 
 #[test]
 fn its_counts_and_people_are_as_stored() {
-    let folder = restored();
-    assert_same(&answer(folder.path()), &stored_answer("../v3/result"), "result");
-    update_folder(&folder).unwrap();
-    for name in ["visits.csv", "visitors.csv", "cam00.txt", "cam01.txt"] {
-        let [now, then] =
-            [folder.path(), &stored()].map(|own| fs::read_to_string(own.join(name)).unwrap());
-        assert_eq!(now, then, "{name}");
+    for result in RESULTS {
+        let folder = restored(result);
+        assert_same(&answer(folder.path()), &stored_answer(result), result);
+        update_folder(&folder).unwrap();
+        for name in ["visits.csv", "visitors.csv", "cam00.txt", "cam01.txt"] {
+            let [now, then] = [folder.path(), &fixture(result)]
+                .map(|own| fs::read_to_string(own.join(name)).unwrap());
+            assert_eq!(now, then, "{name}");
+        }
     }
 }
 
 #[test]
 fn the_desk_has_its_pictures_questions_and_history() {
-    let folder = restored();
-    let desk = Desk::open(folder.path()).unwrap();
-    let (summary, anna) = (desk.summary().unwrap(), desk.journey("anna").unwrap().person);
-    assert!(summary.has_pictures && !summary.has_videos && summary.notices[0].contains("videos"));
-    assert!(desk.picture(&anna.key).is_ok() && desk.frame("cam00", None).is_ok());
-    let hits = desk.search(&Sought::Visit(&anna.key), &SearchOptions::default(), &Context::new());
-    assert_eq!(hits.unwrap()[0].person, anna);
-    assert!(!desk.review(&[]).unwrap().question.unwrap().shares.is_empty());
-    desk.undo(None).and_then(|_| desk.undo(None)).unwrap();
-    assert_eq!(desk.journey("anna").unwrap_err().kind(), ErrorKind::NotFound);
+    for result in RESULTS {
+        let folder = restored(result);
+        let desk = Desk::open(folder.path()).unwrap();
+        let (summary, anna) = (desk.summary().unwrap(), desk.journey("anna").unwrap().person);
+        assert!(
+            summary.has_pictures && !summary.has_videos && summary.notices[0].contains("videos")
+        );
+        assert!(desk.picture(&anna.key).is_ok() && desk.frame("cam00", None).is_ok());
+        let hits =
+            desk.search(&Sought::Visit(&anna.key), &SearchOptions::default(), &Context::new());
+        assert_eq!(hits.unwrap()[0].person, anna);
+        assert!(!desk.review(&[]).unwrap().question.unwrap().shares.is_empty());
+        desk.undo(None).and_then(|_| desk.undo(None)).unwrap();
+        assert_eq!(desk.journey("anna").unwrap_err().kind(), ErrorKind::NotFound);
+    }
 }
 
 #[test]
 fn it_links_again_without_its_videos_and_its_corrections_hold() {
-    let folder = restored();
-    let footage = Footage::open(&folder).unwrap();
-    let linking = Linking::resuming(&footage).unwrap();
-    let links = linking
-        .with_corrections(corrections_for(Some(folder.path()), None).unwrap())
-        .link_footage(&footage);
-    Output::new(folder.path(), Origin::Footage(&footage), true).write(&links.unwrap()).unwrap();
-    let anna = Desk::open(folder.path()).unwrap().journey("anna").unwrap().person;
-    assert_eq!(anna.group.as_deref(), Some("staff"));
+    for result in RESULTS {
+        let folder = restored(result);
+        let footage = Footage::open(&folder).unwrap();
+        let linking = Linking::resuming(&footage).unwrap();
+        let links = linking
+            .with_corrections(corrections_for(Some(folder.path()), None).unwrap())
+            .link_footage(&footage);
+        Output::new(folder.path(), Origin::Footage(&footage), true).write(&links.unwrap()).unwrap();
+        let anna = Desk::open(folder.path()).unwrap().journey("anna").unwrap().person;
+        assert_eq!(anna.group.as_deref(), Some("staff"));
+    }
 }
 
 #[test]
 #[ignore = "writes the stored files that are missing"]
 fn missing_files() -> Result<()> {
-    if stored().exists() {
+    let stored = &fixture(RESULTS[RESULTS.len() - 1]);
+    if stored.exists() {
         return Ok(());
     }
     let (film, cx) = (tempfile::tempdir().unwrap(), Context::new());
     Film::new().with_people(4).with_seconds(18.0).write(film.path(), &cx)?;
     let mut footage = Footage::read(&SiteFile::open(film.path().join("site.csv"))?, &cx)?;
-    footage.keep_in(stored())?;
+    footage.keep_in(stored)?;
     let linking = Linking::learning(Pipeline::new(Dense::color(), Xqda::new()).with_pca(8));
     let last = linking.link_footage(&footage)?.legs().last().cloned().unwrap();
     let given = Correction::name(Stretch::new(last.camera(), last.track()), "ben");
     let output =
-        Output::new(&stored(), Origin::Footage(&footage), true).with_time_zone(Some(TimeZone::UTC));
+        Output::new(stored, Origin::Footage(&footage), true).with_time_zone(Some(TimeZone::UTC));
     output.write(&linking.with_corrections([given]).link_footage(&footage)?)?;
 
-    let desk = Desk::open(stored())?;
+    let desk = Desk::open(stored)?;
     let visit = desk.journey("1")?.person.key;
     let time = desk.playback(&visit)?.visit.span.unwrap().middle();
     desk.change(&Change::Split { visit, time })?;
@@ -117,6 +126,6 @@ fn missing_files() -> Result<()> {
     let corners = vec![[0.0, 0.0], [160.0, 0.0], [160.0, 240.0], [0.0, 240.0]];
     desk.set_zones("cam00", &[Zone { name: "left".into(), corners, is_ignored: false }], &[])?;
     desk.flush()?;
-    fs::write(stored().with_extension("json"), format!("{}\n", answer(&stored()))).unwrap();
+    fs::write(stored.with_extension("json"), format!("{}\n", answer(stored))).unwrap();
     Ok(())
 }
