@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use reid::{
-    Context, ErrorKind, Filter, Gallery, Item, Label, Labels, Linker, Linking, Matrix, Time, Visit,
+    Context, Correction, ErrorKind, Filter, Gallery, Item, Label, Labels, Linker, Linking, Matrix,
+    Stretch, Time, Visit,
 };
 use reid_desk::{Change, Desk, VisitId};
 use reid_gallery::{Edit, Note};
@@ -16,6 +17,7 @@ const PEOPLE: usize = 8;
 on_every_store!(
     notes_are_replaced_and_expire,
     changes_hold_through_linking_again_and_are_undone,
+    changes_hold_when_the_footage_is_played_live,
     erasure_reaches_the_corrections_and_nobody_else,
     a_live_linker_passes_over_a_number_that_a_change_took,
     it_keeps_up_with_a_writer_and_asks_about_look_alikes,
@@ -32,7 +34,7 @@ fn look(person: usize, view: u64) -> Vec<f32> {
 }
 
 /// Each person passes two cameras, for three frames each.
-fn link_into(gallery: &Gallery) {
+fn footage() -> (Matrix, Labels) {
     let views = || (0..PEOPLE).flat_map(|person| (0..6).map(move |view| (person, view)));
     let labels = Labels::from_iter(views().map(|(person, view)| {
         let label =
@@ -42,6 +44,11 @@ fn link_into(gallery: &Gallery) {
     let rows =
         Matrix::new(views().flat_map(|(person, view)| look(person, view as u64)).collect(), DIM)
             .unwrap();
+    (rows, labels)
+}
+
+fn link_into(gallery: &Gallery) {
+    let (rows, labels) = footage();
     let linking =
         Linking::new(euclidean(DIM)).with_corrections(gallery.corrections_for(&labels).unwrap());
     linking.link_embeddings(&rows, &labels).unwrap().index(gallery, &Context::new()).unwrap();
@@ -128,6 +135,27 @@ fn changes_hold_through_linking_again_and_are_undone(place: &Place) {
     );
     link_into(&gallery);
     assert_eq!(people().join(","), expected);
+}
+
+fn changes_hold_when_the_footage_is_played_live(place: &Place) {
+    let Some((gallery, desk)) = linked(place) else { return };
+    desk.change(&Change::Detach { visit: visit(&desk, "3", 1) }).unwrap();
+    desk.change(&Change::NotAPerson { person: visit(&desk, "5", 0) }).unwrap();
+    desk.change(&Change::Name { person: visit(&desk, "1", 0), name: "anna".into() }).unwrap();
+    let visits = || gallery.visits(&Filter::new()).unwrap();
+    let play = |corrections: &[Correction]| {
+        let ((rows, labels), mut linker) =
+            (footage(), Linker::with_gallery(gallery.clone()).unwrap());
+        linker.correct(corrections).unwrap();
+        linker.replay_embeddings(&rows, &labels, &Context::new()).unwrap()
+    };
+    let before = visits();
+    let links = play(&[]);
+    assert_eq!((visits(), links.person_count()), (before, PEOPLE));
+
+    play(&[Correction::different(Stretch::new("door", "1"), Stretch::new("hall", "1"))]);
+    let visits = Vec::from_iter(visits().into_iter().filter(|own| own.track() == "1"));
+    assert!(visits.len() == 2 && visits[0].person() != visits[1].person(), "{visits:?}");
 }
 
 fn erasure_reaches_the_corrections_and_nobody_else(place: &Place) {

@@ -4,7 +4,7 @@ use reid_core::{Correction, Error, Result, Span, Statement, Time, Tracklet};
 
 use super::linker::LiveLinker;
 use super::look::Look;
-use super::marks::{Mark, Marks, Rule};
+use super::marks::{Mark, Rule};
 use super::memory::{Leg, Person};
 use super::news::{Ledger, Merge};
 use super::presence::Presence;
@@ -87,16 +87,18 @@ impl LiveLinker {
     }
 
     /// Remembers a visit of an earlier run, with the `codes` of its views. Give them in order of time,
-    /// after the [clocks' offsets](Self::set_clock_offsets) and before the first frame.
+    /// after the [clocks' offsets](Self::set_clock_offsets) and the [corrections](Self::correct) that
+    /// speak of them, and before the first frame.
     pub fn remember(
         &mut self,
         person: usize,
-        camera: &str,
+        (camera, track): (&str, u64),
         span: Span,
         codes: &[&[f32]],
     ) -> Result<()> {
         let (place, count) = (self.camera(camera)?, codes.len() as f32);
-        let seen = self.clocks.recall(place, span.end());
+        let (seen, marks) =
+            (self.clocks.recall(place, span.end()), self.marks_at((place, track), span.middle()));
         let span = span.shifted(-self.clocks.offsets(place).jumps);
         let tracklet = Tracklet::new(camera, self.track_count).with_span(Some(span));
         let mut look = Look::new(tracklet.with_code(Vec::new(), count));
@@ -109,7 +111,7 @@ impl LiveLinker {
             self.schedule.count_piece();
         }
         let leg = Leg { look, tail: None, origin: None };
-        let new = Person::new(leg, Presence::of_person(seen), Marks::default(), true);
+        let new = Person::new(leg, Presence::of_person(seen), marks, true);
         self.memory.add(person, new, &self.knowledge);
         (self.track_count, self.last_number) = (self.track_count + 1, self.last_number.max(person));
         Ok(())

@@ -167,7 +167,7 @@ impl LiveLinker {
     }
 
     /// What has been said of a track at a `time` of its camera's clock.
-    fn marks_at(&self, key: TrackKey, time: Time) -> Marks {
+    pub(super) fn marks_at(&self, key: TrackKey, time: Time) -> Marks {
         let (rules, mut marks) = (self.rules.get(&key).into_iter().flatten(), Marks::default());
         rules
             .filter(|own| own.span.overlaps(time.into()))

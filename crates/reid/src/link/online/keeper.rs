@@ -1,9 +1,9 @@
 //! Writes a linker's people to its gallery, and notices what others do to them there.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use reid_core::{Image, Result, Span, Time};
-use reid_gallery::{Filter, Record};
+use reid_gallery::{Filter, Record, Visit};
 use reid_track::live::{Answer, ClockOffsets, Frame, Ledger, LiveLinker, Merge};
 
 use super::track_names::TrackNames;
@@ -38,6 +38,8 @@ pub(in crate::link) struct Keeper {
     pub(super) labels: HashMap<usize, String>,
     /// Those whom another program has renamed or merged, of which the linker has yet to hear.
     renamed: Vec<usize>,
+    /// The tracks of this run's corrections, which the gallery may show wrongly.
+    pub(super) corrected: HashSet<(String, u64)>,
     /// By camera: when its last visit of an earlier run ended, and its clock as the gallery has it.
     pub(super) stored_until: HashMap<String, Time>,
     clocks: HashMap<String, ClockOffsets>,
@@ -141,24 +143,30 @@ impl Keeper {
         Ok(())
     }
 
-    /// The span of a leg's visit. If an earlier run has stored a part of it, this takes its place.
-    fn visit_span(
-        &self,
-        gallery: &Gallery,
-        answer: &Answer,
-        [label, track]: [&str; 2],
-    ) -> Result<Span> {
-        let span = answer.span();
-        if self.stored_until.get(answer.camera()).is_none_or(|&until| span.start() > until) {
-            return Ok(span);
-        }
+    /// The visit that an earlier run has stored of a part of this leg.
+    fn stored_visit(&self, answer: &Answer) -> Result<Option<Visit>> {
+        let (span, until) = (answer.span(), self.stored_until.get(answer.camera()));
+        let is_past = until.is_some_and(|&until| span.start() <= until);
+        let Some(gallery) = self.gallery.as_ref().filter(|_| is_past) else { return Ok(None) };
+        let (label, track) = (self.label(answer.person()), self.tracks.name(answer.track()));
         let during = Filter::new().with_camera(answer.camera()).since(span.start().shifted(-1.0));
         let stored = gallery.visits(&during.before(span.end().shifted(1.0)))?;
-        let earlier = stored.iter().find(|own| {
+        Ok(stored.into_iter().find(|own| {
             let is_it = own.person() == label || own.end() == span.end();
             is_it && own.track() == track && own.span().overlaps(span)
-        });
-        Ok(earlier.map_or(span, |own| Span::between(own.start(), own.end().max(span.end()))))
+        }))
+    }
+
+    /// Footage that is played again keeps its people, with their names, even if they seem new.
+    fn recognize(&mut self, answer: &Answer, stored: &Visit) -> Result<()> {
+        let (person, track) = (answer.person(), (answer.camera().to_owned(), answer.track()));
+        let is_open = answer.name().is_none() && !self.corrected.contains(&track);
+        let Some(gallery) = self.gallery.as_ref().filter(|_| is_open) else { return Ok(()) };
+        if gallery.visits(&Filter::new().with_person(self.label(person)))?.is_empty() {
+            self.rename(person, stored.person())?;
+            self.renamed.push(person);
+        }
+        Ok(())
     }
 }
 
@@ -174,6 +182,8 @@ impl Ledger for Keeper {
 
     fn keep(&mut self, answer: &Answer) -> Result<()> {
         answer.name().map_or(Ok(()), |name| self.rename(answer.person(), name))?;
+        let stored = if answer.is_nobody() { None } else { self.stored_visit(answer)? };
+        stored.iter().try_for_each(|own| self.recognize(answer, own))?;
         let Some(gallery) = &self.gallery else { return Ok(()) };
         let key = (answer.camera().to_owned(), answer.track());
         let all = self.views.get(&key).map_or(&[][..], |own| own);
@@ -183,7 +193,10 @@ impl Ledger for Keeper {
             let (label, track) = (self.label(answer.person()), self.tracks.name(answer.track()));
             let (place, count) =
                 ((answer.camera(), track.as_str()), views.len().min(VIEWS_PER_LEG));
-            let span = self.visit_span(gallery, answer, [&label, &track])?;
+            // With the start of the stored visit, this one takes its place.
+            let span = stored.map_or(answer.span(), |own| {
+                Span::between(own.start(), own.end().max(answer.span().end()))
+            });
             let mut batch = Batch::new().add_visit(visit(&label, place, span)?);
             for part in 0..count {
                 let View { time, code, crop } = &views[(2 * part + 1) * views.len() / (2 * count)];

@@ -162,9 +162,12 @@ impl Linker {
     /// and merged, but never parted.
     pub fn correct(&mut self, corrections: &[Correction]) -> Result<()> {
         for correction in corrections {
-            let tracks =
-                correction.stretches().iter().map(|own| self.keeper.tracks.number(own.track()));
-            self.live.correct(correction, &Vec::from_iter(tracks), &mut self.keeper)?;
+            let stretches = correction.stretches().iter();
+            let tracks = stretches.clone().map(|own| self.keeper.tracks.number(own.track()));
+            let tracks = Vec::from_iter(tracks);
+            let cameras = stretches.map(|own| own.camera().to_owned());
+            self.keeper.corrected.extend(cameras.zip(tracks.iter().copied()));
+            self.live.correct(correction, &tracks, &mut self.keeper)?;
             if let Statement::Name(_, name) = correction.statement() {
                 self.keeper
                     .groups

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use reid_core::Result;
+use reid_core::{Correction, Result, Stretch};
 use reid_gallery::{Filter, Record, Visit};
 use reid_track::live::Ledger;
 
@@ -18,7 +18,8 @@ impl Linker {
     /// Each final answer writes a [`Visit`] and a few views, under the person's name or number, and
     /// each merge is made there too. Give the gallery a [cap](Gallery::with_cap) on views, which leaves
     /// the visits alone. Whoever is named, merged or erased there is so here, when they are next seen.
-    /// One linker writes to a gallery at a time.
+    /// Its [corrections](Gallery::corrections) hold, also for footage that is played again. One linker writes
+    /// to a gallery at a time.
     ///
     /// To start with nothing, make the gallery with the [`model`](Self::model) of a linker that has yet
     /// to [learn](Self::learning). It then keeps descriptors, from which each run learns anew.
@@ -37,10 +38,13 @@ impl Linker {
         }
         let (numbers, last) = numbers(&gallery, &visits)?;
         linker.live = linker.live.with_last_number(last);
+        linker.correct(&timed_corrections(&gallery)?)?;
+        linker.keeper.corrected.clear();
 
         let records = gallery.records(&Filter::new())?;
         for (visit, codes) in visits.iter().zip(codes_of(&visits, &records)) {
-            linker.live.remember(numbers[visit.person()], visit.camera(), visit.span(), &codes)?;
+            let track = (visit.camera(), linker.keeper.tracks.number(visit.track()));
+            linker.live.remember(numbers[visit.person()], track, visit.span(), &codes)?;
             linker.keeper.stored_until.insert(visit.camera().to_owned(), visit.end());
         }
         for (&name, &person) in numbers.iter().filter(|own| number_named(own.0).is_none()) {
@@ -54,6 +58,14 @@ impl Linker {
         }
         Ok(linker)
     }
+}
+
+/// Trackers use their numbers again, so only a stretch with times is sure to be the same one.
+fn timed_corrections(gallery: &Gallery) -> Result<Vec<Correction>> {
+    let has_times = |own: &Stretch| own.start().is_some() && own.end().is_some();
+    let mut corrections = gallery.corrections()?;
+    corrections.retain(|own| own.stretches().iter().all(has_times));
+    Ok(corrections)
 }
 
 /// The number of each person of `visits`, and the last that is taken. Somebody with a name has the
