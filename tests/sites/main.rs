@@ -35,7 +35,7 @@ fn check(name: &str) -> (RealSite, Links) {
 
     let sure = Vec::from_iter(site.verdicts(&links).into_iter().filter(|own| own.0 >= 0.9));
     let right = sure.iter().filter(|own| own.1).count();
-    assert!(2 * right >= sure.len(), "{right} of {} sure links are right", sure.len());
+    assert!(5 * right >= 4 * sure.len(), "{right} of {} sure links are right", sure.len());
     if ["terrace", "pets09"].contains(&name) {
         counting::check(&site, &links);
     }

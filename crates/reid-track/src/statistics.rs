@@ -23,6 +23,13 @@ pub(crate) fn probability(log_odds: f32) -> f32 {
     1.0 / (1.0 + (-log_odds).exp())
 }
 
+/// The same for a sum of evidence on a link. One box of somebody else misleads all cues at
+/// once, so a large sum counts only as its logarithm. The scale was chosen by looking at the real sites.
+pub(crate) fn confidence(log_odds: f32) -> f32 {
+    const SCALE: f32 = 1.5;
+    probability(log_odds.min(SCALE * (log_odds / SCALE).asinh()))
+}
+
 /// The places and values of the `count` highest of `values`, highest first. Of equal ones, the
 /// earlier wins.
 pub(crate) fn highest(values: &[f32], count: usize) -> Vec<(usize, f32)> {

@@ -57,7 +57,7 @@ class Link:
 
     @property
     def log_odds(self) -> float:
-        """The prior plus all shares. `confidence` is lower where somebody else fits too."""
+        """The prior plus all shares. `confidence` is lower, as others may fit or cues may err."""
         return self.prior + sum(self.shares.values())
 
 

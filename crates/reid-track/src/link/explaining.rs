@@ -8,7 +8,7 @@ use super::nobody::is_whole;
 use super::scorer::{Scorer, Summary};
 use super::tree;
 use crate::solver::{Group, Odds, groups_near, owners};
-use crate::statistics::{evenly, probability};
+use crate::statistics::{confidence, evenly, probability};
 
 /// A pair of people is a near miss from this probability on.
 const LEAST_NEAR_MISS: f32 = 0.02;
@@ -40,9 +40,9 @@ impl Decision {
     }
 
     /// The probability that both are one person. It is lower than the evidence alone says where
-    /// somebody else fits too.
+    /// somebody else fits too, and where the sum is large.
     pub fn probability(&self) -> f32 {
-        probability(self.log_odds)
+        confidence(self.log_odds)
     }
 
     /// The prior, and each cue's share.

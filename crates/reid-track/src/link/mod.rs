@@ -35,6 +35,7 @@ use std::ops::RangeInclusive;
 use reid_core::{Context, Result};
 
 use crate::cues::TravelTimes;
+use crate::statistics::probability;
 pub use corrections::Corrections;
 pub use evidence::Evidence;
 pub use explaining::Decision;
@@ -79,8 +80,8 @@ impl Solution {
 
     /// How many there may have been, if doubtful links are wrong or near misses are right.
     pub fn count_range(&self) -> RangeInclusive<usize> {
-        let links = self.links.iter().filter(|own| own.is_whole).map(Decision::probability);
-        count_range(self.person_count, links, self.near_misses.iter().map(Decision::probability))
+        let links = self.links.iter().filter(|own| own.is_whole).map(|own| own.log_odds);
+        count_range(self.person_count, links, self.near_misses.iter().map(|own| own.log_odds))
     }
 
     /// The decisions that made the people.
@@ -99,15 +100,16 @@ impl Solution {
     }
 }
 
-/// How many people there may have been, given the probabilities of the links between those who would
-/// count on their own, and of the near misses.
+/// How many people there may have been, given the log odds of the links between those who would
+/// count on their own, and of the near misses. They are taken as they are: a sure link that is wrong
+/// has mostly gone to the wrong person, and hides nobody.
 pub(crate) fn count_range(
     count: usize,
     links: impl Iterator<Item = f32>,
     near_misses: impl Iterator<Item = f32>,
 ) -> RangeInclusive<usize> {
-    let fewest = count.saturating_sub(likely_most(near_misses)).max(count.min(1));
-    fewest..=count + likely_most(links.map(|own| 1.0 - own))
+    let fewest = count.saturating_sub(likely_most(near_misses.map(probability))).max(count.min(1));
+    fewest..=count + likely_most(links.map(|own| probability(-own)))
 }
 
 /// The number of independent events that is exceeded about one time in twenty.

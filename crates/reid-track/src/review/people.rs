@@ -75,8 +75,8 @@ impl People {
             skipped: skipped.clone().unwrap_or_default(),
             count_range: count_range(
                 count,
-                links.map(Question::probability),
-                misses.map(Question::probability),
+                links.map(|own| own.log_odds),
+                misses.map(|own| own.log_odds),
             ),
             legs,
             questions,

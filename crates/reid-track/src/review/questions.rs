@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::forest::{Edge, Forest};
 use super::proposal::Role;
-use crate::statistics::probability;
+use crate::statistics::{confidence, probability};
 
 /// Sums of evidence are too bold far from 0, where one leg of somebody else misleads all cues at once.
 /// So doubt falls only with this power of the log odds.
@@ -17,7 +17,7 @@ pub struct Question {
     pub(super) tie: usize,
     pub(super) is_linked: bool,
     pub(super) is_near_miss: bool,
-    log_odds: f32,
+    pub(super) log_odds: f32,
     /// The seconds of clear sight that an answer is expected to put right.
     gain: f32,
 }
@@ -40,7 +40,7 @@ impl Question {
 
     /// The probability that they are one.
     pub fn probability(&self) -> f32 {
-        probability(self.log_odds)
+        confidence(self.log_odds)
     }
 }
 

@@ -15,14 +15,14 @@ const CUES = {
   travel: ["Travel time", "Whether the time between them is a usual one"],
   cameras: ["Cameras", "How many people these cameras share"],
   looks: ["Looks", "How alike they look, compared with strangers"],
-  rivals: ["Others fit too", "One of the two may as well be somebody else"],
+  doubt: ["Room for error", "Somebody else may fit too, or a stray box may mislead all cues"],
 };
 
 /** A bar of these log odds never fills its half, so that weak evidence looks weak. */
 const LEAST_SCALE = 4;
 
-/** Rivals that weigh less are not worth a row. */
-const LEAST_RIVALRY = 0.1;
+/** Less is not worth a row. */
+const LEAST_DOUBT = 0.1;
 
 /** @param {Question} question */
 export function oddsPanel(question) {
@@ -52,16 +52,16 @@ export function oddsPanel(question) {
 
 /**
  * The log odds that add up to the probability. It is lower than the cues alone say where somebody
- * else fits too.
+ * else fits too, and where their sum is large.
  * @param {Question} question
  */
 function termsOf({ probability, prior, shares }) {
   if (prior === null || probability === null) return shares;
   const terms = [{ cue: "prior", log_odds: prior }, ...shares];
   const sum = terms.reduce((total, { log_odds }) => total + log_odds, 0);
-  const rivals = Math.log(probability / (1 - probability)) - sum;
-  const hasRivals = Number.isFinite(rivals) && rivals < -LEAST_RIVALRY;
-  return hasRivals ? [...terms, { cue: "rivals", log_odds: rivals }] : terms;
+  const doubt = Math.log(probability / (1 - probability)) - sum;
+  const hasDoubt = Number.isFinite(doubt) && doubt < -LEAST_DOUBT;
+  return hasDoubt ? [...terms, { cue: "doubt", log_odds: doubt }] : terms;
 }
 
 /**
