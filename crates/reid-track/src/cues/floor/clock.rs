@@ -20,6 +20,9 @@ const BUDGET: usize = 15_000;
 /// A sample is made of stretches of this many ticks, which hold whole meetings.
 const STRETCH: i64 = 30;
 
+/// Its fractional part, in 64 bits.
+const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+
 /// How many offsets are shortlisted. The wrong ones show what chance can explain.
 const SHORTLIST: usize = 14;
 
@@ -42,8 +45,8 @@ pub(super) fn sample(a: &View<'_>, b: &View<'_>, zone: i64) -> Vec<Step> {
     let stretches =
         a.steps.chunk_by(|a, b| a.tick.div_euclid(STRETCH) == b.tick.div_euclid(STRETCH));
     let mut stretches: Vec<_> = stretches.filter(|steps| work(steps) > 0).enumerate().collect();
-    // In this order, any number of the first stretches are evenly spread.
-    stretches.sort_by_key(|(index, _)| index.reverse_bits());
+    // In this order, any number of the first stretches are evenly spread, and keep in step with no rhythm.
+    stretches.sort_by_key(|&(index, _)| (index as u64).wrapping_mul(GOLDEN_RATIO));
     let (mut sample, mut spent) = (Vec::new(), 0);
     for (_, steps) in stretches {
         if spent < BUDGET {

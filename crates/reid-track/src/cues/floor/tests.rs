@@ -225,6 +225,17 @@ fn cameras_in_a_row_share_no_floor() {
 }
 
 #[test]
+fn a_long_recording_with_a_rhythm_is_sampled_in_all_its_phases() {
+    let spot = homography::Spot { x: 0.0, y: 0.0, height: 1.0 };
+    let step =
+        |at: i64| view::Step { tick: at / 4, track: 0, spot, velocity: [0.0; 2], jitter: [0.0; 2] };
+    let view = View { camera: "a", frame: 0.1, steps: (0..4 * 57_600).map(step).collect() };
+    let sample = clock::sample(&view, &view, 0);
+    assert!(sample.len() < view.steps.len() / 10);
+    assert!((0..8).all(|phase| sample.iter().any(|step| step.tick / 30 % 8 == phase)));
+}
+
+#[test]
 fn the_spread_is_learned() {
     let walks = walks(1, 25, 90.0);
     let odds = |noise| {
