@@ -1,5 +1,6 @@
 //! The people of all windows, before any is known to be another.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use reid_core::{Result, Tracklet};
@@ -11,13 +12,16 @@ use crate::link::windows::Windows;
 use crate::link::{Problem, SURE, Solution};
 use crate::solver::Group;
 
-/// A stay is known by this many of its clearest legs.
-const MOST_LEGS: usize = 8;
+/// A person is known by this many of their clearest legs. With many more, somebody's own legs would be
+/// their nearest rivals.
+pub(super) const MOST_LEGS: usize = 5;
 
 /// All places are among the tracklets of the whole footage.
 #[derive(Debug, Default)]
 pub(super) struct Stays {
     count: usize,
+    /// The stays of each window.
+    pub(super) of_windows: Vec<Range<usize>>,
     /// The stay of each tracklet that is somebody's.
     pub(super) of_tracklets: Vec<Option<usize>>,
     pub(super) duplicates: Vec<[usize; 2]>,
@@ -44,6 +48,7 @@ impl Stays {
             for (&at, person) in places.iter().zip(people) {
                 all.of_tracklets[at] = person.map(|person| all.count + person);
             }
+            all.of_windows.push(all.count..all.count + person_count);
             all.count += person_count;
             all.duplicates.extend(duplicates.into_iter().map(|[at, place]| [places[at], place]));
             all.links.extend(links.into_iter().map(|link| link.placed(places)));
@@ -74,14 +79,9 @@ impl Stays {
     /// The clearest legs of each stay, and all of which a correction speaks.
     pub(super) fn samples(&self, problem: &Problem<'_>) -> Samples {
         let tracklets = problem.tracklets;
-        let merit = |leg: &Range<usize>| {
-            let own = tracklets[leg.clone()].iter();
-            let seconds: f32 = own.clone().map(Tracklet::clear_seconds).sum();
-            std::cmp::Reverse((own.clone().any(|own| !own.code().is_empty()), seconds.to_bits()))
-        };
         let mut chosen = Vec::new();
         for (stay, mut legs) in self.legs(tracklets).into_iter().enumerate() {
-            legs.sort_by_cached_key(merit);
+            legs.sort_by_cached_key(|leg| merit(&tracklets[leg.clone()]));
             let is_wanted = |(rank, leg): &(usize, Range<usize>)| {
                 *rank < MOST_LEGS || problem.corrections.speaks_of(&tracklets[leg.start])
             };
@@ -108,4 +108,10 @@ impl Stays {
         }
         legs
     }
+}
+
+/// Orders legs: those with codes come first, and among them the clearest.
+pub(super) fn merit(leg: &[Tracklet]) -> Reverse<(bool, u32)> {
+    let seconds: f32 = leg.iter().map(Tracklet::clear_seconds).sum();
+    Reverse((leg.iter().any(|own| !own.code().is_empty()), seconds.to_bits()))
 }

@@ -77,10 +77,25 @@ fn windows_give_the_true_people_and_a_link_for_each_later_track() {
     for link in solution.links() {
         let [a, b] = link.tracklets();
         assert_eq!(hall.truth[a], hall.truth[b]);
-        assert!(link.evidence().log_odds() < WITHIN_STAY.1 / 2.0, "{link:?}");
+        assert!(link.evidence().log_odds() < joining::JOINED_BEFORE.1 / 2.0, "{link:?}");
         linked.extend([a, b].map(|at| hall.tracklets[at].track()));
     }
     assert_eq!(linked.len(), ROUNDS * PEOPLE);
+}
+
+#[test]
+fn over_many_windows_a_guard_is_one_person_and_passers_by_are_many() {
+    let mut hall = Hall::default();
+    for (round, lane) in (0..80 * PEOPLE).map(|at| (at / PEOPLE, at % PEOPLE)) {
+        let (start, person) =
+            (20 * round + lane, if lane == 0 { 0 } else { PEOPLE * round + lane });
+        hall.add(person, start..start + 6, |seconds| 60.0 * (seconds - start as f32));
+    }
+    let solution = hall.solve(20, Corrections::new());
+    let pairs = BTreeSet::from_iter(hall.truth.iter().zip(solution.people()));
+    assert_eq!(pairs.iter().filter(|own| *own.0 == 0).count(), 1);
+    // Among 320 random outfits, a few are alike.
+    assert!((315..=321).contains(&solution.person_count()), "{}", solution.person_count());
 }
 
 #[test]
