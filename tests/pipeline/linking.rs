@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use reid::link::Leg;
-use reid::{Linking, Links, Pipeline, Preset};
+use reid::{Linking, Links, Matrix, Model, Pipeline, Preset};
 
 use crate::visitors::{Visitors, earlier_days_model, label, learning, noise, site};
 
@@ -56,6 +56,27 @@ fn linking_gains_where_few_recur_and_on_a_small_site() {
         ];
         assert!(scores[1] > scores[0] + 3.0, "{scores:?} on {site:?}");
     }
+}
+
+#[test]
+fn long_codes_link_although_most_of_their_likeness_is_lost_between_cameras() {
+    let mut visitors = Visitors::of(site().with_people(100));
+    let truth = visitors.truth.as_slice();
+    visitors.rows = Matrix::from_fn(truth.len(), 512, |row, column| {
+        let (person, camera) = (truth[row].person(), truth[row].camera());
+        noise((person, column)) + 2.0 * noise((person, camera, column)) + 0.2 * noise((row, column))
+    });
+    let links = link(&visitors, Linking::new(Model::for_embeddings("generated", 512).unwrap()));
+    assert!(visitors.idf1(&links) > 90.0, "{}", visitors.idf1(&links));
+}
+
+#[test]
+fn both_people_of_a_swap_are_put_together_again() {
+    let visitors =
+        Visitors::of(site().with_frames(6).with_crossing_share(0.0).with_swapped_share(0.3));
+    let links = link(&visitors, Linking::new(earlier_days_model()));
+    let scores = [visitors.idf1_unlinked(), visitors.idf1(&links)];
+    assert!(scores[0] < 90.0 && scores[1] > 97.0, "{scores:?}");
 }
 
 #[test]
@@ -151,5 +172,16 @@ fn drawn_visitors_are_linked_through_a_trackers_mistakes() {
         Linking::learning(Pipeline::preset(Preset::Fast)).link(&site.unlabeled().unwrap()).unwrap();
     let visitors = Visitors::of(site);
     let scores = [visitors.idf1_unlinked(), visitors.idf1(&links)];
-    assert!(scores[1] > 81.0 && links.legs().len() > links.track_count(), "{scores:?}");
+    assert!(scores[1] > 90.0 && links.legs().len() > links.track_count(), "{scores:?}");
+}
+
+/// A learner that has memorized its guesses would link far more of them than recur.
+#[test]
+fn wrong_guesses_do_not_confirm_themselves_where_few_drawn_visitors_recur() {
+    let site = site().with_people(200).with_crossing_share(0.2).with_seed(1);
+    let links =
+        Linking::learning(Pipeline::preset(Preset::Fast)).link(&site.unlabeled().unwrap()).unwrap();
+    let visitors = Visitors::of(site);
+    let scores = [visitors.idf1_unlinked(), visitors.idf1(&links)];
+    assert!(scores[1] > scores[0] && links.person_count() >= 180, "{scores:?}");
 }

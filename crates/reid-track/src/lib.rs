@@ -30,6 +30,7 @@ mod blocks;
 mod codes;
 pub mod cues;
 pub mod cutting;
+mod jumps;
 mod link;
 pub mod live;
 mod people;

@@ -32,6 +32,14 @@ impl Tally {
         Self(pairs.collect())
     }
 
+    /// Those on one camera, over those on two.
+    pub(super) fn odds_of_one_camera(&self) -> f32 {
+        let [within, across] = [true, false].map(|is_one| {
+            self.0.iter().filter(|([a, b], _)| (a == b) == is_one).map(|own| own.1).sum::<f32>()
+        });
+        within / across.max(1.0)
+    }
+
     /// The share of each pair that `all` has, drawn towards its share there.
     fn shares(&self, all: &Self) -> impl Iterator<Item = f32> {
         let (total, all_total) = (self.0.values().sum::<f32>(), all.0.values().sum::<f32>());
@@ -46,6 +54,8 @@ impl Tally {
 pub(crate) struct Traffic(BTreeMap<[CameraId; 2], f32>);
 
 impl Traffic {
+    pub(crate) const NAME: &str = "cameras";
+
     pub(crate) fn of(links: &Tally, look_alikes: &Tally, all: &Tally) -> Self {
         let ratios = links.shares(all).zip(look_alikes.shares(all)).map(|(a, b)| (a / b).ln());
         // One background also makes the nearest strangers, so a camera's links with itself prove nothing.
@@ -60,7 +70,7 @@ impl Component for Traffic {}
 
 impl FittedCue for Traffic {
     fn name(&self) -> &str {
-        "cameras"
+        Self::NAME
     }
 
     fn log_odds(&self, a: &Tracklet, b: &Tracklet) -> Result<f32> {

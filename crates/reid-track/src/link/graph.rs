@@ -40,11 +40,6 @@ impl Graph {
         Self::new(item_count, graphs.flat_map(Self::edges))
     }
 
-    /// The graph between the groups to which `owners` give its items.
-    pub(super) fn grouped(&self, owners: &[usize], group_count: usize) -> Self {
-        Self::new(group_count, self.edges().map(|(pair, own)| (pair.map(|at| owners[at]), own)))
-    }
-
     pub(super) fn item_count(&self) -> usize {
         self.0.len()
     }

@@ -11,7 +11,7 @@ use super::scorer::{Beliefs, Scorer};
 use super::site::Site;
 use super::{learning, routes, settling};
 use crate::cues::{
-    Company, Likeness, Looks, NeverTogether, Profile, Rivals, Spread, Traffic, TravelTimes,
+    Company, Likeness, Looks, NeverTogether, Profile, Returns, Rivals, Spread, Traffic, TravelTimes,
 };
 use crate::solver::owners;
 
@@ -48,10 +48,11 @@ impl Judge {
     pub(crate) fn new(travel: TravelTimes) -> Self {
         let beliefs = Beliefs {
             prior: Prior::guessed(1),
-            spread: Spread::guessed(&[], None, true),
+            spread: Spread::guessed(&[], None, None, true),
             company: None,
             never_together: NeverTogether::default(),
             traffic: Traffic::default(),
+            returns: Returns::default(),
             travel: travel.telling(),
         };
         Self { beliefs, rivals: Rivals::default(), reference: Vec::new(), track_count: 0 }
@@ -128,7 +129,9 @@ impl Judge {
         near: f32,
         share: f32,
     ) -> Result<f32> {
-        let Beliefs { prior, spread, company, never_together, traffic, travel } = &self.beliefs;
+        // The recent past is too short to tell that nobody returns.
+        let Beliefs { prior, spread, company, never_together, traffic, travel, returns: _ } =
+            &self.beliefs;
         let count = self.track_count as f32;
         let prior = prior.scaled(share * (count + FIRST_TRUST) / (count + HALF_TRUSTED));
         let mut total = near

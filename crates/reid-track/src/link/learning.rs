@@ -13,7 +13,7 @@ use super::scorer::{Beliefs, Scorer};
 use super::site::Site;
 use super::sure::joined;
 use super::survey::Survey;
-use crate::cues::Company;
+use crate::cues::{Company, Returns};
 use crate::solver::{Group, merged, owners};
 
 /// Each pass starts from the sure groups, and goes on merging for as long as the prior rises.
@@ -38,13 +38,15 @@ pub(super) fn learn(site: &Site<'_>, cx: &Context) -> Result<(Beliefs, Vec<Group
         company: None,
         never_together,
         traffic: routes::traffic(site, &[]),
+        returns: Returns::default(),
         travel: site.problem.travel.clone().unwrap_or_default().telling(),
     };
     let (beliefs, mut people) = pass(site, survey, first, cx)?;
     let company =
         Company::of(main_people(site, &people), survey.meetings(), survey.look_alike_ratio()?);
-    let mut beliefs =
-        updated(site, survey, Beliefs { company: Some(company), ..beliefs }, &people, cx)?;
+    let returns = routes::returns(site, telling_of_cameras(&people, company.closeness));
+    let beliefs = Beliefs { company: Some(company), returns, ..beliefs };
+    let mut beliefs = updated(site, survey, beliefs, &people, cx)?;
     for _ in 1..MOST_PASSES {
         let before = beliefs.prior.share;
         (beliefs, people) = pass(site, survey, beliefs, cx)?;
@@ -90,11 +92,15 @@ fn updated(
     Ok(Beliefs {
         prior: if old.company.is_some() { prior } else { prior.wary() },
         spread: survey.spread([&person_of, &owners(&visits, site.pieces.len())], closeness)?,
-        // A close company passes all cameras, and its few links would only confirm themselves.
-        traffic: routes::traffic(site, if closeness > 0.5 { &[] } else { people }),
+        traffic: routes::traffic(site, telling_of_cameras(people, closeness)),
         travel: routes::travel_times(site, people).telling(),
         ..old
     })
+}
+
+/// A close company passes all cameras, and its few links would only confirm themselves.
+fn telling_of_cameras(people: &[Group], closeness: f32) -> &[Group] {
+    if closeness > 0.5 { &[] } else { people }
 }
 
 /// The parts of `people` that the cues of neighbors hold together.

@@ -11,6 +11,7 @@
 //! Long footage takes these steps in windows of time, whose people are then joined.
 
 mod corrections;
+mod cuts;
 mod evidence;
 mod explaining;
 mod graph;

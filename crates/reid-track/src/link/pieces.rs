@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use reid_core::{Result, Span, Tracklet};
-use reid_linalg::Rng;
 
 use super::graph::Graph;
 use crate::cues::{Compared, Likeness};
-use crate::statistics::evenly;
+use crate::jumps::{Jumps, Run};
 
 /// Neighbors stay in one piece only with this much evidence.
 const FIRM: f32 = 4.0;
@@ -19,8 +19,6 @@ const MOST_CROPS: usize = 16;
 /// Halves that reach only this share of the way from strangers to one track may be two people.
 const CUT_SHARE: f32 = 0.4;
 
-const SAMPLE: usize = 500;
-
 #[derive(Debug)]
 pub(super) struct Pieces {
     /// The tracklets of each.
@@ -28,7 +26,7 @@ pub(super) struct Pieces {
     /// Each as one tracklet.
     pub(super) pooled: Vec<Tracklet>,
     /// The usual likeness of a piece's two halves.
-    pub(super) within_track: Option<Compared>,
+    pub(super) within_track: Option<f32>,
 }
 
 impl Pieces {
@@ -47,48 +45,16 @@ impl Pieces {
             let most = if has_boxes { MOST_WITH_BOXES } else { MOST_CROPS };
             run.chunks(run.len().div_ceil(run.len().div_ceil(most)))
         });
-        let mut runs = Vec::from_iter(runs.map(|run| run[0]..run[run.len() - 1] + 1));
-
-        let alike = |sides: [Range<usize>; 2]| {
+        let runs = Vec::from_iter(runs.map(|run| run[0]..run[run.len() - 1] + 1));
+        let jumps = Jumps::of(&runs, |sides: [Run; 2]| {
             let [a, b] =
                 sides.map(|side| likeness.profile(&[&pooled(&tracklets[side])], |_| [0.0; 2]));
-            likeness.compare(&a, &b)
-        };
-        let typical = |pairs: Vec<[Range<usize>; 2]>| -> Result<Option<Compared>> {
-            let each = pairs.into_iter().filter_map(|pair| alike(pair).transpose());
-            let mut each: Vec<_> = each.collect::<Result<_>>()?;
-            each.sort_by(|a, b| a.likeness().total_cmp(&b.likeness()));
-            Ok(each.get(each.len() / 2).copied())
-        };
-        let long = Vec::from_iter(runs.iter().filter(|run| run.len() > 1));
-        let halves = |run: &Range<usize>| divided(run, run.start.midpoint(run.end));
-        let within_track = typical(evenly(&long, SAMPLE).map(|run| halves(run)).collect())?;
-        let mut rng = Rng::new(0);
-        let any_two = |_| [0; 2].map(|_| runs[rng.below(runs.len())].clone());
-        let strangers = typical((0..SAMPLE).map(any_two).collect())?;
-        let least = within_track.zip(strangers);
-        let least = least.map_or(f32::MIN, |(one, two)| {
-            two.likeness() + CUT_SHARE * (one.likeness() - two.likeness())
-        });
-
-        let mut ranges = Vec::new();
-        runs.reverse();
-        while let Some(run) = runs.pop() {
-            let mut worst = (least, None);
-            for at in run.start + 1..run.end {
-                if let Some(own) =
-                    alike(divided(&run, at))?.map(Compared::likeness).filter(|&own| own < worst.0)
-                {
-                    worst = (own, Some(at));
-                }
-            }
-            match worst.1 {
-                Some(at) => runs.extend(divided(&run, at).into_iter().rev()),
-                None => ranges.push(run),
-            }
-        }
+            Ok(likeness.compare(&a, &b)?.map(Compared::likeness))
+        })?;
+        let parts = runs.par_iter().map(|run| jumps.cut(run, CUT_SHARE));
+        let ranges = parts.collect::<Result<Vec<_>>>()?.concat();
         let pooled = ranges.iter().map(|range| pooled(&tracklets[range.clone()])).collect();
-        Ok(Self { ranges, pooled, within_track })
+        Ok(Self { ranges, pooled, within_track: jumps.within_track })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -134,10 +100,6 @@ impl Pieces {
     pub(super) fn pool(&self, pieces: &[usize]) -> Tracklet {
         pooled(pieces.iter().map(|&piece| &self.pooled[piece]))
     }
-}
-
-fn divided(range: &Range<usize>, at: usize) -> [Range<usize>; 2] {
-    [range.start..at, at..range.end]
 }
 
 /// Some tracklets of one track as one, without their boxes.

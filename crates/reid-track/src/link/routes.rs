@@ -1,26 +1,34 @@
 //! What the people who were found tell about the ways between cameras.
 
 use rayon::prelude::*;
-use reid_core::{Result, Span};
+use reid_core::{Result, Span, Tracklet};
 
 use super::graph::Edge;
 use super::scorer::{Scorer, Summary};
 use super::site::Site;
 use super::survey::MOST_OF_ONE_PERSON;
 use crate::Track;
-use crate::cues::{Tally, Traffic, TravelTimes, passages};
+use crate::cues::{Returns, Tally, Traffic, TravelTimes, passages};
 use crate::solver::Group;
 use crate::statistics::pairs_among;
 
 pub(super) fn traffic(site: &Site<'_>, people: &[Group]) -> Traffic {
-    let mut links = Tally::default();
-    for person in people {
+    let mut tally = Tally::default();
+    links(site, people).for_each(|[a, b]| tally.add(a, b));
+    Traffic::of(&tally, &site.look_alikes, &site.all_pairs)
+}
+
+pub(super) fn returns(site: &Site<'_>, people: &[Group]) -> Returns {
+    Returns::of(links(site, people), &site.all_pairs)
+}
+
+/// Pairs of one person's tracks, each given by its first piece.
+fn links<'a>(site: &'a Site<'_>, people: &'a [Group]) -> impl Iterator<Item = [&'a Tracklet; 2]> {
+    let pairs = people.iter().flat_map(|person| {
         let tracks = Vec::from_iter(site.pieces.by_track(person).map(|own| own[0]));
-        for [a, b] in pairs_among(&tracks, MOST_OF_ONE_PERSON) {
-            links.add(&site.pieces.pooled[a], &site.pieces.pooled[b]);
-        }
-    }
-    Traffic::of(&links, &site.look_alikes, &site.all_pairs)
+        pairs_among(&tracks, MOST_OF_ONE_PERSON)
+    });
+    pairs.map(|pair| pair.map(|at| &site.pieces.pooled[at]))
 }
 
 /// Those that were known, and those that `people` show.

@@ -9,7 +9,7 @@ use super::evidence::Evidence;
 use super::graph::{Edge, checked};
 use super::prior::Prior;
 use super::site::Site;
-use crate::cues::{Company, Looks, NeverTogether, Profile, Spread, Traffic, TravelTimes};
+use crate::cues::{Company, Looks, NeverTogether, Profile, Returns, Spread, Traffic, TravelTimes};
 use crate::solver::{Group, Odds};
 
 /// A person is known by this many of their clearest tracks, and to a cue by that many.
@@ -25,6 +25,7 @@ pub(super) struct Beliefs {
     pub(super) company: Option<Company>,
     pub(super) never_together: NeverTogether,
     pub(super) traffic: Traffic,
+    pub(super) returns: Returns,
     pub(super) travel: TravelTimes,
 }
 
@@ -99,11 +100,13 @@ impl Scorer<'_> {
         b: &Summary<'_>,
         mut add: impl FnMut(&str, f32),
     ) -> Result<()> {
-        let (site, Beliefs { never_together, traffic, travel, .. }) = (self.site, self.beliefs);
+        let (site, Beliefs { never_together, traffic, returns, travel, .. }) =
+            (self.site, self.beliefs);
         add(Looks::NAME, self.looks().log_odds(&a.profile, &b.profile)?);
         add(NeverTogether::NAME, never_together.log_odds([a.profile.visits, b.profile.visits]));
         let travel = (!travel.routes().is_empty()).then_some(travel as &dyn FittedCue);
         let [a, b] = [a, b].map(|own| Vec::from_iter(own.tracks.iter().map(|track| &**track)));
+        add(Traffic::NAME, returns.log_odds(&a, &b));
         for cue in site.pooled_cues.iter().copied().chain([traffic as &dyn FittedCue]).chain(travel)
         {
             add(cue.name(), checked(cue, cue.pooled(&a, &b))?);

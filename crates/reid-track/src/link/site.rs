@@ -3,6 +3,7 @@
 use reid_core::{Context, FittedCue, Result, Tracklet};
 
 use super::corrections::CORRECTIONS;
+use super::cuts::between_pieces;
 use super::graph::{Edge, Graph};
 use super::pieces::Pieces;
 use super::problem::Problem;
@@ -40,15 +41,17 @@ impl<'a> Site<'a> {
         let (mut graphs, mut pooled_cues) = (Vec::new(), Vec::new());
         for cue in &problem.cues {
             match Graph::of_cue(&**cue, tracklets)? {
-                Some(graph) => graphs.push((cue.name(), graph)),
+                Some(graph) => graphs.push((&**cue, graph)),
                 None => pooled_cues.push(&**cue),
             }
         }
         let near = Graph::sum(tracklets.len(), graphs.iter().map(|(_, graph)| graph));
         let pieces = Pieces::of(tracklets, &near, likeness)?;
-        let owners = pieces.owners();
-        graphs.iter_mut().for_each(|(_, graph)| *graph = graph.grouped(&owners, pieces.len()));
-        let near = near.grouped(&owners, pieces.len());
+        let graphs = graphs.into_iter().map(|(cue, graph)| {
+            Ok((cue.name(), between_pieces((cue, &graph), tracklets, &pieces)?))
+        });
+        let graphs: Vec<_> = graphs.collect::<Result<_>>()?;
+        let near = Graph::sum(pieces.len(), graphs.iter().map(|(_, graph)| graph));
 
         let mut site = Self {
             problem,

@@ -89,6 +89,7 @@ impl<'a> Survey<'a> {
         Spread::guessed(
             &pairs,
             self.site.pieces.within_track,
+            self.site.rivals.best_across,
             self.site.likeness.opaque().is_none(),
         )
     }

@@ -3,8 +3,11 @@
 mod camera_pair;
 mod candidates;
 mod examples;
+mod held_out;
 mod initial;
 mod joins;
+mod mending;
+mod round;
 mod rounds;
 #[cfg(test)]
 mod tests;
@@ -20,9 +23,10 @@ use reid_core::{
 
 use crate::{Timeline, TravelTimes};
 pub use examples::clear_examples;
+use held_out::HeldOut;
 use initial::{EVEN_SHARE, InitialCodes};
 pub use joins::Joins;
-use rounds::Round;
+use round::Round;
 
 /// A learner gains nothing over the camera means from fewer sure groups.
 const FEWEST_GROUPS: usize = 12;
@@ -87,6 +91,7 @@ pub struct SelfTrained {
 #[derive(Debug)]
 enum Substitute {
     OfSureGroups(Box<dyn Metric>),
+    HeldOut(HeldOut),
     Initial(InitialCodes),
 }
 
@@ -152,15 +157,12 @@ impl<'a> SelfTraining<'a> {
             (learners.for_sure_groups(share), initial.map(Substitute::Initial));
         let (metric, learner, examples, substitute) = match (round, sure) {
             (Some(round), _) => {
-                let substitute = if round.can_link() {
-                    None
-                } else {
-                    self.substitute(&*for_groups)?.or(initial)
-                };
-                (round.metric, Some(learner), self.frames_of(&round.labels.people), substitute)
+                let substitute = self.substitute(&round, [&*learner, &*for_groups], initial)?;
+                (round.metric, Some(learner), round.examples, substitute)
             }
             (None, Some(sure)) => {
-                (self.fit(&*for_groups, sure)?, Some(for_groups), self.frames_of(sure), None)
+                let examples = self.frames_of(sure);
+                (self.fit(&*for_groups, &examples)?, Some(for_groups), examples, None)
             }
             (None, None) => {
                 self.cx.emit(&Event::Warning(self.why_nothing_was_learned()));
@@ -171,11 +173,27 @@ impl<'a> SelfTraining<'a> {
         Ok(SelfTrained { metric, learner, examples, travel_times, joins, substitute })
     }
 
-    /// What `learner` makes of the sure groups, if there are any and its codes are points in space.
-    fn substitute(&self, learner: &dyn MetricLearner) -> Result<Option<Substitute>> {
-        let metric = self.sure_groups.as_ref().map(|own| self.fit(learner, own)).transpose()?;
-        let metric = metric.filter(|own| own.geometry() == Geometry::SquaredEuclidean);
-        Ok(metric.map(Substitute::OfSureGroups))
+    /// What links in place of the metric that `learner` fitted in `round`, if anything must.
+    fn substitute(
+        &self,
+        round: &Round,
+        [learner, for_groups]: [&dyn MetricLearner; 2],
+        initial: Option<Substitute>,
+    ) -> Result<Option<Substitute>> {
+        let is_spatial = |metric: &dyn Metric| metric.geometry() == Geometry::SquaredEuclidean;
+        if !self.is_for_linking || !round.is_memorized() {
+            return Ok(None);
+        }
+        if let Some(groups) = self.sure_groups.as_ref().filter(|_| !round.is_mostly_right()) {
+            let metric = self.fit(for_groups, &self.frames_of(groups))?;
+            if is_spatial(&*metric) {
+                return Ok(Some(Substitute::OfSureGroups(metric)));
+            }
+        }
+        Ok(match is_spatial(&*round.metric) {
+            true => Some(Substitute::HeldOut(HeldOut::of(self, learner, round)?)),
+            false => initial.filter(|_| !round.is_mostly_right()),
+        })
     }
 
     /// Whether every pair of cameras shares one of the `people`.
@@ -189,7 +207,7 @@ impl<'a> SelfTraining<'a> {
     }
 
     fn joins_of(&self, round: &Round) -> Vec<Joins> {
-        let joins = round.labels.pairs.iter().map(|(cameras, pair)| Joins {
+        let joins = round.pairs.iter().map(|(cameras, pair)| Joins {
             cameras: cameras.map(|camera| self.timeline.cameras[camera].clone()),
             count: pair.joined,
             sureness: pair.sureness,
@@ -213,6 +231,7 @@ impl SelfTrained {
         match &self.substitute {
             None => self.metric.encode(descriptors, Side::Gallery, cx),
             Some(Substitute::OfSureGroups(metric)) => metric.encode(descriptors, Side::Gallery, cx),
+            Some(Substitute::HeldOut(own)) => own.encode(&*self.metric, descriptors, cx),
             Some(Substitute::Initial(initial)) => initial.encode(descriptors, cx),
         }
     }

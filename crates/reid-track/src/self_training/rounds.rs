@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use reid_core::{Matrix, Metric, MetricLearner, Result, Side, TrainingSet};
 use reid_linalg::with_rows;
 
-use super::candidates::{Candidates, PseudoLabels};
+use super::candidates::Candidates;
+use super::mending::mended;
+use super::round::Round;
 use super::{SelfTraining, Timeline};
 use crate::TravelTimes;
 use crate::codes::Codes;
@@ -24,17 +26,27 @@ const FIRST_SHARE: f64 = 0.6;
 /// A learner gains nothing over the camera means from fewer people.
 const FEWEST_PEOPLE: usize = 20;
 
-/// Longer descriptors vary in no more directions than about this many.
-const MOST_DIRECTIONS: usize = 2000;
-
-/// Pseudo-labels are mostly right from this mean sureness on. It was chosen by looking at GRID, parts of
-/// Market-1501 and generated sites.
-const LEAST_SURENESS: f32 = 0.35;
-
 impl SelfTraining<'_> {
     /// Starts from `codes`, which `first` made of the frames. Gives the last round, unless there were
     /// too few pseudo-labels, and the travel times.
     pub(super) fn rounds(
+        &self,
+        learner: &dyn MetricLearner,
+        first: &dyn Metric,
+        codes: &Matrix,
+    ) -> Result<(Option<Round>, TravelTimes)> {
+        if self.sure_groups.is_some() {
+            return self.rounds_on_pure_tracks(learner, first, codes);
+        }
+        let (timeline, mut track_of) = (&mended(self.timeline, codes)?, vec![0; codes.nrows()]);
+        for (track, own) in timeline.frames.iter().enumerate() {
+            own.iter().for_each(|&frame| track_of[frame] = track);
+        }
+        let frames = &TrainingSet::new(self.frames.samples().clone(), &track_of)?;
+        SelfTraining::new(timeline, frames, self.cx).rounds_on_pure_tracks(learner, first, codes)
+    }
+
+    fn rounds_on_pure_tracks(
         &self,
         learner: &dyn MetricLearner,
         first: &dyn Metric,
@@ -53,25 +65,25 @@ impl SelfTraining<'_> {
             if people.len() < FEWEST_PEOPLE {
                 break;
             }
-            let metric = self.fit(learner, &people)?;
+            let examples = self.frames_of(&people);
+            let metric = self.fit(learner, &examples)?;
             let codes = self.of_tracks(&self.encode(&*metric)?, &*metric)?;
             candidates = Candidates::find(tracks, &codes, &times.timetable(cameras), cx)?;
             times = candidates.travel_times(cameras, tracks, share);
-            last = Some(Round { labels: PseudoLabels { people, ..labels }, metric });
+            last = Some(Round { pairs: labels.pairs, examples, metric });
             self.cx.progress("learning", round + 1, shares.len())?;
         }
         Ok((last, times))
     }
 
-    /// Fits `learner` to `people`, each a list of tracks.
+    /// Fits `learner` to some `rows` of the frames, which show these `people`.
     pub(super) fn fit(
         &self,
         learner: &dyn MetricLearner,
-        people: &[Vec<usize>],
+        (rows, people): &(Vec<usize>, Vec<usize>),
     ) -> Result<Box<dyn Metric>> {
-        let (rows, people) = self.frames_of(people);
-        with_rows(self.frames.samples(), &rows, |samples| {
-            learner.fit(&TrainingSet::new(samples, &people)?, &self.cx.silent())
+        with_rows(self.frames.samples(), rows, |samples| {
+            learner.fit(&TrainingSet::new(samples, people)?, &self.cx.silent())
         })
     }
 
@@ -137,25 +149,5 @@ impl SelfTraining<'_> {
     fn of_tracks<'m>(&self, codes: &Matrix, metric: &'m dyn Metric) -> Result<Codes<'m>> {
         let codes = self.frames.samples().mapped(codes, metric.code_layout())?;
         Ok(Codes::new(&codes, self.frames.people()?, metric))
-    }
-}
-
-/// One round's pseudo-labels, and the metric that was fitted to them.
-#[derive(Debug)]
-pub(super) struct Round {
-    /// Only the people who have several tracks.
-    pub(super) labels: PseudoLabels,
-    pub(super) metric: Box<dyn Metric>,
-}
-
-impl Round {
-    /// Whether the metric can link the very tracks that it was fitted to. With more dimensions than
-    /// pseudo-labels, a learner memorizes the wrong ones too, which is harmless only if they are few.
-    pub(super) fn can_link(&self) -> bool {
-        let pairs = self.labels.pairs.values();
-        let joins: usize = pairs.clone().map(|pair| pair.joined).sum();
-        let sure: f32 = pairs.map(|pair| pair.joined as f32 * pair.sureness).sum();
-        joins >= self.metric.input_dim().min(MOST_DIRECTIONS)
-            || sure >= LEAST_SURENESS * joins as f32
     }
 }

@@ -1,6 +1,6 @@
 //! How alike two people look, each known by some tracks.
 
-use reid_core::{Metric, Result, Rows, Sample, Samples, Tracklet};
+use reid_core::{CameraId, Metric, Result, Rows, Sample, Samples, Tracklet};
 use reid_linalg::dot;
 
 use crate::codes::{camera_of, if_opaque};
@@ -33,6 +33,8 @@ pub(crate) struct Profile {
     /// For a metric that is not Euclidean, the tracks themselves.
     tracks: Vec<Tracklet>,
     tail: [f32; 2],
+    /// Each camera's share of the weight.
+    cameras: Vec<(CameraId, f32)>,
     /// The number of tracks, of which short or covered ones count less.
     pub(crate) visits: f32,
 }
@@ -48,6 +50,8 @@ pub(crate) struct Compared {
     pub(super) tail: [f32; 2],
     /// From 0 to 1: how much of a true likeness shows through the noise.
     pub(super) reliability: f32,
+    /// The share of the pairs of their tracks that are on two cameras.
+    pub(super) across: f32,
 }
 
 impl Compared {
@@ -87,6 +91,10 @@ impl<'a> Likeness<'a> {
             profile.visits += seconds / (seconds + TELLING_SECONDS);
             profile.tail.iter_mut().zip(tail(track)).for_each(|(sum, own)| *sum += weight * own);
             total += weight;
+            match profile.cameras.iter_mut().find(|own| own.0 == track.camera_id()) {
+                Some(own) => own.1 += weight,
+                None => profile.cameras.push((track.camera_id(), weight)),
+            }
             if self.opaque.is_none() {
                 let share = weight / dot(code, code).sqrt().max(1e-20);
                 profile.mean.resize(code.len(), 0.0);
@@ -96,6 +104,7 @@ impl<'a> Likeness<'a> {
             }
         }
         profile.mean.iter_mut().for_each(|sum| *sum /= total);
+        profile.cameras.iter_mut().for_each(|own| own.1 /= total);
         profile.length = dot(&profile.mean, &profile.mean).sqrt();
         profile.tail = profile.tail.map(|sum| sum / total);
         profile
@@ -120,7 +129,11 @@ impl<'a> Likeness<'a> {
             Some(metric) => (-mean_distance(metric, &a.tracks, &b.tracks)?, 1.0),
         };
         let reliable = |own: &Profile| own.visits / (own.visits + HALF_RELIABLE);
+        let within = a.cameras.iter().filter_map(|&(camera, share)| {
+            Some(share * b.cameras.iter().find(|other| other.0 == camera)?.1)
+        });
         Ok(Some(Compared {
+            across: 1.0 - within.sum::<f32>(),
             of_means: self.stretched(of_tracks / lengths),
             of_tracks: self.stretched(of_tracks),
             tail: [0, 1].map(|at| a.tail[at].midpoint(b.tail[at])),

@@ -12,7 +12,7 @@ use reid_core::{Context, Result, Span, Tracklet};
 use super::likeness::{Compared, Likeness};
 use crate::blocks::blocks;
 use crate::codes::Codes;
-use crate::statistics::{highest, mean, tail_scale};
+use crate::statistics::{highest, mean, median, tail_scale};
 
 /// The rank that tells a track's level, on a large site and on a small one. Few people are seen more
 /// often than that.
@@ -45,6 +45,8 @@ pub(crate) struct Rivals {
     rank: usize,
     /// The evidence of a pair that is just at its level.
     at_level: f32,
+    /// The usual likeness of a track's nearest on another camera.
+    pub(crate) best_across: Option<f32>,
     /// The places of each one's nearest, best first.
     pub(crate) nearest: Vec<Vec<usize>>,
 }
@@ -63,7 +65,12 @@ impl Rivals {
         let of_track = |parts: &[(usize, [f32; 2])]| {
             (parts[0].0, [0, 1].map(|at| mean(parts.iter().map(|own| own.1[at])).unwrap_or(0.0)))
         };
+        let best_across = tracks.iter().zip(&nearest).filter_map(|(track, own)| {
+            let across = own.iter().find(|near| tracks[near.0].camera_id() != track.camera_id());
+            Some(likeness.stretched(across?.1))
+        });
         Ok(Self {
+            best_across: median(best_across.collect()),
             tails: tails.chunk_by(|a, b| a.0 == b.0).map(of_track).collect(),
             scale: mean(tails.iter().map(|own| own.1[1])).filter(|scale| scale.is_normal()),
             level: mean(tails.iter().map(|own| own.1[0])).unwrap_or(0.0),
