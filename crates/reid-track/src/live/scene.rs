@@ -13,7 +13,7 @@ use super::window::{Following, Node, Piece};
 use crate::cues::Profile;
 use crate::link::{Graph, SURE, joined};
 use crate::solver::{Group, Odds, merged, moved, without};
-use crate::statistics::{highest, probability};
+use crate::statistics::{confidence, highest};
 
 /// A track is tried with this many of the other tracks, those that look most like it.
 const ALIKE_TRACKS: usize = 6;
@@ -184,15 +184,15 @@ impl<'a> Scene<'a> {
         let mut pieces = Vec::new();
         for leg in self.by_track(group) {
             let (own, was_seen) = (self.pieces[leg[0]].1, !people.is_empty());
-            let confidence = if !leg.iter().any(|&at| is_new(self.pieces[at].1)) {
+            let stated = if !leg.iter().any(|&at| is_new(self.pieces[at].1)) {
                 own.confidence
             } else if was_seen || first != Some(own.id()) {
                 let rest = self.summary(&without(group, leg));
-                Some(probability(self.log_odds(&self.summary(leg), &rest)?).max(0.5))
+                Some(confidence(self.log_odds(&self.summary(leg), &rest)?).max(0.5))
             } else {
                 None
             };
-            pieces.extend(leg.iter().map(|&at| (at, confidence)));
+            pieces.extend(leg.iter().map(|&at| (at, stated)));
         }
         Ok(Found { pieces, people })
     }
