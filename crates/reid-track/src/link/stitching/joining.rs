@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use reid_core::{Context, Result, Time, Tracklet};
 
-use super::stays::{MOST_LEGS, merit};
+use super::stays::telling;
 use crate::link::corrections::CORRECTIONS;
 use crate::link::explaining::{Decision, Explainer};
 use crate::link::graph::Edge;
@@ -40,10 +40,11 @@ impl Joining<'_> {
         let (mut last, mut links) = (Solution::of_nobody(&self.problem), Vec::new());
         let (mut done, total) = (0, runs.len());
         while runs.len() > 1 || done < total.min(1) {
+            let is_last = runs.len() <= 2;
             for pair in std::mem::take(&mut runs).chunks(2) {
                 cx.progress("joining", done.min(total), total)?;
                 let people;
-                (people, last) = self.join(&pair.concat(), &cx.silent())?;
+                (people, last) = self.join(&pair.concat(), is_last, &cx.silent())?;
                 links.append(&mut last.links);
                 runs.push(people);
                 done += 1;
@@ -52,11 +53,18 @@ impl Joining<'_> {
         Ok(Solution { people: owners(&runs.concat(), self.samples.len()), links, ..last })
     }
 
-    /// Gives the stays of those that `people` turn out to be, and why.
-    fn join(&self, people: &[Group], cx: &Context) -> Result<(Vec<Group>, Solution)> {
+    /// Gives the stays of those that `people` turn out to be, and why. Only the last join has near
+    /// misses and travel times, as those of the others would be replaced.
+    fn join(
+        &self,
+        people: &[Group],
+        is_last: bool,
+        cx: &Context,
+    ) -> Result<(Vec<Group>, Solution)> {
         let mut chosen = Vec::new();
         for (person, stays) in people.iter().enumerate() {
-            chosen.extend(self.clearest_samples(stays).into_iter().map(|own| (own, person)));
+            let legs = stays.iter().flat_map(|&stay| &self.samples[stay]).map(|&at| at..at + 1);
+            chosen.extend(telling(legs.collect(), &self.problem).map(|leg| (leg.start, person)));
         }
         chosen.sort_unstable();
         let mut groups = vec![Vec::new(); people.len()];
@@ -84,32 +92,23 @@ impl Joining<'_> {
         }
 
         let explainer = Explainer::new(Scorer { site: &site, beliefs }, &found);
-        let ([near_misses, long_shots], mut links) =
-            (explainer.misses()?, explainer.links(&found, cx)?);
+        let mut links = explainer.links(&found, cx)?;
         links.retain(|link| link.evidence().shares().all(|(cue, _)| cue != JOINED_BEFORE.0));
         let placed = |all: Vec<Decision>| all.into_iter().map(|own| own.placed(&places)).collect();
-        let solution = Solution {
+        let mut solution = Solution {
             person_count: found.len(),
             links: placed(links),
-            near_misses: placed(near_misses),
-            long_shots: placed(long_shots),
-            travel_times: routes::travel_times(&site, &found),
             ..Solution::of_nobody(&problem)
         };
+        if is_last {
+            [solution.near_misses, solution.long_shots] = explainer.misses()?.map(placed);
+            solution.travel_times = routes::travel_times(&site, &found);
+        }
         let (owner, mut stays) = (owners(&found, tracklets.len()), vec![Vec::new(); found.len()]);
         for (own, group) in people.iter().zip(&groups) {
             owner[group[0]].into_iter().for_each(|person| stays[person].extend(own));
         }
         Ok((stays, solution))
-    }
-
-    /// With all of which a correction speaks.
-    fn clearest_samples(&self, stays: &[usize]) -> Vec<usize> {
-        let Problem { tracklets, corrections, .. } = &self.problem;
-        let mut samples = Vec::from_iter(stays.iter().flat_map(|&at| &self.samples[at]).copied());
-        samples.sort_by_key(|&at| merit(&tracklets[at..=at]));
-        let is_wanted = |&(rank, at): &_| rank < MOST_LEGS || corrections.speaks_of(&tracklets[at]);
-        samples.into_iter().enumerate().filter(is_wanted).map(|own| own.1).collect()
     }
 
     /// Adds what the cues of neighbors say of `people`, whose pieces are `groups`.

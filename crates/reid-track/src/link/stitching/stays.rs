@@ -14,7 +14,7 @@ use crate::solver::Group;
 
 /// A person is known by this many of their clearest legs. With many more, somebody's own legs would be
 /// their nearest rivals.
-pub(super) const MOST_LEGS: usize = 5;
+const MOST_LEGS: usize = 5;
 
 /// All places are among the tracklets of the whole footage.
 #[derive(Debug, Default)]
@@ -76,16 +76,11 @@ impl Stays {
         Ok(())
     }
 
-    /// The clearest legs of each stay, and all of which a correction speaks.
     pub(super) fn samples(&self, problem: &Problem<'_>) -> Samples {
         let tracklets = problem.tracklets;
         let mut chosen = Vec::new();
-        for (stay, mut legs) in self.legs(tracklets).into_iter().enumerate() {
-            legs.sort_by_cached_key(|leg| merit(&tracklets[leg.clone()]));
-            let is_wanted = |(rank, leg): &(usize, Range<usize>)| {
-                *rank < MOST_LEGS || problem.corrections.speaks_of(&tracklets[leg.start])
-            };
-            chosen.extend(legs.into_iter().enumerate().filter(is_wanted).map(|own| (own.1, stay)));
+        for (stay, legs) in self.legs(tracklets).into_iter().enumerate() {
+            chosen.extend(telling(legs, problem).map(|leg| (leg, stay)));
         }
         chosen.sort_by_key(|(leg, _)| leg.start);
         let mut of_stays = vec![Vec::new(); self.count];
@@ -110,8 +105,21 @@ impl Stays {
     }
 }
 
+/// The clearest of one person's `legs`, and all of which a correction speaks.
+pub(super) fn telling(
+    mut legs: Vec<Range<usize>>,
+    problem: &Problem<'_>,
+) -> impl Iterator<Item = Range<usize>> {
+    let Problem { tracklets, corrections, .. } = problem;
+    legs.sort_by_cached_key(|leg| merit(&tracklets[leg.clone()]));
+    let is_wanted = |(rank, leg): &(usize, Range<usize>)| {
+        *rank < MOST_LEGS || corrections.speaks_of(&tracklets[leg.start])
+    };
+    legs.into_iter().enumerate().filter(is_wanted).map(|own| own.1)
+}
+
 /// Orders legs: those with codes come first, and among them the clearest.
-pub(super) fn merit(leg: &[Tracklet]) -> Reverse<(bool, u32)> {
+fn merit(leg: &[Tracklet]) -> Reverse<(bool, u32)> {
     let seconds: f32 = leg.iter().map(Tracklet::clear_seconds).sum();
     Reverse((leg.iter().any(|own| !own.code().is_empty()), seconds.to_bits()))
 }
