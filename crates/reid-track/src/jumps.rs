@@ -37,23 +37,24 @@ impl<F: Fn([Run; 2]) -> Result<Option<f32>>> Jumps<F> {
     }
 
     /// How far two runs are on the way from strangers, at 0, to the halves of one track, at 1.
-    pub(crate) fn share(&self, pair: [Run; 2]) -> Result<Option<f32>> {
+    fn share(&self, pair: [Run; 2]) -> Result<Option<f32>> {
         let usual = self.within_track.zip(self.strangers).filter(|(one, two)| one > two);
         let Some((one, two)) = usual else { return Ok(None) };
         Ok((self.alike)(pair)?.map(|own| (own - two) / (one - two)))
     }
 
     /// The parts of `run`, cut wherever its two sides reach less than the `least` [share](Self::share).
-    pub(crate) fn cut(&self, run: &Run, least: f32) -> Result<Vec<Run>> {
+    /// None has fewer items than `shortest`.
+    pub(crate) fn cut(&self, run: &Run, least: f32, shortest: usize) -> Result<Vec<Run>> {
         let mut worst = (least, None);
-        for at in run.start + 1..run.end {
+        for at in run.start + shortest..=run.end.saturating_sub(shortest) {
             if let Some(own) = self.share(divided(run, at))?.filter(|&own| own < worst.0) {
                 worst = (own, Some(at));
             }
         }
         let Some(at) = worst.1 else { return Ok(vec![run.clone()]) };
         let [before, after] = divided(run, at);
-        Ok([self.cut(&before, least)?, self.cut(&after, least)?].concat())
+        Ok([self.cut(&before, least, shortest)?, self.cut(&after, least, shortest)?].concat())
     }
 }
 

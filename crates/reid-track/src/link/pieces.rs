@@ -51,7 +51,7 @@ impl Pieces {
                 sides.map(|side| likeness.profile(&[&pooled(&tracklets[side])], |_| [0.0; 2]));
             Ok(likeness.compare(&a, &b)?.map(Compared::likeness))
         })?;
-        let parts = runs.par_iter().map(|run| jumps.cut(run, CUT_SHARE));
+        let parts = runs.par_iter().map(|run| jumps.cut(run, CUT_SHARE, 1));
         let ranges = parts.collect::<Result<Vec<_>>>()?.concat();
         let pooled = ranges.iter().map(|range| pooled(&tracklets[range.clone()])).collect();
         Ok(Self { ranges, pooled, within_track: jumps.within_track })
