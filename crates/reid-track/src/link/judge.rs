@@ -64,7 +64,7 @@ impl Judge {
         cx: &Context,
     ) -> Result<(Self, Vec<Option<usize>>, TravelTimes)> {
         problem.check()?;
-        let site = Site::of(problem, cx)?;
+        let site = Site { is_recent: true, ..Site::of(problem, cx)? };
         let beliefs = learning::learn(&site, cx)?.0;
         let people = settling::people(Scorer { site: &site, beliefs: &beliefs }, cx)?;
         let person_of = owners(&people, site.pieces.len());
@@ -129,9 +129,7 @@ impl Judge {
         near: f32,
         share: f32,
     ) -> Result<f32> {
-        // The recent past is too short to tell that nobody returns.
-        let Beliefs { prior, spread, company, never_together, traffic, travel, returns: _ } =
-            &self.beliefs;
+        let Beliefs { prior, spread, company, never_together, traffic, travel, .. } = &self.beliefs;
         let count = self.track_count as f32;
         let prior = prior.scaled(share * (count + FIRST_TRUST) / (count + HALF_TRUSTED));
         let mut total = near

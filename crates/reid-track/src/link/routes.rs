@@ -19,7 +19,7 @@ pub(super) fn traffic(site: &Site<'_>, people: &[Group]) -> Traffic {
 }
 
 pub(super) fn returns(site: &Site<'_>, people: &[Group]) -> Returns {
-    Returns::of(links(site, people), &site.all_pairs)
+    Returns::of(links(site, if site.is_recent { &[] } else { people }), &site.all_pairs)
 }
 
 /// Pairs of one person's tracks, each given by its first piece.

@@ -19,6 +19,8 @@ const LIKELY_MATCHES: usize = 3;
 
 pub(super) struct Site<'a> {
     pub(super) problem: &'a Problem<'a>,
+    /// Whether it is only the recent past, which is too short to tell that nobody returns.
+    pub(super) is_recent: bool,
     pub(super) likeness: Likeness<'a>,
     pub(super) pieces: Pieces,
     /// Between pieces: the evidence of each cue that speaks of neighbors, and their sum.
@@ -55,6 +57,7 @@ impl<'a> Site<'a> {
 
         let mut site = Self {
             problem,
+            is_recent: false,
             likeness,
             pieces,
             graphs,
