@@ -20,7 +20,7 @@ const FLOORS: [(&str, f64, RangeInclusive<usize>); 6] = [
     ("pets09", 87.0, 9..=12),
     ("stadtmitte", 94.5, 9..=11),
     ("mall", 90.0, 34..=46),
-    ("grid", 85.0, 923..=1127),
+    ("grid", 88.0, 923..=1127),
 ];
 
 fn check(name: &str) -> (RealSite, Links) {
