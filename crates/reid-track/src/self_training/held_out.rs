@@ -74,6 +74,9 @@ impl HeldOut {
         let (dim, mut codes) = (known.ncols(), Matrix::zeros(rows.len(), 2 * known.ncols()));
         for (fold, (metric, turn)) in self.folds.iter().enumerate() {
             let own = Vec::from_iter((0..rows.len()).filter(|&at| fold_of[at] == fold));
+            if own.is_empty() {
+                continue;
+            }
             let held_out = with_rows(rows, &own, |own| directions(&**metric, &own, cx))?;
             for (&at, code) in own.iter().zip(multiply(held_out.view(), turn.view()).iter()) {
                 let (first, second) = codes.row_mut(at).split_at_mut(dim);
