@@ -45,7 +45,7 @@ pub(crate) struct Rivals {
     rank: usize,
     /// The evidence of a pair that is just at its level.
     at_level: f32,
-    /// The usual likeness of a track's nearest on another camera.
+    /// The usual likeness of a track's nearest on another camera, unless there are too few to tell.
     pub(crate) best_across: Option<f32>,
     /// The places of each one's nearest, best first.
     pub(crate) nearest: Vec<Vec<usize>>,
@@ -70,7 +70,7 @@ impl Rivals {
             Some(likeness.stretched(across?.1))
         });
         Ok(Self {
-            best_across: median(best_across.collect()),
+            best_across: median(best_across.collect()).filter(|_| tracks.len() >= 3 * LEAST_RANK),
             tails: tails.chunk_by(|a, b| a.0 == b.0).map(of_track).collect(),
             scale: mean(tails.iter().map(|own| own.1[1])).filter(|scale| scale.is_normal()),
             level: mean(tails.iter().map(|own| own.1[0])).unwrap_or(0.0),
