@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from operating import Operator, button, toast
 from playwright.sync_api import Page, expect
-from sites import journeys, rows
+from sites import Row, journeys, rows
 
 
 def press(page: Page, key: str) -> str:
@@ -16,6 +16,17 @@ def press(page: Page, key: str) -> str:
     page.keyboard.press(key)
     expect(pair).not_to_have_attribute("data-question", before)
     return before
+
+
+def changed_journeys(
+    page: Page, folder: Path, before: dict[str, list[Row]]
+) -> dict[str, list[Row]]:
+    """Waits for the folder's tables, which follow the page a moment later."""
+    for _ in range(300):
+        if (now := journeys(folder)) != before:
+            return now
+        page.wait_for_timeout(100)
+    pytest.fail("visits.csv did not change")
 
 
 def test_answers_by_key_are_saved_and_the_count_follows(operator: Operator, demo: Path) -> None:
@@ -35,15 +46,19 @@ def test_answers_by_key_are_saved_and_the_count_follows(operator: Operator, demo
     expect(page.get_by_text("1 skipped")).to_be_visible()
     assert rows(corrections) == []
 
-    # Only an answer against what reid thinks changes the count.
-    relations = []
+    # Only an answer against what reid thinks changes who is who.
+    relations, counts = [], [count]
     for _ in range(3):
         is_linked = page.get_by_text("Counted as one person now").is_visible()
+        before = journeys(folder)
         question = press(page, "d" if is_linked else "s")
         relations.append("different" if is_linked else "same")
-        count += 1 if is_linked else -1
-        expect(tally).to_have_text(f"{count} people")
+        counts.append(len(changed_journeys(page, folder, before)))
+        # A visit that is split off may join somebody else, and the count then stays.
+        assert counts[-1] - counts[-2] in ((0, 1) if is_linked else (-1,))
+        expect(tally).to_have_text(f"{counts[-1]} people")
         assert [row["relation"] for row in rows(corrections)] == relations
+    assert len(set(counts)) > 1
 
     press(page, "u")
     expect(toast(page)).to_contain_text("Undone")
