@@ -19,10 +19,8 @@ impl<'a> Codes<'a> {
         let count = tracks.iter().max().map_or(0, |last| last + 1);
         let mut cameras = vec![None; count];
         tracks.iter().zip(frames.iter()).for_each(|(&track, one)| cameras[track] = one.camera());
-        let mut codes = means(frames.rows(), tracks, count);
-        if opaque.is_none() {
-            codes.as_mut_slice().chunks_exact_mut(frames.dim()).for_each(normalize);
-        }
+        let codes = means(frames.rows(), tracks, count);
+        let codes = if opaque.is_none() { at_unit_length(codes) } else { codes };
         Self { codes, cameras, opaque }
     }
 
@@ -31,12 +29,10 @@ impl<'a> Codes<'a> {
         opaque: Option<&'a dyn Metric>,
     ) -> Result<Self> {
         let dim = tracklets.first().map_or(1, |own| own.code().len());
-        let mut values = Vec::from_iter(tracklets.iter().flat_map(|own| own.code()).copied());
-        if opaque.is_none() {
-            values.chunks_exact_mut(dim).for_each(normalize);
-        }
+        let codes =
+            Matrix::new(tracklets.iter().flat_map(|own| own.code()).copied().collect(), dim)?;
         Ok(Self {
-            codes: Matrix::new(values, dim)?,
+            codes: if opaque.is_none() { at_unit_length(codes) } else { codes },
             cameras: tracklets.iter().map(|own| camera_of(own)).collect(),
             opaque,
         })
@@ -87,6 +83,12 @@ pub(crate) fn means(rows: Rows<'_>, groups: &[usize], count: usize) -> Matrix {
         means.row_mut(group).iter_mut().zip(row).for_each(|(mean, value)| *mean += share * value);
     }
     means
+}
+
+pub(crate) fn at_unit_length(mut rows: Matrix) -> Matrix {
+    let dim = rows.ncols();
+    rows.as_mut_slice().chunks_exact_mut(dim).for_each(normalize);
+    rows
 }
 
 pub(crate) fn normalize(code: &mut [f32]) {

@@ -35,6 +35,9 @@ impl Returns {
     }
 
     pub(crate) fn log_odds(self, a: &[&Tracklet], b: &[&Tracklet]) -> f32 {
+        if self.0 == 0.0 {
+            return 0.0;
+        }
         let returns = a.iter().flat_map(|a| b.iter().filter(move |b| is_return(a, b)));
         self.0 * returns.take(MOST_RETURNS).count() as f32
     }
@@ -45,4 +48,28 @@ fn is_return(a: &Tracklet, b: &Tracklet) -> bool {
     a.camera_id() == b.camera_id()
         && a.track() != b.track()
         && gap.is_none_or(|own| own > LEAST_ABSENCE_SECONDS)
+}
+
+#[cfg(test)]
+mod tests {
+    use reid_core::Time;
+
+    use super::*;
+
+    #[test]
+    fn a_return_speaks_against_a_link_only_where_links_avoid_returns() {
+        let track = |at: usize| {
+            let time = Time::default().shifted(60.0 * at as f64);
+            Tracklet::new(["door", "hall"][at % 2], at).with_span(Some(time.into()))
+        };
+        let tracks = Vec::from_iter((0..200).map(track));
+        let learned = |steps: &[usize]| {
+            let links = (0..100).map(|at| [&tracks[at], &tracks[at + steps[at % steps.len()]]]);
+            Returns::of(links, &Tally::of_all(tracks.iter()))
+        };
+        let evidence = |own: Returns, other: usize| own.log_odds(&[&tracks[0]], &[&tracks[other]]);
+        let (one_way, roaming) = (learned(&[1]), learned(&[1, 2]));
+        assert!(evidence(one_way, 2) < -2.0);
+        assert_eq!([evidence(one_way, 1), evidence(roaming, 2)], [0.0; 2]);
+    }
 }

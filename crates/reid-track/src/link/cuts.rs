@@ -8,13 +8,12 @@ use reid_core::{FittedCue, Result, Span, Tracklet};
 use super::graph::{Edge, Graph, checked};
 use super::pieces::Pieces;
 
-/// The `graph` that `cue` gives for `tracklets`, between their `pieces`.
+/// The `graph` that `cue` gives for `tracklets`, between their `pieces`. `owners` has each one's piece.
 pub(super) fn between_pieces(
     (cue, graph): (&dyn FittedCue, &Graph),
     tracklets: &[Tracklet],
-    pieces: &Pieces,
+    (pieces, owners): (&Pieces, &[usize]),
 ) -> Result<Graph> {
-    let owners = pieces.owners();
     let last_of_piece = |at: usize| pieces.ranges[owners[at]].end - 1;
     let start = |at: usize| tracklets[at].span().map(Span::start);
     let ended_early = |at: usize, other: usize| {

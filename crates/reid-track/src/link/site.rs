@@ -49,8 +49,9 @@ impl<'a> Site<'a> {
         }
         let near = Graph::sum(tracklets.len(), graphs.iter().map(|(_, graph)| graph));
         let pieces = Pieces::of(tracklets, &near, likeness)?;
+        let owners = pieces.owners();
         let graphs = graphs.into_iter().map(|(cue, graph)| {
-            Ok((cue.name(), between_pieces((cue, &graph), tracklets, &pieces)?))
+            Ok((cue.name(), between_pieces((cue, &graph), tracklets, (&pieces, &owners))?))
         });
         let graphs: Vec<_> = graphs.collect::<Result<_>>()?;
         let near = Graph::sum(pieces.len(), graphs.iter().map(|(_, graph)| graph));

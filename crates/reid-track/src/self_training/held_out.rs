@@ -10,7 +10,7 @@ use reid_linalg::{Mat, multiply, multiply_transposed, strided, transposed_multip
 
 use super::SelfTraining;
 use super::round::Round;
-use crate::codes::{means, normalize};
+use crate::codes::{at_unit_length, means};
 use crate::statistics::highest;
 
 const FOLDS: usize = 6;
@@ -71,7 +71,8 @@ impl HeldOut {
         let likeness = multiply_transposed(known.view(), self.people.view());
         let nearest = likeness.iter().map(|own| highest(own, 1).first().map_or(0, |best| best.0));
         let fold_of = Vec::from_iter(nearest.map(|person| person % FOLDS));
-        let (dim, mut codes) = (known.ncols(), Matrix::zeros(rows.len(), 2 * known.ncols()));
+        let (dim, parts) = (known.ncols(), if self.trust > 0.0 { 2 } else { 1 });
+        let mut codes = Matrix::zeros(rows.len(), parts * dim);
         for (fold, (metric, turn)) in self.folds.iter().enumerate() {
             let own = Vec::from_iter((0..rows.len()).filter(|&at| fold_of[at] == fold));
             if own.is_empty() {
@@ -90,12 +91,6 @@ impl HeldOut {
 
 fn directions(metric: &dyn Metric, rows: &Samples<'_>, cx: &Context) -> Result<Matrix> {
     metric.encode(rows, Side::Gallery, cx).map(at_unit_length)
-}
-
-fn at_unit_length(mut codes: Matrix) -> Matrix {
-    let dim = codes.ncols();
-    codes.as_mut_slice().chunks_exact_mut(dim).for_each(normalize);
-    codes
 }
 
 /// The rotation that brings the rows of `from` closest to those of `to` (Schönemann, 1966).
