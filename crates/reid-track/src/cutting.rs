@@ -219,7 +219,7 @@ pub(crate) fn frame_seconds<'a>(tracks: impl IntoIterator<Item = &'a [Sighting]>
     median(steps.collect()).map(f64::from)
 }
 
-fn longest_blink(frame_seconds: f64) -> f64 {
+pub(crate) fn longest_blink(frame_seconds: f64) -> f64 {
     LONGEST_BLINK.max(1.5 * frame_seconds)
 }
 

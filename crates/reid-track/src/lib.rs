@@ -26,6 +26,7 @@
 //! # Ok::<(), reid_core::Error>(())
 //! ```
 
+mod backdrop;
 mod blocks;
 mod codes;
 pub mod cues;
@@ -44,6 +45,7 @@ mod timeline;
 mod track;
 pub mod tracking;
 
+pub use backdrop::remove_backdrops;
 pub use cues::{Route, TravelTimes};
 pub use link::{Corrections, Decision, Evidence, Problem, Solution, sure_groups};
 pub use self_training::{Joins, Learners, SelfTrained, SelfTraining, clear_examples};

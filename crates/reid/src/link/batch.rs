@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use reid_core::{Context, Correction, Cue, Error, Labels, Result, Rows};
+use reid_core::{Context, Correction, Cue, Error, Geometry, Labels, Result, Rows};
 use reid_data::Dataset;
 use reid_track::cues::StatedRoute;
-use reid_track::{Corrections, Problem, Solution, TravelTimes};
+use reid_track::{Corrections, Problem, Solution, TravelTimes, remove_backdrops};
 
 use super::cues::Cues;
 use super::links::Links;
@@ -223,11 +223,14 @@ impl Linking {
             }
             _ => learn(cx)?,
         };
-        let tracklets = match self.cues.uses("looks") {
+        let mut tracklets = match self.cues.uses("looks") {
             true => material.described(&codes),
             false => material.tracklets.clone(),
         };
         drop(codes);
+        if !is_by_model || model.metric().geometry() == Geometry::SquaredEuclidean {
+            remove_backdrops(&mut tracklets)?;
+        }
         let own_cues = self.cues.of_others(&tracklets, saved, cx)?;
         let kept = Cues::worth_keeping(&of_boxes, &own_cues);
         let cues = [of_boxes, own_cues].concat();
