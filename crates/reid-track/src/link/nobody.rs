@@ -8,9 +8,14 @@ use super::site::Site;
 use crate::solver::Group;
 use crate::statistics::{evenly, median};
 
-/// Somebody is seen clearly for at least this long, or if they do not move, for that long.
+/// Somebody is seen clearly for at least this long, where nothing tells how long people usually are.
 pub(crate) const LEAST_SECONDS: f32 = 0.6;
-const LEAST_SECONDS_IF_STILL: f32 = 1.5;
+
+/// Otherwise it is this share of the usual time, within these bounds. A glimpse may be all there is of
+/// somebody where people hurry by, but hardly where they linger. What does not move needs the upper bound.
+const SHARE_OF_USUAL: f32 = 0.1;
+const BRIEFEST_SECONDS: f32 = 0.25;
+const ENOUGH_SECONDS: f32 = 1.5;
 
 /// A person may stand still for this long, in a recording that shows no more of them.
 const LONGEST_PAUSE: f64 = 20.0;
@@ -81,20 +86,26 @@ pub(super) fn people_among(site: &Site<'_>, groups: Vec<Group>) -> Vec<Group> {
         own.reach < if is_flickering { STILL_IF_FLICKERING } else { STILL }
             && others.map(|other| other.span).fold(own.span, Span::with).seconds() > LONGEST_PAUSE
     };
-    let is_somebody = |(group, presence): &(Group, &Option<Presence>)| {
-        presence.as_ref().is_none_or(|own| !is_scrap(site, group, own) && !is_furniture(own))
-    };
-    groups.into_iter().zip(&presences).filter(is_somebody).map(|own| own.0).collect()
+    let mut all = Vec::from_iter(groups.into_iter().zip(&presences));
+    all.retain(|(_, presence)| !presence.as_ref().is_some_and(is_furniture));
+    let seconds = all.iter().map(|(group, _)| site.pieces.clear_seconds(group));
+    let least = median(seconds.filter(|&own| own >= LEAST_SECONDS).collect())
+        .map_or(LEAST_SECONDS, |own| {
+            (SHARE_OF_USUAL * own).clamp(BRIEFEST_SECONDS, ENOUGH_SECONDS)
+        });
+    all.retain(|(group, own)| own.as_ref().is_none_or(|own| !is_scrap(site, group, own, least)));
+    all.into_iter().map(|own| own.0).collect()
 }
 
 /// Whether `group` is seen enough to count as a person on its own.
 pub(super) fn is_whole(site: &Site<'_>, group: &[usize]) -> bool {
-    Presence::of(site, group).is_none_or(|own| !is_scrap(site, group, &own))
+    Presence::of(site, group).is_none_or(|own| !is_scrap(site, group, &own, LEAST_SECONDS))
 }
 
-fn is_scrap(site: &Site<'_>, group: &[usize], presence: &Presence) -> bool {
-    let least = if presence.reach < STILL { LEAST_SECONDS_IF_STILL } else { LEAST_SECONDS };
-    site.pieces.clear_seconds(group) < least
+fn is_scrap(site: &Site<'_>, group: &[usize], presence: &Presence, if_moving: f32) -> bool {
+    // Half-hidden boxes of several people look alike, so many glimpses count less than one long look.
+    let squares = site.pieces.legs(group).map(|leg| site.pieces.clear_seconds(leg).powi(2));
+    squares.sum::<f32>().sqrt() < if presence.reach < STILL { ENOUGH_SECONDS } else { if_moving }
 }
 
 /// How far a box gets, in its own heights. A few stray boxes do not count.

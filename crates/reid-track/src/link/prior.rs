@@ -26,13 +26,15 @@ pub(super) struct Prior {
     odds: f32,
     /// What a single track gains with an established person.
     lone: f32,
+    /// The odds that a scrap shows any one of the people.
+    of_scrap: f32,
 }
 
 impl Prior {
     /// Before anybody is known, each of `visit_count` visits is taken to have one match.
     pub(super) fn guessed(visit_count: usize) -> Self {
         let share = (1.0 / visit_count as f32).min(0.1);
-        Self { share, odds: share, lone: 0.0 }
+        Self { share, odds: share, lone: 0.0, of_scrap: 0.0 }
     }
 
     /// From the number of `visits` of each person. `closeness` is that of the
@@ -51,6 +53,7 @@ impl Prior {
             share,
             odds: share * per_person.powf(closeness) * believed.powf(1.0 - closeness),
             lone: (1.0 - closeness) * per_person.ln(),
+            of_scrap: closeness / visits.len().max(1) as f32,
         }
     }
 
@@ -63,6 +66,12 @@ impl Prior {
     /// The same with `factor` times the odds for two groups that are not neighbors.
     pub(super) fn scaled(self, factor: f32) -> Self {
         Self { odds: self.odds * factor, ..self }
+    }
+
+    /// The same for a scrap and a person. Where few people come back, a whole visit is likely somebody
+    /// new, but a glimpse is still mostly of somebody who is there.
+    pub(super) fn for_scrap(self) -> Self {
+        Self { odds: self.odds.max(self.of_scrap), ..self }
     }
 
     /// For two groups with these numbers of `tracks`, of which the cues of neighbors say `near`.

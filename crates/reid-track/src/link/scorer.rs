@@ -7,6 +7,7 @@ use reid_core::{FittedCue, Result, Tracklet};
 use super::corrections::VETO;
 use super::evidence::Evidence;
 use super::graph::{Edge, checked};
+use super::nobody::LEAST_SECONDS;
 use super::prior::Prior;
 use super::site::Site;
 use crate::cues::{Company, Looks, NeverTogether, Profile, Returns, Spread, Traffic, TravelTimes};
@@ -42,6 +43,7 @@ pub(super) struct Summary<'a> {
     tracks: Vec<Cow<'a, Tracklet>>,
     pub(super) profile: Profile,
     name: Option<usize>,
+    is_scrap: bool,
 }
 
 impl<'a> Summary<'a> {
@@ -63,7 +65,8 @@ impl<'a> Summary<'a> {
         tracks.truncate(MOST_TRACKS_FOR_CUES);
         let name =
             group.iter().find_map(|&piece| site.problem.corrections.name(&pieces.pooled[piece]));
-        Self { pieces: group.to_vec(), tracks, profile, name }
+        let is_scrap = pieces.clear_seconds(group) < LEAST_SECONDS;
+        Self { pieces: group.to_vec(), tracks, profile, name, is_scrap }
     }
 }
 
@@ -91,7 +94,9 @@ impl Scorer<'_> {
     }
 
     fn prior(&self, near: f32, a: &Summary<'_>, b: &Summary<'_>) -> f32 {
-        self.beliefs.prior.log_odds(near, [a.tracks.len(), b.tracks.len()])
+        let prior = self.beliefs.prior;
+        let prior = if a.is_scrap == b.is_scrap { prior } else { prior.for_scrap() };
+        prior.log_odds(near, [a.tracks.len(), b.tracks.len()])
     }
 
     fn pooled(
