@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use reid::eval::IdentityScore;
 use reid::link::Leg;
 use reid::{Linking, Links, Matrix, Model, Pipeline, Preset};
 
@@ -56,6 +57,17 @@ fn linking_gains_where_few_recur_and_on_a_small_site() {
         ];
         assert!(scores[1] > scores[0] + 3.0, "{scores:?} on {site:?}");
     }
+}
+
+#[test]
+fn a_small_site_is_linked_well_by_a_model_from_another_day() {
+    let drawn = |people| reid::data::Site::new().with_people(people).with_frames(2);
+    let earlier = drawn(500).with_seed(77).dataset().unwrap();
+    let model = Pipeline::preset(Preset::Fast).train(&earlier).unwrap();
+    let links = Linking::new(model).link(&drawn(100).unlabeled().unwrap()).unwrap();
+    let truth = drawn(100).dataset().unwrap();
+    let idf1 = IdentityScore::of_items(truth.labels().people().iter().zip(links.people())).idf1();
+    assert!(idf1 > 0.9, "{idf1}");
 }
 
 #[test]

@@ -36,9 +36,9 @@ fn a_manifest_is_linked_into_one_that_trains_and_a_model_that_runs_online() {
     site.run("embed out/day/site.model tracks.csv -o e.npy");
     let link = "link tracks.csv --embeddings e.npy --truth truth.csv";
     let learned = site.json(&format!("{link} --source mine -o e"));
-    assert!(learned["idf1"].as_f64().unwrap() > 0.87, "{learned}");
+    assert!(learned["idf1"].as_f64().unwrap() > 0.88, "{learned}");
     let again = site.json(&format!("{link} --model e/site.model -o f"));
-    assert!(again["idf1"].as_f64().unwrap() > 0.85, "{again}");
+    assert!(again["idf1"].as_f64().unwrap() > 0.87, "{again}");
     site.fails(1, &format!("{link} --model e/site.model --source other -o f"), &["mine"]);
     site.fails(2, "link tracks.csv --model e/site.model --preset fast -o f", &["already"]);
     site.fails(1, "link out/day/people.csv --preset fast -o out/day", &["input of the same call"]);

@@ -17,6 +17,9 @@ const MOSTLY_RIGHT: f32 = 0.35;
 const TRUSTED_SURENESS: [f32; 2] = [0.31, 0.46];
 const MOST_TRUST: f32 = 0.85;
 
+/// Linking counts travel times itself, so guesses that were made by them tell it less.
+const MOST_TRUST_IF_TIMED: f32 = 0.6;
+
 #[derive(Debug)]
 pub(super) struct Round {
     /// Each pair of cameras that is trusted.
@@ -25,6 +28,8 @@ pub(super) struct Round {
     pub(super) examples: (Vec<usize>, Vec<usize>),
     /// The one that was fitted to those.
     pub(super) metric: Box<dyn Metric>,
+    /// Whether travel times helped to find them.
+    pub(super) is_timed: bool,
 }
 
 impl Round {
@@ -40,7 +45,8 @@ impl Round {
     /// From 0 to 1: how far having been each other's best match counts in linking.
     pub(super) fn trust(&self) -> f32 {
         let [none, full] = TRUSTED_SURENESS;
-        MOST_TRUST * ((self.sureness() - none) / (full - none)).clamp(0.0, 1.0)
+        let most = if self.is_timed { MOST_TRUST_IF_TIMED } else { MOST_TRUST };
+        most * ((self.sureness() - none) / (full - none)).clamp(0.0, 1.0)
     }
 
     fn sureness(&self) -> f32 {

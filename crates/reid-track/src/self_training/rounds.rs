@@ -65,12 +65,12 @@ impl SelfTraining<'_> {
             if people.len() < FEWEST_PEOPLE {
                 break;
             }
-            let examples = self.frames_of(&people);
+            let (examples, is_timed) = (self.frames_of(&people), !times.routes().is_empty());
             let metric = self.fit(learner, &examples)?;
             let codes = self.of_tracks(&self.encode(&*metric)?, &*metric)?;
             candidates = Candidates::find(tracks, &codes, &times.timetable(cameras), cx)?;
             times = candidates.travel_times(cameras, tracks, share);
-            last = Some(Round { pairs: labels.pairs, examples, metric });
+            last = Some(Round { pairs: labels.pairs, examples, metric, is_timed });
             self.cx.progress("learning", round + 1, shares.len())?;
         }
         Ok((last, times))

@@ -23,8 +23,10 @@ pub(crate) use likeness::{Compared, Likeness, Profile};
 pub(crate) use rivals::Rivals;
 pub(crate) use spread::Spread;
 
-/// Outside a close company, the rivals have at least this much say for a pair that stands out.
+/// Outside a close company, the rivals have at least this much say for a pair that stands out. They
+/// have more for two who share no camera, since no background can have made those stand out.
 const RIVALS_SAY: f32 = 0.6;
+const RIVALS_SAY_ACROSS: f32 = 0.95;
 
 /// This much of a pair's shortfall counts beside its rivals, which tell a part of it already.
 const SHORTFALL_TRUST: f32 = 0.7;
@@ -62,7 +64,8 @@ impl Looks<'_> {
             among_many + among_few.min(0.0) + SHORTFALL_TRUST * self.spread.shortfall(compared);
         let Company { crowding, closeness } = self.company;
         let share = if among_many > among_few {
-            crowding.max(RIVALS_SAY * (1.0 - closeness))
+            let say = if compared.across < 1.0 { RIVALS_SAY } else { RIVALS_SAY_ACROSS };
+            crowding.max(say * (1.0 - closeness))
         } else {
             crowding
         };

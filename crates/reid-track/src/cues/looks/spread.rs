@@ -1,7 +1,7 @@
 //! The likeness of strangers and of one person, as two bell curves.
 
 use super::likeness::Compared;
-use crate::statistics::median;
+use crate::statistics::{mean, median};
 
 /// One person's likeness is first taken to lie at this share of the likeness within a track, or
 /// without tracks, this many deviations above that of strangers. It varies by a third of that.
@@ -14,6 +14,9 @@ const USUAL_VARIATION: f32 = 0.33;
 /// Some descriptors lose most of their likeness between cameras. The best matches show how much, unless
 /// they are strangers, so they are taken to lie at least this many deviations above those.
 const LEAST_LEAD_ACROSS: f32 = 4.0;
+
+/// A close company's own matches show that loss too. Wrong ones would overstate it, so it ends here.
+const MOST_MEASURED_LOSS: f32 = 0.7;
 
 /// The mean and deviation of the cosine between strangers, where there are hardly any to measure.
 const USUAL_STRANGERS: [f32; 2] = [0.0, 0.2];
@@ -41,8 +44,9 @@ pub(crate) struct Spread {
     /// How far one person lies above strangers when seen well, and how much that varies.
     lead: f32,
     variation: f32,
-    /// The share of both that is lost between two cameras.
+    /// The share of both that is lost between two cameras, and that of the strangers' deviation.
     loss: f32,
+    narrowing: f32,
     /// The median lead of the pairs that were found, and how far they fall short of it.
     typical: [f32; 2],
     closeness: f32,
@@ -77,6 +81,7 @@ impl Spread {
             lead,
             variation,
             loss: (1.0 - across / lead).max(0.0),
+            narrowing: 0.0,
             typical: [0.0, f32::INFINITY],
             closeness: 0.0,
         }
@@ -93,9 +98,19 @@ impl Spread {
         let strangers = shrunk(self.strangers, others.iter().map(|pair| (pair.of_means, 1.0)));
         let above = |pair: &Compared| pair.of_means - strangers;
         // The upper half also holds the matches that were missed.
-        let below = others.iter().map(above).filter(|&own| own < 0.0);
-        let deviation = shrunk(self.deviation.powi(2), below.map(|own| (own * own, 1.0))).sqrt();
-        let restored = |pair: &Compared| above(pair) / self.kept(*pair);
+        let below = others.iter().filter(|pair| above(pair) < 0.0);
+        let squares = below.map(|pair| (above(pair).powi(2), 1.0, pair.across));
+        let [overall, within, across] = by_cameras(self.deviation.powi(2), squares).map(f32::sqrt);
+        let narrowing = closeness * (1.0 - across / within).max(0.0);
+        let usually_across = mean(others.iter().map(|pair| pair.across)).unwrap_or(0.0);
+        let deviation = overall / (1.0 - narrowing * usually_across);
+
+        let seen = same
+            .iter()
+            .map(|pair| (above(pair) / pair.reliability, pair.reliability.powi(2), pair.across));
+        let [_, within, across] = by_cameras(self.lead, seen);
+        let loss = self.loss.max(closeness * (1.0 - across / within).min(MOST_MEASURED_LOSS));
+        let restored = |pair: &Compared| above(pair) / (1.0 - loss * pair.across);
         let leads =
             same.iter().map(|pair| (restored(pair) / pair.reliability, pair.reliability.powi(2)));
         let lead = shrunk(self.lead, leads.clone());
@@ -118,8 +133,10 @@ impl Spread {
             strangers,
             deviation,
             lead: believed(lead, self.lead),
-            loss: self.loss,
-            variation: variation.max(deviation),
+            loss,
+            narrowing,
+            // A crowd's matches were chosen for their likeness, and so vary less than all do.
+            variation: variation.max(deviation).max((1.0 - closeness) * USUAL_VARIATION * lead),
             // Where few have a match, those that were found are only the plainest.
             typical: [typical, shortfall.max(f32::EPSILON) / matched.sqrt()],
             closeness,
@@ -139,7 +156,7 @@ impl Spread {
         let variation = variation.max(self.deviation.min(self.variation));
         // Beyond the two peaks the curves stay level, or their tails would cross again.
         let shortfall = (lead * pair.reliability - found).max(0.0) / variation;
-        let excess = found.max(0.0) / self.deviation;
+        let excess = found.max(0.0) / (self.deviation * (1.0 - self.narrowing * pair.across));
         let freedom = STRANGERS_FREEDOM / (1.0 - self.closeness).max(0.01);
         (freedom + 1.0) / 2.0 * (excess.powi(2) / freedom).ln_1p() - shortfall.powi(2) / 2.0
             + (self.deviation / variation).ln()
@@ -157,6 +174,20 @@ impl Spread {
     fn kept(self, pair: Compared) -> f32 {
         1.0 - self.loss * pair.across
     }
+}
+
+/// The [`shrunk`] mean of all `values`, of those within one camera, and of those across two. Each comes
+/// with its weight, and with how far it is across.
+fn by_cameras(guess: f32, values: impl Iterator<Item = (f32, f32, f32)> + Clone) -> [f32; 3] {
+    let mean = |guess: f32, share: fn(f32) -> f32| {
+        shrunk(guess, values.clone().map(|(value, weight, across)| (value, weight * share(across))))
+    };
+    let overall = mean(guess, |_| 1.0);
+    [
+        overall,
+        mean(overall, |across| (1.0 - across).powi(2)),
+        mean(overall, |across| across * across),
+    ]
 }
 
 /// The weighted mean of `values`, drawn towards `guess` while they are few.
