@@ -15,10 +15,10 @@ use site::RealSite;
 
 /// Each site's least IDF1 in percent, and how many people may be found.
 const FLOORS: [(&str, f64, RangeInclusive<usize>); 6] = [
-    ("terrace", 90.0, 9..=11),
-    ("terrace-apart", 68.0, 8..=13),
-    ("pets09", 87.0, 9..=12),
-    ("stadtmitte", 94.5, 9..=11),
+    ("terrace", 92.0, 9..=11),
+    ("terrace-apart", 75.0, 8..=13),
+    ("pets09", 90.0, 9..=12),
+    ("stadtmitte", 96.0, 9..=11),
     ("mall", 90.0, 34..=46),
     ("grid", 88.0, 923..=1127),
 ];
@@ -58,22 +58,33 @@ fn terrace() {
 #[test]
 #[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
 fn terrace_apart() {
-    let (site, links) = check("terrace-apart");
-    let operator = Operator::new(&site, links.proposal().unwrap(), links.people());
-    let scores = operator.answer(20, |_| 0).unwrap();
-    let at_random = [7, 11, 13, 17, 19].map(|step: usize| {
-        let mut state = 0;
-        let scores = operator.answer(20, |count| {
-            state += step;
-            state * state % count
+    check("terrace-apart");
+}
+
+#[test]
+#[cfg_attr(not(real_data), ignore = "set REID_DATA to the benchmark images")]
+fn twenty_answers_gain_more_to_the_best_questions_than_to_any() {
+    let site = RealSite::open("terrace-apart").unwrap();
+    // A few large people decide each score, so one linking alone would tell little.
+    let gains = [0.0, 1.0, 2.0].map(|caution| {
+        let links = site.link(&Linking::default().with_caution(caution)).unwrap();
+        let operator = Operator::new(&site, links.proposal().unwrap(), links.people());
+        let scores = operator.answer(20, |_| 0).unwrap();
+        let at_random = [7, 11, 13, 17, 19].map(|step: usize| {
+            let mut state = 0;
+            let scores = operator.answer(20, |count| {
+                state += step;
+                state * state % count
+            });
+            scores.unwrap()[20]
         });
-        scores.unwrap()[20]
+        let figures = format!("best first: {scores:.1?}; at random: {at_random:.1?}");
+        println!("caution {caution}, {figures}");
+        assert!(scores.iter().all(|&own| own >= scores[0]) && scores[20] > 80.0, "{figures}");
+        [scores[20], at_random.iter().sum::<f64>() / 5.0].map(|own| own - scores[0])
     });
-    let figures = format!("best first: {scores:.1?}; at random: {at_random:.1?}");
-    println!("{figures}");
-    assert!(scores.is_sorted_by(|before, after| *after > before - 0.5), "{figures}");
-    assert!(scores[20] > (scores[0] + 5.0).max(80.0), "{figures}");
-    assert!(at_random.iter().all(|&own| own < scores[20]), "{figures}");
+    let [best_first, at_random] = [0, 1].map(|at| gains.iter().map(|own| own[at]).sum::<f64>());
+    assert!(best_first > (2.0 * at_random).max(5.0), "{gains:.1?}");
 }
 
 #[test]
