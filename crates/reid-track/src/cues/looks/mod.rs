@@ -26,7 +26,7 @@ pub(crate) use spread::Spread;
 /// Outside a close company, the rivals have at least this much say for a pair that stands out. They
 /// have more for two who share no camera, since no background can have made those stand out.
 const RIVALS_SAY: f32 = 0.6;
-const RIVALS_SAY_ACROSS: f32 = 0.95;
+const RIVALS_SAY_ACROSS: f32 = 0.85;
 
 /// This much of a pair's shortfall counts beside its rivals, which tell a part of it already.
 const SHORTFALL_TRUST: f32 = 0.7;

@@ -1,7 +1,7 @@
 //! The likeness of strangers and of one person, as two bell curves.
 
 use super::likeness::Compared;
-use crate::statistics::{mean, median};
+use crate::statistics::median;
 
 /// One person's likeness is first taken to lie at this share of the likeness within a track, or
 /// without tracks, this many deviations above that of strangers. It varies by a third of that.
@@ -44,9 +44,8 @@ pub(crate) struct Spread {
     /// How far one person lies above strangers when seen well, and how much that varies.
     lead: f32,
     variation: f32,
-    /// The share of both that is lost between two cameras, and that of the strangers' deviation.
+    /// The share of both that is lost between two cameras.
     loss: f32,
-    narrowing: f32,
     /// The median lead of the pairs that were found, and how far they fall short of it.
     typical: [f32; 2],
     closeness: f32,
@@ -81,7 +80,6 @@ impl Spread {
             lead,
             variation,
             loss: (1.0 - across / lead).max(0.0),
-            narrowing: 0.0,
             typical: [0.0, f32::INFINITY],
             closeness: 0.0,
         }
@@ -98,18 +96,9 @@ impl Spread {
         let strangers = shrunk(self.strangers, others.iter().map(|pair| (pair.of_means, 1.0)));
         let above = |pair: &Compared| pair.of_means - strangers;
         // The upper half also holds the matches that were missed.
-        let below = others.iter().filter(|pair| above(pair) < 0.0);
-        let squares = below.map(|pair| (above(pair).powi(2), 1.0, pair.across));
-        let [overall, within, across] = by_cameras(self.deviation.powi(2), squares).map(f32::sqrt);
-        let narrowing = closeness * (1.0 - across / within).max(0.0);
-        let usually_across = mean(others.iter().map(|pair| pair.across)).unwrap_or(0.0);
-        let deviation = overall / (1.0 - narrowing * usually_across);
-
-        let seen = same
-            .iter()
-            .map(|pair| (above(pair) / pair.reliability, pair.reliability.powi(2), pair.across));
-        let [_, within, across] = by_cameras(self.lead, seen);
-        let loss = self.loss.max(closeness * (1.0 - across / within).min(MOST_MEASURED_LOSS));
+        let below = others.iter().map(above).filter(|&own| own < 0.0);
+        let deviation = shrunk(self.deviation.powi(2), below.map(|own| (own * own, 1.0))).sqrt();
+        let loss = self.loss.max(closeness * self.loss_among(same, strangers));
         let restored = |pair: &Compared| above(pair) / (1.0 - loss * pair.across);
         let leads =
             same.iter().map(|pair| (restored(pair) / pair.reliability, pair.reliability.powi(2)));
@@ -134,13 +123,26 @@ impl Spread {
             deviation,
             lead: believed(lead, self.lead),
             loss,
-            narrowing,
             // A crowd's matches were chosen for their likeness, and so vary less than all do.
             variation: variation.max(deviation).max((1.0 - closeness) * USUAL_VARIATION * lead),
             // Where few have a match, those that were found are only the plainest.
             typical: [typical, shortfall.max(f32::EPSILON) / matched.sqrt()],
             closeness,
         }
+    }
+
+    /// The share of their lead over `strangers` that the pairs of the `same` person lose between cameras.
+    fn loss_among(self, same: &[Compared], strangers: f32) -> f32 {
+        let lead = |guess: f32, share: fn(f32) -> f32| {
+            let leads = same.iter().map(|pair| {
+                let weight = pair.reliability.powi(2) * share(pair.across).powi(2);
+                ((pair.of_means - strangers) / pair.reliability, weight)
+            });
+            shrunk(guess, leads)
+        };
+        let overall = lead(self.lead, |_| 1.0);
+        let kept = lead(overall, |across| across) / lead(overall, |across| 1.0 - across);
+        (1.0 - kept).min(MOST_MEASURED_LOSS)
     }
 
     /// The usual spread of cosines, around these strangers' mean.
@@ -156,7 +158,7 @@ impl Spread {
         let variation = variation.max(self.deviation.min(self.variation));
         // Beyond the two peaks the curves stay level, or their tails would cross again.
         let shortfall = (lead * pair.reliability - found).max(0.0) / variation;
-        let excess = found.max(0.0) / (self.deviation * (1.0 - self.narrowing * pair.across));
+        let excess = found.max(0.0) / self.deviation;
         let freedom = STRANGERS_FREEDOM / (1.0 - self.closeness).max(0.01);
         (freedom + 1.0) / 2.0 * (excess.powi(2) / freedom).ln_1p() - shortfall.powi(2) / 2.0
             + (self.deviation / variation).ln()
@@ -174,20 +176,6 @@ impl Spread {
     fn kept(self, pair: Compared) -> f32 {
         1.0 - self.loss * pair.across
     }
-}
-
-/// The [`shrunk`] mean of all `values`, of those within one camera, and of those across two. Each comes
-/// with its weight, and with how far it is across.
-fn by_cameras(guess: f32, values: impl Iterator<Item = (f32, f32, f32)> + Clone) -> [f32; 3] {
-    let mean = |guess: f32, share: fn(f32) -> f32| {
-        shrunk(guess, values.clone().map(|(value, weight, across)| (value, weight * share(across))))
-    };
-    let overall = mean(guess, |_| 1.0);
-    [
-        overall,
-        mean(overall, |across| (1.0 - across).powi(2)),
-        mean(overall, |across| across * across),
-    ]
 }
 
 /// The weighted mean of `values`, drawn towards `guess` while they are few.
