@@ -15,9 +15,6 @@ const USUAL_VARIATION: f32 = 0.33;
 /// they are strangers, so they are taken to lie at least this many deviations above those.
 const LEAST_LEAD_ACROSS: f32 = 4.0;
 
-/// A close company's own matches show that loss too. Wrong ones would overstate it, so it ends here.
-const MOST_MEASURED_LOSS: f32 = 0.7;
-
 /// The mean and deviation of the cosine between strangers, where there are hardly any to measure.
 const USUAL_STRANGERS: [f32; 2] = [0.0, 0.2];
 
@@ -98,8 +95,7 @@ impl Spread {
         // The upper half also holds the matches that were missed.
         let below = others.iter().map(above).filter(|&own| own < 0.0);
         let deviation = shrunk(self.deviation.powi(2), below.map(|own| (own * own, 1.0))).sqrt();
-        let loss = self.loss.max(closeness * self.loss_among(same, strangers));
-        let restored = |pair: &Compared| above(pair) / (1.0 - loss * pair.across);
+        let restored = |pair: &Compared| above(pair) / self.kept(*pair);
         let leads =
             same.iter().map(|pair| (restored(pair) / pair.reliability, pair.reliability.powi(2)));
         let lead = shrunk(self.lead, leads.clone());
@@ -122,27 +118,13 @@ impl Spread {
             strangers,
             deviation,
             lead: believed(lead, self.lead),
-            loss,
+            loss: self.loss,
             // A crowd's matches were chosen for their likeness, and so vary less than all do.
             variation: variation.max(deviation).max((1.0 - closeness) * USUAL_VARIATION * lead),
             // Where few have a match, those that were found are only the plainest.
             typical: [typical, shortfall.max(f32::EPSILON) / matched.sqrt()],
             closeness,
         }
-    }
-
-    /// The share of their lead over `strangers` that the pairs of the `same` person lose between cameras.
-    fn loss_among(self, same: &[Compared], strangers: f32) -> f32 {
-        let lead = |guess: f32, share: fn(f32) -> f32| {
-            let leads = same.iter().map(|pair| {
-                let weight = pair.reliability.powi(2) * share(pair.across).powi(2);
-                ((pair.of_means - strangers) / pair.reliability, weight)
-            });
-            shrunk(guess, leads)
-        };
-        let overall = lead(self.lead, |_| 1.0);
-        let kept = lead(overall, |across| across) / lead(overall, |across| 1.0 - across);
-        (1.0 - kept).min(MOST_MEASURED_LOSS)
     }
 
     /// The usual spread of cosines, around these strangers' mean.
