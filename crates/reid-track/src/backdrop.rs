@@ -9,7 +9,7 @@
 
 use std::collections::BTreeSet;
 
-use reid_core::{Matrix, Result, Sighting, Tracklet};
+use reid_core::{Error, Matrix, Result, Sighting, Tracklet};
 use reid_linalg::{Mat, multiply, transposed_multiply};
 
 use crate::codes::at_unit_length;
@@ -34,6 +34,9 @@ const MOST_AT_ONCE: usize = 4096;
 pub fn remove_backdrops(tracklets: &mut [Tracklet]) -> Result<()> {
     let is_placed = |own: &&mut Tracklet| !own.code().is_empty() && !own.sightings().is_empty();
     let mut placed = Vec::from_iter(tracklets.iter_mut().filter(is_placed));
+    if placed.iter().any(|own| own.code().len() != placed[0].code().len()) {
+        return Err(Error::input("the tracklets' codes differ in length"));
+    }
     placed.sort_by_key(|own| (own.camera_id(), own.span(), own.track()));
     for camera in placed.chunk_by_mut(|a, b| a.camera_id() == b.camera_id()) {
         let size = camera.len().div_ceil(camera.len().div_ceil(MOST_AT_ONCE));
@@ -135,6 +138,12 @@ mod tests {
         remove_backdrops(&mut all).unwrap();
         assert!(squared_distance(all[0].code(), all[1].code()) < 0.02, "{:?}", &all[..2]);
         assert!(all.iter().zip(people).all(|(own, person)| (own.code()[0] - person).abs() < 1e-3));
+    }
+
+    #[test]
+    fn codes_of_two_lengths_are_refused() {
+        let mut all = [seen(0, 0, 0.0, 1.0), seen(1, 0, 0.0, 1.0).with_code(vec![1.0; 4], 1.0)];
+        assert!(remove_backdrops(&mut all).is_err());
     }
 
     #[test]
