@@ -15,8 +15,15 @@ def test_tracks_in_memory_link_as_their_manifest_does(manifest, model, rows, cro
 
     doubt = links.links[0]
     pin = [(leg.camera, int(leg.track)) for leg in (doubt.first, doubt.second)]
-    legs = reid.link(manifest, model, different=[pin]).legs
-    assert len({leg.person for leg in legs if (leg.camera, int(leg.track)) in pin}) == 2
+    for result, share_a_person in (
+        (links, True),
+        (reid.link(manifest, model, different=[pin]), False),
+    ):
+        first, second = (
+            {leg.person for leg in result.legs if (leg.camera, int(leg.track)) == track}
+            for track in pin
+        )
+        assert first and second and bool(first & second) == share_a_person
     links.report(tmp_path / "people.html")
     assert "Journeys" in (tmp_path / "people.html").read_text()
 
